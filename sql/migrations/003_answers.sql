@@ -1,0 +1,42 @@
+-- A model as it was last evaluated.
+CREATE TABLE internal.models (
+    model TEXT PRIMARY KEY,
+    is_baseline BOOLEAN NOT NULL,
+    open_weights BOOLEAN NOT NULL,
+    cutoff DATE
+);
+
+-- The setup in force: a hash of the model's configuration and the prompts. Results of
+-- different setups are never shown together. `release` is '' for the current data.
+CREATE TABLE internal.setups (
+    release TEXT NOT NULL,
+    model TEXT NOT NULL,
+    setup TEXT NOT NULL,
+    PRIMARY KEY (release, model)
+);
+
+-- Which request puts one version of an item to a model.
+CREATE TABLE internal.questions (
+    release TEXT NOT NULL,
+    model TEXT NOT NULL,
+    setup TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    item_id TEXT NOT NULL,
+    version TEXT NOT NULL,
+    request TEXT NOT NULL,
+    PRIMARY KEY (release, model, setup, mode, item_id, version)
+);
+
+-- The ranked answers of the requests that are complete. `ranked_by` is logprob, agreement or order.
+CREATE TABLE internal.answers (
+    request TEXT NOT NULL,
+    sample INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    ranked_by TEXT NOT NULL,
+    text TEXT NOT NULL,
+    answer_hash TEXT NOT NULL,
+    words INTEGER NOT NULL,
+    confidence DOUBLE,
+    outcome TEXT NOT NULL,
+    PRIMARY KEY (request, sample)
+);

@@ -1,0 +1,16 @@
+-- The latest revision of an incident, with the verdict of validation.
+CREATE OR REPLACE VIEW internal.current_revisions AS
+WITH latest AS (
+    SELECT source, incident_id, max(revision) AS revision, min(seen_at) AS first_seen_at
+    FROM internal.revisions
+    GROUP BY ALL
+)
+SELECT
+    revisions.*,
+    latest.first_seen_at,
+    checks.suite_hash,
+    checks.reason AS quarantine_reason,
+    checks.suite_hash IS NOT NULL AND checks.reason IS NULL AS is_valid
+FROM latest
+JOIN internal.revisions USING (source, incident_id, revision)
+LEFT JOIN internal.checks USING (source, incident_id, revision);

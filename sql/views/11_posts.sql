@@ -1,0 +1,18 @@
+-- A valid post of a closed incident, with its event. The event's fullest post is its account.
+CREATE OR REPLACE VIEW internal.posts AS
+WITH assigned AS (
+    SELECT source, incident_id, coalesce(merged_into, event_id) AS event_id
+    FROM internal.assignments
+    LEFT JOIN internal.aliases USING (source, event_id)
+)
+SELECT
+    source,
+    incident_id,
+    revision,
+    event_id,
+    row_number() OVER (
+        PARTITION BY source, event_id ORDER BY length(report) DESC, incident_id
+    ) = 1 AS is_account
+FROM internal.current_revisions
+JOIN assigned USING (source, incident_id)
+WHERE is_valid AND NOT is_open AND NOT is_maintenance;

@@ -1,0 +1,14 @@
+-- A model's score on a current item, by one metric, from 0 to 100.
+-- model: The model's name.
+-- mode: zero-shot or icl.
+-- item_id: As in items.
+-- source: The source's name.
+-- incident_id: The event's first post.
+-- task: root_cause or mitigation.
+-- metric: bleu4, rouge_l, meteor or bertscore.
+-- top1: The score of the first-ranked answer.
+-- top5: The best score among the first five.
+CREATE OR REPLACE VIEW scores AS
+SELECT model, mode, item_id, source, incident_id, task, metric, top1, top5
+FROM internal.item_scores
+WHERE release = '';

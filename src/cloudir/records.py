@@ -1,0 +1,127 @@
+"""The frozen records that pass between steps."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypeVar, get_args
+
+Task = Literal["root_cause", "mitigation"]
+Mode = Literal["zero-shot", "icl"]
+Tier = Literal["auto", "single", "consensus"]
+Field = Literal[
+    "summary", "impact", "root_cause", "mitigation", "prevention", "diagnosis", "workaround"
+]
+
+TASKS: tuple[Task, ...] = get_args(Task)
+MODES: tuple[Mode, ...] = get_args(Mode)
+FIELDS: tuple[Field, ...] = get_args(Field)
+
+# The `release` of work on the current data, as against a frozen release.
+LIVE = ""
+
+_Result = TypeVar("_Result")
+# How long work hands over its results as they come, without seeing the store.
+Deliver = Callable[[Sequence[_Result]], None]
+
+
+def text_hash(text: str) -> str:
+    """The key of a text; `sha256(text)[:16]` in SQL."""
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def content_hash(*parts: object) -> str:
+    """The key of values that JSON can hold, or whose `str` is stable."""
+    return text_hash(json.dumps(parts, sort_keys=True, default=str))
+
+
+@dataclass(frozen=True)
+class Update:
+    """One post on an incident; `start` and `end` bound its text in the report."""
+
+    posted_at: datetime
+    status: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Incident:
+    """The standard record of an incident, whatever the site.
+
+    `report` is plain text: the title on the first line, then the updates, oldest first, each
+    under a line with its time and status. A paragraph is a line, and a heading starts with "## ".
+    """
+
+    incident_id: str
+    title: str
+    url: str
+    severity: str | None
+    status: str
+    started_at: datetime | None
+    ended_at: datetime | None
+    report: str
+    updates: tuple[Update, ...]
+    components: tuple[str, ...] = ()
+    is_open: bool = False
+    is_maintenance: bool = False
+    has_final_report: bool = False
+
+
+@dataclass(frozen=True)
+class Span:
+    """Code points of a report that belong to a field, or that give an answer away."""
+
+    field: Field | Literal["leak"]
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Label:
+    """What one person, model or rule set found in one revision of a report."""
+
+    source: str
+    incident_id: str
+    revision: int
+    tier: Tier
+    author: str
+    texts: Mapping[Field, str]
+    spans: tuple[Span, ...] = ()
+    version: str = ""
+    confidence: float | None = None
+    excluded: str | None = None
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+
+    @property
+    def label_id(self) -> str:
+        return content_hash(*vars(self).values())
+
+
+def texts_of(report: str, spans: Sequence[Span]) -> dict[Field, str]:
+    """Each field's text: its spans, in the report's order."""
+    ordered = sorted(spans, key=lambda span: span.start)
+    parts = {
+        field: [report[span.start : span.end] for span in ordered if span.field == field]
+        for field in FIELDS
+    }
+    return {field: " ".join(texts) for field, texts in parts.items() if texts}
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question of the benchmark, with its answer."""
+
+    item_id: str
+    version: str
+    source: str
+    vendor: str
+    private: bool
+    incident_id: str
+    task: Task
+    input: str
+    reference: str
+    split: Literal["pool", "test"]
+    started_at: datetime | None

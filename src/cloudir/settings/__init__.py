@@ -1,0 +1,104 @@
+"""Settings: the built-in entries, with `$CLOUDIR_HOME/cloudir.toml` laid over them."""
+
+import os
+import tomllib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from cloudir.errors import BadInputError
+from cloudir.settings.mistakes import explain, unknown_name
+from cloudir.settings.models import BASELINES, BUILT_IN_MODELS, ModelSettings
+from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.section import Name, Section, web_address
+from cloudir.settings.sources import BUILT_IN_SOURCES, SourceSettings
+
+FILE_NAME = "cloudir.toml"
+
+
+class Settings(Section):
+    home: Path
+    mirror: str | None
+    sources: dict[Name, SourceSettings]
+    models: dict[Name, ModelSettings]
+    scoring: ScoringSettings = ScoringSettings()
+
+    def chosen_sources(self, names: Sequence[str] | None = None) -> dict[str, SourceSettings]:
+        """The named sources or, with no names, the enabled ones."""
+        check_names("source", names or (), self.sources)
+        enabled = [name for name, source in self.sources.items() if source.enabled]
+        return {name: self.sources[name] for name in names or enabled}
+
+    def chosen_models(self, names: Sequence[str] | None = None) -> dict[str, ModelSettings]:
+        """The named models or, with no names, the enabled ones."""
+        check_names("model", names or (), self.models)
+        enabled = [name for name, model in self.models.items() if model.enabled]
+        return {name: self.models[name] for name in names or enabled}
+
+
+def check_names(what: str, names: Sequence[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise BadInputError(unknown_name(what, name, known))
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("CLOUDIR_HOME") or "~/.cloudir").expanduser().absolute()
+
+
+def load_settings() -> Settings:
+    home = home_folder()
+    if home.exists() and not home.is_dir():
+        raise BadInputError(f"CLOUDIR_HOME is {home}, which is a file. Set it to a folder.")
+    path = home / FILE_NAME
+    written = _read(path)
+    for name, variable in (("home", "CLOUDIR_HOME"), ("mirror", "CLOUDIR_MIRROR")):
+        if name in written:
+            raise BadInputError(f"{path}: {name} is not set here. Set the variable {variable}.")
+    # Only an entry in the file turns a built-in model on, so that nothing spends by surprise.
+    models = {
+        name: entry | {"enabled": name in BASELINES} for name, entry in BUILT_IN_MODELS.items()
+    }
+    entries = {
+        "sources": _overlay(BUILT_IN_SOURCES, written.get("sources", {})),
+        "models": _overlay(models, written.get("models", {})),
+    }
+    try:
+        return Settings.model_validate(written | entries | {"home": home, "mirror": _mirror()})
+    except ValidationError as error:
+        raise BadInputError(explain(path, error)) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise BadInputError(
+            f"{path} is not UTF-8, which TOML requires. Save it as UTF-8."
+        ) from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+
+
+def _overlay(built_in: dict[str, dict[str, Any]], written: object) -> object:
+    """Entries over the built-in ones. What is not a table passes through, for pydantic to name."""
+    if not isinstance(written, dict):
+        return written
+    return built_in | {
+        name: built_in.get(name, {}) | {"enabled": True} | entry
+        if isinstance(entry, dict)
+        else entry
+        for name, entry in written.items()
+    }
+
+
+def _mirror() -> str | None:
+    address = os.environ.get("CLOUDIR_MIRROR")
+    try:
+        return web_address(address) if address else None
+    except ValueError as error:
+        raise BadInputError(f"CLOUDIR_MIRROR: {error}.") from None

@@ -1,0 +1,31 @@
+"""Mistakes in the settings, told in the user's terms."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import ValidationError
+
+_ADVICE = {
+    "extra_forbidden": "there is no such setting; check its spelling or remove it",
+    "missing": "this setting is required; add it",
+    "model_type": "this must be a table; write it as a [heading] with its settings below",
+    "dict_type": "this must be a table; write it as a [heading] with its settings below",
+    "tuple_type": 'this must be a list; write it in brackets, as ["..."]',
+    "string_pattern_mismatch": "a name may hold only letters, digits, dots, dashes and underscores",
+}
+
+
+def explain(path: Path, error: ValidationError) -> str:
+    lines = []
+    for mistake in error.errors():
+        place = ".".join(str(part) for part in mistake["loc"] if part != "[key]")
+        advice = _ADVICE.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
+        lines.append(f"{path}: {place}: {advice}.")
+    return "\n".join(lines)
+
+
+def unknown_name(what: str, name: str, known: Collection[str]) -> str:
+    guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known, n=1))
+    choices = f"Choose from: {', '.join(sorted(known))}." if known else "There is none yet."
+    return f"There is no {what} named {name!r}.{guess} {choices}"

@@ -1,0 +1,82 @@
+"""Bring a file up to date: numbered migrations for its tables, then the views made anew."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import duckdb
+
+from cloudir.errors import BadInputError
+from cloudir.records import content_hash
+from cloudir.store.engine import quoted, run
+
+_FORMAT_TABLE = """
+CREATE SCHEMA IF NOT EXISTS internal;
+CREATE TABLE IF NOT EXISTS internal.format (version INTEGER NOT NULL, views TEXT NOT NULL);
+"""
+
+
+@dataclass(frozen=True)
+class Schema:
+    migrations: tuple[str, ...]
+    views: tuple[str, ...] = ()
+
+    def is_current(self, connection: duckdb.DuckDBPyConnection) -> bool:
+        version, views = stored_format(connection)
+        if version > len(self.migrations):
+            raise BadInputError(
+                f"This store has format {version}, from a newer CloudIR Live; this one reads up to "
+                f"{len(self.migrations)}. Upgrade cloudir-live. The store was not touched."
+            )
+        return (version, views) == (len(self.migrations), content_hash(self.views))
+
+    def upgrade(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """All of it or, since an open transaction dies with its connection, none of it."""
+        version, _ = stored_format(connection)
+        run(connection, "BEGIN")
+        run(connection, _FORMAT_TABLE)
+        for migration in self.migrations[version:]:
+            run(connection, migration)
+        for view in self.views:
+            run(connection, view + _comments(view))
+        run(connection, "DELETE FROM internal.format")
+        run(
+            connection,
+            "INSERT INTO internal.format VALUES (?, ?)",
+            [len(self.migrations), content_hash(self.views)],
+        )
+        run(connection, "COMMIT")
+
+
+@cache
+def live_schema() -> Schema:
+    return Schema(_scripts("migrations"), _scripts("views"))
+
+
+@cache
+def vault_schema() -> Schema:
+    return Schema(_scripts("vault"))
+
+
+def stored_format(connection: duckdb.DuckDBPyConnection) -> tuple[int, str]:
+    try:
+        [(version, views)] = connection.sql("SELECT version, views FROM internal.format").fetchall()
+    except duckdb.CatalogException:
+        return 0, ""
+    return version, views
+
+
+def _scripts(folder: str) -> tuple[str, ...]:
+    paths = sorted((files("cloudir.sql") / folder).iterdir(), key=lambda path: path.name)
+    return tuple(path.read_text(encoding="utf-8") for path in paths if path.name.endswith(".sql"))
+
+
+def _comments(view: str) -> str:
+    """A view's first line becomes its comment, and each `-- column: text` line its column's."""
+    header, _, rest = view.partition("CREATE OR REPLACE VIEW ")
+    name, meaning = rest.split()[0], header.splitlines()[0].removeprefix("-- ")
+    columns = re.findall(r"^-- ([a-z0-9_]+): (.+)$", header, flags=re.MULTILINE)
+    return f"COMMENT ON VIEW {name} IS {quoted(meaning)};" + "".join(
+        f'COMMENT ON COLUMN {name}."{column}" IS {quoted(text)};' for column, text in columns
+    )

@@ -1,0 +1,66 @@
+"""Named statements and bulk writes on one open connection."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import duckdb
+from pydantic import TypeAdapter
+
+from cloudir.store.engine import run
+from cloudir.store.statements import statement
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_Record = TypeVar("_Record")
+
+
+class Session:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def execute(self, name: str, /, **parameters: object) -> None:
+        run(self.connection, statement(name), parameters)
+
+    def frame(self, name: str, /, **parameters: object) -> "pl.DataFrame":
+        frame: pl.DataFrame = self.connection.sql(statement(name), params=parameters).pl()
+        return frame
+
+    def rows(self, name: str, /, **parameters: object) -> list[dict[str, Any]]:
+        result = self.connection.execute(statement(name), parameters)
+        columns = [column[0] for column in result.description]
+        return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+    def records(self, kind: type[_Record], name: str, /, **parameters: object) -> list[_Record]:
+        """The rows as records whose fields have the columns' names."""
+        adapter: TypeAdapter[_Record] = _adapter(kind)  # type: ignore[arg-type]
+        return [adapter.validate_python(row) for row in self.rows(name, **parameters)]
+
+    def values(self, name: str, /, **parameters: object) -> list[Any]:
+        """The first column."""
+        return [row[0] for row in self.connection.execute(statement(name), parameters).fetchall()]
+
+    def append(self, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame") -> None:
+        """Add rows to a table of `internal`. One whose key is taken is left out."""
+        self._insert("IGNORE", table, rows)
+
+    def replace(self, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame") -> None:
+        """Add rows to a table of `internal`, over any that have their keys."""
+        self._insert("REPLACE", table, rows)
+
+    def _insert(
+        self, conflict: str, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame"
+    ) -> None:
+        import pyarrow  # slow to import, and readers never need it
+
+        frame = rows.to_arrow() if hasattr(rows, "to_arrow") else pyarrow.Table.from_pylist([*rows])
+        if frame.num_rows:
+            self.connection.register("new_rows", frame)
+            target = f"internal.{table} ({', '.join(map(json.dumps, frame.column_names))})"
+            run(self.connection, f"INSERT OR {conflict} INTO {target} SELECT * FROM new_rows")
+            self.connection.unregister("new_rows")
+
+
+_adapter = cache(TypeAdapter)
