@@ -1,0 +1,1 @@
+"""Labels to items: events, inputs and references."""

@@ -1,0 +1,1 @@
+"""Find the fields of a report."""

@@ -1,0 +1,1 @@
+"""Reports in: find and fetch documents, and parse them into incidents."""

@@ -1,0 +1,29 @@
+"""Lay out an incident's posts as the one text that labels point into."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from cloudir.records import Update
+
+
+class Post(NamedTuple):
+    posted_at: datetime
+    status: str
+    text: str
+
+
+def compose(title: str, posts: Iterable[Post]) -> tuple[str, tuple[Update, ...]]:
+    """The report and its updates. Posts of the same minute keep the order that they came in."""
+    report, updates = title, []
+    timed = [post._replace(posted_at=to_minute(post.posted_at)) for post in posts if post.text]
+    for post in sorted(timed, key=lambda post: post.posted_at):
+        report += f"\n\n[{post.posted_at:%Y-%m-%d %H:%M} UTC] {post.status}\n"
+        updates.append(Update(post.posted_at, post.status, len(report), len(report + post.text)))
+        report += post.text
+    return report, tuple(updates)
+
+
+def to_minute(moment: datetime) -> datetime:
+    """A site's routes differ in precision, and must give the same record."""
+    return moment.astimezone(UTC).replace(second=0, microsecond=0)
