@@ -1,0 +1,1 @@
+"""Items to answers: prompts, backends, baselines and ranking."""

@@ -1,0 +1,33 @@
+"""Embed texts by meaning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cloudir import pretrained
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_BATCH = 32
+
+
+def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+    """A unit vector a text."""
+    import torch
+
+    tokenizer, model = pretrained.load(ENCODER)
+    vectors = np.empty((len(texts), model.config.hidden_size), np.float32)
+    by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+    for start in range(0, len(texts), _BATCH):
+        indices = by_length[start : start + _BATCH]
+        tokens = tokenizer(
+            [texts[index] for index in indices],
+            padding=True,
+            truncation=True,
+            max_length=256,
+            return_tensors="pt",
+        ).to(model.device)
+        with torch.inference_mode():
+            summed = (model(**tokens).last_hidden_state * tokens.attention_mask[..., None]).sum(1)
+        vectors[indices] = torch.nn.functional.normalize(summed).cpu().numpy()
+    return vectors
