@@ -1,0 +1,1 @@
+"""Schedules and limits, and how the flows reach a Prefect server."""

@@ -1,0 +1,48 @@
+"""From items to scores."""
+
+from prefect import flow
+
+from cloudir.errors import Problem
+from cloudir.flows.outcome import alone, conclude, problems_of
+from cloudir.models.selection import Selection
+from cloudir.records import LIVE, Mode, Task
+from cloudir.scoring.metrics import METRICS
+from cloudir.settings import Settings, load_settings
+from cloudir.tasks.predict import predict
+from cloudir.tasks.score import score
+from cloudir.tasks.snapshot import publish_snapshot
+
+
+@flow
+def evaluate(
+    models: list[str] | None = None,
+    task: Task | None = None,
+    mode: Mode | None = None,
+    sources: list[str] | None = None,
+    limit: int | None = None,
+) -> list[Problem]:
+    """Ask the models what they have not yet answered, and score the answers.
+
+    Args:
+        models: The models to ask; the baselines and those in the settings if left out.
+        task: Only this task.
+        mode: Only this mode.
+        sources: Only these sources' items.
+        limit: Only this many of each task's newest items.
+    """
+    settings = load_settings()
+    selection = Selection(task, mode, tuple(sources or ()), limit)
+    with alone(settings, "evaluation"):
+        problems = []
+        for name in settings.chosen_models(models):
+            state = predict(settings, name, selection, return_state=True)
+            problems += problems_of(state, "model", name)
+        return conclude(problems + score_answers(settings, LIVE))
+
+
+def score_answers(settings: Settings, release: str) -> list[Problem]:
+    problems = []
+    for metric in METRICS:
+        problems += problems_of(score(settings, metric, release, return_state=True), "run", metric)
+    publish_snapshot(settings)
+    return problems

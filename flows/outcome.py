@@ -1,0 +1,42 @@
+"""Let one part of a run fail without stopping the others, and still end as a failure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from filelock import FileLock, Timeout
+from prefect import State
+
+from cloudir.errors import CloudirError, PartlyFailedError, Problem, ProblemKind, describe
+from cloudir.settings import Settings
+
+
+def problems_of(state: State[Any], kind: ProblemKind, subject: str) -> list[Problem]:
+    """What a finished task or flow raised, or the problems that it returned."""
+    result = state.result(raise_on_failure=False)
+    if isinstance(result, PartlyFailedError):
+        return result.problems
+    if isinstance(result, BaseException):
+        return [Problem(kind, subject, describe(result))]
+    return result if isinstance(result, list) else []
+
+
+def conclude(problems: list[Problem]) -> list[Problem]:
+    """A flow's last line: its warnings or, if anything failed, an error that holds them all."""
+    if any(problem.failed for problem in problems):
+        raise PartlyFailedError(problems)
+    return problems
+
+
+@contextmanager
+def alone(settings: Settings, job: str) -> Iterator[None]:
+    """Two runs of one job would fetch, or pay for, the same things twice."""
+    lock = FileLock(settings.home / "store" / f"{job}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CloudirError(f"Another {job} is running in {settings.home}. Let it end.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,37 @@
+"""The command line. Commands import heavy libraries only when they run."""
+
+import logging
+import pkgutil
+import sys
+from importlib import import_module
+
+from cloudir.cli import commands
+from cloudir.cli.app import app
+from cloudir.cli.output import complain, note
+from cloudir.errors import CloudirError
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{_module.name}")
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+_TO_STDERR = _Notes()
+
+
+def main() -> None:
+    log = logging.getLogger("cloudir")
+    log.setLevel(logging.INFO)
+    log.addHandler(_TO_STDERR)
+    log.propagate = False
+    try:
+        app()
+    except CloudirError as error:
+        complain("Error", str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        complain("Error", f"{error}. Check that the path exists, is yours to use and has space.")
+        sys.exit(1)

@@ -1,0 +1,18 @@
+"""The command tree, which the modules of `commands/` add themselves to."""
+
+import typer
+
+RUN, READ, DATA, OPERATE = (
+    "Run the benchmark",
+    "Read the results",
+    "Bring and share data",
+    "Operate",
+)
+
+app = typer.Typer(
+    help="How well do language models find the root cause and the mitigation of cloud incidents?",
+    epilog="All state lives in $CLOUDIR_HOME (default ~/.cloudir). Start with: cloudir demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)

@@ -1,0 +1,28 @@
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from cloudir.cli.app import RUN, app
+from cloudir.cli.options import FormatOption, SourcesOption
+from cloudir.cli.output import show_rows
+from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.settings import load_settings
+from cloudir.store.snapshot import reading
+
+
+@app.command(rich_help_panel=RUN)
+def crawl(
+    sources: SourcesOption = None,
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Leave out older history.")
+    ] = None,
+    form: FormatOption = "table",
+) -> None:
+    """Fetch new reports, validate and label them, and queue them for annotation."""
+    settings = load_settings()
+    settings.chosen_sources(sources)
+    problems = run_flow(settings, "crawl.crawl", sources=sources, since=since and since.date())
+    with reading(settings.home) as session:
+        show_rows(session.rows("crawl.totals"), form)
+    exit_if_failed(problems)

@@ -1,0 +1,17 @@
+"""Options that several commands take."""
+
+from typing import Annotated
+
+import typer
+
+from cloudir.cli.output import Format
+from cloudir.records import Mode, Task
+
+FormatOption = Annotated[
+    Format, typer.Option("--format", help="csv and json give every column, whole.")
+]
+SourcesOption = Annotated[
+    list[str] | None, typer.Option("--source", help="Only this source; may be repeated.")
+]
+TaskOption = Annotated[Task | None, typer.Option("--task", help="Only this task.")]
+ModeOption = Annotated[Mode | None, typer.Option("--mode", help="Only this mode.")]

@@ -1,0 +1,106 @@
+"""Results to stdout and everything else to stderr. Text from outside stays text."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from cloudir.spreadsheet import inert
+
+Format = Literal["table", "csv", "json"]
+Row = Mapping[str, Any]
+
+WIDTH = 100
+_LONGEST_CELL = 300
+_NARROWEST_TEXT = 20
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which text could steer a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def complain(level: str, message: str) -> None:
+    note(f"{level}: {message}")
+
+
+def show_rows(rows: Sequence[Row], form: Format, columns: Sequence[str] | None = None) -> None:
+    """Print rows. Give `columns` where there may be no row to take them from."""
+    columns = columns or list(rows[0] if rows else ())
+    if form == "json":
+        print(json.dumps(_plain(rows), ensure_ascii=False, allow_nan=False))
+    elif form == "csv":
+        writer = csv.writer(sys.stdout)
+        writer.writerow(map(inert, columns))
+        writer.writerows([inert(_plain(row[name])) for name in columns] for row in rows)
+    else:
+        show_table(rows, columns)
+
+
+def show_table(rows: Sequence[Row], columns: Sequence[str], title: str | None = None) -> None:
+    """As many of the columns as fit; numbers are never squeezed, and long text wraps."""
+    table = Table(
+        title=Text(title, "bold") if title else None,
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        padding=(0, 1, 0, 0),
+        pad_edge=False,
+    )
+    cells = {name: [_cell(row[name]) for row in rows] for name in columns}
+    room = WIDTH
+    shown: list[str] = []
+    for name in columns:
+        is_text = any(isinstance(row[name], str | list | dict) for row in rows)
+        widest = max(len(cell) for cell in [name, *cells[name]])
+        wraps = is_text and widest > _NARROWEST_TEXT * 1.5
+        room -= (_NARROWEST_TEXT if wraps else widest) + 2
+        if room < -1 and shown:
+            break
+        shown.append(name)
+        justify: Literal["left", "right"] = "left" if is_text else "right"
+        table.add_column(Text(printable(name)), justify=justify, no_wrap=not wraps, overflow="fold")
+    for number in range(len(rows)):
+        table.add_row(*(Text(cells[name][number]) for name in shown))
+    Console(width=WIDTH).print(table)
+    if hidden := columns[len(shown) :]:
+        note(f"No room for {', '.join(hidden)}. --format csv or json gives every column.")
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.2f}" if abs(value) >= 0.1 or not value else f"{value:.2g}"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    text = " ".join(printable(str(value)).split())
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+
+
+def _plain(value: Any) -> Any:
+    """The value in types that JSON has."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if value is None or isinstance(value, str | int) else str(value)

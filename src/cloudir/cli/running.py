@@ -1,0 +1,31 @@
+"""Run a flow from the command line."""
+
+from importlib import import_module
+
+import typer
+
+from cloudir.cli.output import complain, note
+from cloudir.deployments.environment import configure_prefect
+from cloudir.errors import PartlyFailedError, Problem
+from cloudir.settings import Settings
+
+
+def run_flow(settings: Settings, path: str, /, **parameters: object) -> list[Problem]:
+    """Run the flow `MODULE.NAME` of `flows/`, tell of its problems, and return them."""
+    configure_prefect(settings.home)
+    module, _, name = path.rpartition(".")
+    note(f"Starting {name.replace('_', ' ')} in {settings.home}")
+    try:
+        problems: list[Problem] = getattr(import_module(f"cloudir.flows.{module}"), name)(
+            **parameters
+        )
+    except PartlyFailedError as error:
+        problems = error.problems
+    for problem in problems:
+        complain("Error" if problem.failed else "Warning", str(problem))
+    return problems
+
+
+def exit_if_failed(problems: list[Problem]) -> None:
+    if any(problem.failed for problem in problems):
+        raise typer.Exit(1)

@@ -1,0 +1,113 @@
+"""Dress the invented reports as each kind of site would. An unknown path gives None."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from html import escape
+
+from cloudir.sample.reports import Report
+
+_FIRST_WORD = "We are investigating reports of degraded service."
+
+
+def _statuspage(reports: list[Report], path: str, page: int) -> str | None:
+    if path == "history.json":
+        entries = [{"code": r.id, "name": r.title, "message": r.summary} for r in reports]
+        history = {
+            "page_status": {"page": {"created_at": "2025-07-01T00:00:00Z"}},
+            "start_time": "2025-07-01T00:00:00Z",
+            "end_time": "2026-06-30T23:59:59Z",
+            "months": [{"name": "June", "year": 2026, "incidents": entries}],
+        }
+        return json.dumps(history)
+    return next((_detail(r) for r in reports if path == f"incidents/{r.id}.json"), None)
+
+
+def _detail(report: Report) -> str:
+    sections = report.sections("Summary", "Root cause", "Mitigation", "Prevention")
+    posts: list[tuple[str, datetime, str]] = [("investigating", report.start, _FIRST_WORD)]
+    if report.postmortem:
+        review = "\n\n".join(f"### {heading}\n\n{text}" for heading, text in sections)
+        posts += [("resolved", report.end, "This is resolved."), ("postmortem", report.end, review)]
+    elif report.state != "open":
+        posts += [("resolved", report.end, "<br /><br />".join(text for _, text in sections))]
+    detail = {
+        "id": report.id,
+        "name": report.title,
+        "status": posts[-1][0],
+        "impact": "maintenance" if report.state == "maintenance" else "minor",
+        "created_at": report.start,
+        "resolved_at": None if report.state == "open" else report.end,
+        "incident_updates": [
+            {"status": status, "body": body, "created_at": at, "display_at": at}
+            for status, at, body in reversed(posts)
+        ],
+    }
+    return json.dumps(detail, default=datetime.isoformat)
+
+
+def _google(reports: list[Report], path: str, page: int) -> str | None:
+    if path == "incidents.json":
+        feed = [{"id": r.id, "begin": r.start, "modified": r.end, "text": r.cause} for r in reports]
+        return json.dumps(feed, default=datetime.isoformat)
+    if path == "summary":
+        return '<a href="products/all/history">See more</a>'
+    if path == "products/all/history":
+        rows = (
+            f'<tr><th><a href="../../incidents/{r.id}">{escape(r.title)}</a></th>'
+            f'<td class="sample__date">{r.start:%d %b %Y}</td></tr>'
+            for r in reports
+        )
+        return f"<table>{''.join(rows)}</table>"
+    return next((_google_page(r) for r in reports if path == f"incidents/{r.id}"), None)
+
+
+def _google_page(report: Report) -> str:
+    sections = report.sections("Summary", "Root Cause", "Remediation", "Prevention")
+    review = "".join(f"<h2>{heading}</h2><p>{escape(text)}</p>" for heading, text in sections)
+    posts = [
+        ("Available", report.end, f"<h1>Incident Report</h1>{review}"),
+        ("Disruption", report.start, _FIRST_WORD),
+    ]
+    rows = "".join(
+        f'<tr><td><svg aria-label="{status} status"></svg></td><td>{at:%d %b %Y}</td>'
+        f"<td>{at:%H:%M} UTC</td><td>{html}</td></tr>"
+        for status, at, html in posts
+    )
+    return (
+        '<h3 class="incident-header">Incident affecting Nimbrel Cloud</h3>'
+        f'<p class="incident-description">{escape(report.title)}</p>'
+        f'<p>From <strong class="start-time">{report.start:%Y-%m-%d %H:%M}</strong> to '
+        f'<strong class="end-time">{report.end:%Y-%m-%d %H:%M}</strong> (all times are UTC).</p>'
+        f'<table class="status-updates">{rows}</table>'
+    )
+
+
+def _azure(reports: list[Report], path: str, page: int) -> str | None:
+    if path != "statushistoryapi/":
+        return None
+    reviews = "".join(map(_azure_review, reports[(page - 1) * 10 : page * 10]))
+    return f'{reviews}<input class="wa-historyResult-count" value="{len(reports)}">'
+
+
+def _azure_review(report: Report) -> str:
+    start, end = (f"{at:%H:%M UTC on %d %B %Y}" for at in (report.start, report.end))
+    sections = replace(report, summary=f"Between {start} and {end}, {report.summary}").sections(
+        "What happened?", "What went wrong and why?", "How did we respond?", "Next steps:"
+    )
+    body = "".join(f"<p><b>{heading}</b></p><p>{escape(text)}</p>" for heading, text in sections)
+    return (
+        f'<div class="incident-history-item"><span class="hide-text">{report.start:%m/%d/%Y}</span>'
+        f'<div class="incident-history-title">{escape(report.title)}</div>'
+        f'<div class="incident-history-tracking-id">Tracking ID: {report.id}</div>'
+        f'<div class="incident-history-collapse">{body}</div></div>'
+    )
+
+
+SITES: dict[str, Callable[[list[Report], str, int], str | None]] = {
+    "status.quillforge.example": _statuspage,
+    "pages.quillforge.example": _statuspage,
+    "status.nimbrel.example": _google,
+    "status.orvane.example": _azure,
+}

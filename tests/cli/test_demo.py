@@ -1,0 +1,18 @@
+import os
+import subprocess
+import sys
+
+
+def test_with_no_model_to_download_the_demo_says_so_and_finishes(tmp_path):
+    offline = os.environ | {"HF_HOME": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
+    command = [sys.executable, "-m", "cloudir", "demo", "--home", tmp_path / "demo"]
+    result = subprocess.run(command, env=offline, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "SmolLM2-135M-Instruct could not be downloaded" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert "copy-input" in result.stdout
+
+
+def test_the_demo_keeps_out_of_a_real_home(home, cloudir):
+    (home / "cloudir.toml").write_text("")
+    assert cloudir("demo", "--home", home).code == 2

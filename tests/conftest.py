@@ -1,0 +1,142 @@
+"""Fixtures of the whole suite. Prefect, DuckDB and HTTP are real; only the far side is ours."""
+
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from cloudir.cli import main
+from cloudir.deployments.environment import configure_prefect
+from cloudir.sample import SampleSites, demo_settings
+from cloudir.settings import load_settings
+from cloudir.store.adhoc import ask
+from cloudir.store.live import Store
+
+hypothesis_settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
+hypothesis_settings.load_profile("quick")
+
+SAMPLE_SOURCES = demo_settings().partition("[models.")[0]
+NOTHING_LISTENS = "http://127.0.0.1:9"
+
+
+def pytest_configure(config):
+    """Keep the suite away from the user's home, Prefect server and the real status sites."""
+    scratch = Path(tempfile.mkdtemp(prefix="cloudir-tests-"))
+    config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+    os.environ.update(
+        CLOUDIR_HOME=str(scratch),
+        CLOUDIR_MIRROR=NOTHING_LISTENS,
+        PREFECT_HOME=str(scratch / "prefect"),
+    )
+    os.environ.pop("PREFECT_API_URL", None)
+    if running_server := os.environ.get("CLOUDIR_TEST_PREFECT_API_URL"):
+        os.environ["PREFECT_API_URL"] = running_server
+    configure_prefect(scratch)
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cloudir(monkeypatch, capsys):
+    """Run the command line in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["cloudir", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home whose settings name the sample's sources."""
+    path = tmp_path / "home"
+    path.mkdir()
+    (path / "cloudir.toml").write_text(SAMPLE_SOURCES)
+    monkeypatch.setenv("CLOUDIR_HOME", str(path))
+    return path
+
+
+@pytest.fixture
+def configure(home):
+    """Add to the settings file, and return the settings."""
+
+    def add(text=""):
+        with (home / "cloudir.toml").open("a") as file:
+            file.write(f"\n{text}\n")
+        return load_settings()
+
+    return add
+
+
+@pytest.fixture
+def store(home):
+    return Store(home)
+
+
+@pytest.fixture
+def sql(store):
+    """Publish the snapshot, and return a query's rows as tuples."""
+
+    def query(text):
+        store.publish()
+        return [tuple(row.values()) for row in ask(store.home, text)[1]]
+
+    return query
+
+
+@pytest.fixture
+def sites(monkeypatch):
+    with SampleSites() as server:
+        monkeypatch.setenv("CLOUDIR_MIRROR", server.address)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def crawled_once(tmp_path_factory):
+    from cloudir.flows.crawl import crawl
+
+    path = tmp_path_factory.mktemp("crawled")
+    (path / "cloudir.toml").write_text(SAMPLE_SOURCES)
+    with SampleSites() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLOUDIR_HOME", str(path))
+        patch.setenv("CLOUDIR_MIRROR", server.address)
+        crawl()
+    return path
+
+
+@pytest.fixture(scope="session")
+def evaluated_once(tmp_path_factory, crawled_once):
+    from cloudir.flows.evaluate import evaluate
+
+    path = tmp_path_factory.mktemp("evaluated")
+    shutil.copytree(crawled_once, path, dirs_exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLOUDIR_HOME", str(path))
+        evaluate()
+    return path
+
+
+@pytest.fixture
+def crawled(home, crawled_once):
+    """The home, after a crawl of the sample."""
+    return shutil.copytree(crawled_once, home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def evaluated(home, evaluated_once):
+    """The home, after a crawl of the sample and an evaluation of the baselines."""
+    return shutil.copytree(evaluated_once, home, dirs_exist_ok=True)

@@ -1,0 +1,43 @@
+import duckdb
+import pytest
+
+from cloudir.store.snapshot import connect
+
+SOURCE = {"source": "acme", "kind": "statuspage", "vendor": "Acme"}
+
+
+def test_a_failed_transaction_leaves_nothing(store, sql):
+    def fail():
+        with store.transaction() as session:
+            session.append("sources", [SOURCE])
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        fail()
+    assert sql("FROM internal.sources") == []
+
+
+def test_an_open_reader_blocks_nothing_and_the_next_one_sees_the_news(store):
+    with connect(store.home) as old:
+        with store.transaction() as session:
+            session.append("sources", [SOURCE])
+        store.publish()
+        with connect(store.home) as new:
+            assert new.sql("SELECT source FROM source_health").fetchall() == [("acme",)]
+        assert old.sql("SELECT source FROM source_health").fetchall() == []
+
+
+def test_every_view_works_and_is_described_in_a_bare_client(evaluated):
+    with duckdb.connect(evaluated / "cloudir.duckdb", read_only=True) as client:
+        views = client.sql(
+            "SELECT view_name, comment FROM duckdb_views() "
+            "WHERE NOT internal AND schema_name = 'main'"
+        ).fetchall()
+        counts = {name: len(client.sql(f"FROM {name}").fetchall()) for name, _ in views}
+        undescribed = client.sql(
+            "SELECT table_name, column_name FROM duckdb_columns() "
+            "WHERE NOT internal AND schema_name = 'main' AND comment IS NULL"
+        ).fetchall()
+    assert counts["incidents"] == 40
+    assert all(comment for _, comment in views)
+    assert undescribed == []
