@@ -30,7 +30,8 @@ def fetch(web: Web, url: str) -> Document:
 
 def parse(document: Document) -> list[Incident]:
     history = urljoin(document.url, "../status/history/")
-    reviews = soup_of(document.body).select(".incident-history-item")
+    # Line breaks in the markup only wrap it.
+    reviews = soup_of(one_line(document.body)).select(".incident-history-item")
     return [_incident(review, history) for review in reviews]
 
 
