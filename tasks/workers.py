@@ -16,6 +16,10 @@ def run_work(
     *,
     name: str,
     needs_gpu: bool,
+    is_private: bool = False,
 ) -> None:
-    """`work` and its results must pickle, and it must not touch the store or the home."""
+    """`work` and its results must pickle, and it must not touch the store or the home.
+
+    Work that `is_private` never leaves this machine.
+    """
     work(save)

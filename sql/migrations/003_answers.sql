@@ -40,3 +40,15 @@ CREATE TABLE internal.answers (
     outcome TEXT NOT NULL,
     PRIMARY KEY (request, sample)
 );
+
+-- What a model was paid for. `purpose` is a mode, or label, condense or judge.
+CREATE TABLE internal.usage (
+    model TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    request TEXT NOT NULL,
+    used_at TIMESTAMPTZ NOT NULL DEFAULT now(),
+    prompt_tokens BIGINT NOT NULL,
+    cached_tokens BIGINT NOT NULL,
+    completion_tokens BIGINT NOT NULL,
+    dollars DOUBLE NOT NULL
+);

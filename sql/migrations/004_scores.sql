@@ -13,3 +13,16 @@ CREATE TABLE internal.pair_scores (
     score DOUBLE NOT NULL,
     PRIMARY KEY (answer_hash, reference_hash, signature)
 );
+
+-- A reading of one answer to one item version. `kind` is judge or person, and `verdict` is NULL
+-- when a judge's reply could not be understood.
+CREATE TABLE internal.verdicts (
+    version TEXT NOT NULL,
+    answer_hash TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    author TEXT NOT NULL,
+    verdict TEXT,
+    reason TEXT,
+    judged_at TIMESTAMPTZ NOT NULL DEFAULT now(),
+    PRIMARY KEY (version, answer_hash, kind, author)
+);

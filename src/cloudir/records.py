@@ -13,10 +13,20 @@ Tier = Literal["auto", "single", "consensus"]
 Field = Literal[
     "summary", "impact", "root_cause", "mitigation", "prevention", "diagnosis", "workaround"
 ]
+Verdict = Literal[
+    "correct_precise",
+    "correct_imprecise",
+    "correct_hallucinated",
+    "hallucination",
+    "reasoning_error",
+    "restates_symptoms",
+    "no_answer",
+]
 
 TASKS: tuple[Task, ...] = get_args(Task)
 MODES: tuple[Mode, ...] = get_args(Mode)
 FIELDS: tuple[Field, ...] = get_args(Field)
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 # The `release` of work on the current data, as against a frozen release.
 LIVE = ""

@@ -16,3 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+importer = typer.Typer(
+    help="Bring your own reports, labels or answers, or a release.", no_args_is_help=True
+)
+app.add_typer(importer, name="import", rich_help_panel=DATA)

@@ -15,3 +15,6 @@ SourcesOption = Annotated[
 ]
 TaskOption = Annotated[Task | None, typer.Option("--task", help="Only this task.")]
 ModeOption = Annotated[Mode | None, typer.Option("--mode", help="Only this mode.")]
+ReleaseOption = Annotated[
+    str | None, typer.Option("--release", help="A frozen release instead of the current data.")
+]

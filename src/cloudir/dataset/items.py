@@ -7,7 +7,7 @@ from typing import Literal
 
 from cloudir.labelling.cues import CAUSE_CLAUSE
 from cloudir.labelling.sentences import sentences_of
-from cloudir.records import TASKS, Task, content_hash, text_hash
+from cloudir.records import TASKS, Label, Task, content_hash, text_hash
 from cloudir.store.live import Store
 
 # Change it with any change to what `draft` gives, and every item is made again.
@@ -38,6 +38,17 @@ class Draft:
     @property
     def version(self) -> str | None:
         return content_hash(self.input, self.reference) if self.reference else None
+
+
+def preview(label: Label, title: str, report: str) -> list[Draft]:
+    """What a label would give, with no store and no model."""
+    fields = ("summary", "impact", "root_cause", "mitigation")
+    return draft(Labelled(label.label_id, title, *map(label.texts.get, fields)))  # type: ignore[arg-type]
+
+
+def bring_up_to_date(store: Store) -> None:
+    """Make the items of every new label, with no model."""
+    save(store, [each for label in pending(store) for each in draft(label)])
 
 
 def pending(store: Store) -> list[Labelled]:

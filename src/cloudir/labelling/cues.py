@@ -22,8 +22,8 @@ PHRASES: dict[Field, str] = {
 
 VAGUE = (
     r"(due to|caused by) (an? |the |this |some )?(\w+[- ]){0,2}(issue|incident|problem|outage)s?\b"
-    r"|root cause (is|was) (still |being |not |under |identified)|investigat|identified (a \w+|the) root cause"
-    r"|will be shared"
+    r"|root cause (is|was) (still |being |not |under |identified)|investigat"
+    r"|identified (a \w+|the) root cause|will be shared"
 )
 
 CAUSE_CLAUSE = r",? (?:due to|caused by|because of|as a result of) .*?(?:\.(?= |$)|$)"

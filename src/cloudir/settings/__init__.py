@@ -9,8 +9,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from cloudir.errors import BadInputError
+from cloudir.settings.annotation import AnnotationSettings
+from cloudir.settings.crawling import CrawlSettings
+from cloudir.settings.evaluation import EvaluationSettings
+from cloudir.settings.labelling import LabellingSettings
 from cloudir.settings.mistakes import explain, unknown_name
 from cloudir.settings.models import BASELINES, BUILT_IN_MODELS, ModelSettings
+from cloudir.settings.operations import OperationsSettings
 from cloudir.settings.scoring import ScoringSettings
 from cloudir.settings.section import Name, Section, web_address
 from cloudir.settings.sources import BUILT_IN_SOURCES, SourceSettings
@@ -23,6 +28,11 @@ class Settings(Section):
     mirror: str | None
     sources: dict[Name, SourceSettings]
     models: dict[Name, ModelSettings]
+    crawl: CrawlSettings = CrawlSettings()
+    labelling: LabellingSettings = LabellingSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    annotation: AnnotationSettings = AnnotationSettings()
+    operations: OperationsSettings = OperationsSettings()
     scoring: ScoringSettings = ScoringSettings()
 
     def chosen_sources(self, names: Sequence[str] | None = None) -> dict[str, SourceSettings]:
@@ -36,6 +46,11 @@ class Settings(Section):
         check_names("model", names or (), self.models)
         enabled = [name for name, model in self.models.items() if model.enabled]
         return {name: self.models[name] for name in names or enabled}
+
+    def may_read(self, model: str, source: str, private: bool) -> bool:
+        """A private source's text leaves this machine only for the models that it names."""
+        allowed = self.sources[source].allow_models if source in self.sources else ()
+        return not private or self.models[model].is_local or model in allowed
 
 
 def check_names(what: str, names: Sequence[str], known: Collection[str]) -> None:

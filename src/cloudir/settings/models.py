@@ -2,6 +2,7 @@
 
 from datetime import date
 from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -34,6 +35,11 @@ class ModelSettings(Section):
     open_weights: bool = False
     concurrency: PositiveInt = 8
     samples_per_request: PositiveInt = 10
+
+    @property
+    def is_local(self) -> bool:
+        host = urlsplit(self.base_url).hostname if self.base_url else "localhost"
+        return host in ("localhost", "127.0.0.1", "::1")
 
     @model_validator(mode="after")
     def _check_backend(self) -> Self:

@@ -45,3 +45,4 @@ class SourceSettings(Section):
     urls: tuple[WebAddress, ...] = Field(min_length=1)
     vendor: str | None = None
     enabled: bool = True
+    allow_models: tuple[str, ...] = ()

@@ -1,0 +1,7 @@
+"""`[operations]`: running every night."""
+
+from cloudir.settings.section import Section
+
+
+class OperationsSettings(Section):
+    pass
