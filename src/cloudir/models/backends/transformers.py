@@ -1,6 +1,7 @@
 """A model that runs in this process."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -24,27 +25,29 @@ def _sample(tokenizer: Any, network: Any, request: Request) -> Reply:
         add_generation_prompt=True,
         return_tensors="pt",
     ).to(network.device)
-    torch.manual_seed(int(request.key[:8], 16))
-    output = network.generate(
-        **prompt,
-        do_sample=True,
-        temperature=TEMPERATURE,
-        top_k=0,
-        top_p=1.0,
-        num_return_sequences=SAMPLES,
-        max_new_tokens=MAX_TOKENS,
-        output_logits=True,
-        return_dict_in_generate=True,
+    dice = torch.Generator(network.device).manual_seed(int(request.key[:8], 16))
+    # The prompt is read once, and a sample leaves the batch as soon as it ends.
+    output = network(**prompt, logits_to_keep=1)
+    cache, logits = output.past_key_values, output.logits[:, -1].expand(SAMPLES, -1)
+    cache.batch_repeat_interleave(SAMPLES)
+    tokens: list[list[int]] = [[] for _ in range(SAMPLES)]
+    logprobs: list[list[float]] = [[] for _ in range(SAMPLES)]
+    going = list(range(SAMPLES))
+    for _ in range(MAX_TOKENS):
+        drawn = torch.multinomial((logits / TEMPERATURE).softmax(-1), 1, generator=dice)
+        drawn_logprobs = logits.log_softmax(-1).gather(1, drawn)
+        rows = [row for row in range(len(going)) if drawn[row].item() != tokenizer.eos_token_id]
+        if len(rows) < len(going):
+            cache.batch_select_indices(torch.tensor(rows, dtype=torch.long, device=network.device))
+        going = [going[row] for row in rows]
+        if not going:
+            break
+        for row, sample in zip(rows, going, strict=True):
+            tokens[sample].append(drawn[row].item())
+            logprobs[sample].append(drawn_logprobs[row].item())
+        logits = network(drawn[rows], cache=cache).logits[:, -1]
+    answers = (
+        answer_of(tokenizer.decode(ids), fmean(values) if values else None, sample in going)
+        for sample, (ids, values) in enumerate(zip(tokens, logprobs, strict=True))
     )
-    tokens = output.sequences[:, prompt.input_ids.shape[1] :]
-    logprobs = network.compute_transition_scores(
-        output.sequences, output.logits, normalize_logits=True
-    )
-    answers = []
-    for row, row_logprobs in zip(tokens.tolist(), logprobs, strict=True):
-        has_ended = tokenizer.eos_token_id in row
-        length = row.index(tokenizer.eos_token_id) if has_ended else len(row)
-        confidence = row_logprobs[:length].mean().item() if length else None
-        text = tokenizer.decode(row[:length], skip_special_tokens=True)
-        answers.append(answer_of(text, confidence, not has_ended))
     return Reply(request.key, tuple(answers))
