@@ -1,0 +1,71 @@
+"""Real headless Chromium. Import both fixtures into a test module, or into its conftest.py."""
+
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+
+LAPTOP = 1366, 768
+_FLAGS = (
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-dev-shm-usage",
+)
+
+
+def start_chromium():
+    binary = shutil.which("chromium") or shutil.which("chromium-browser")
+    driver = shutil.which("chromedriver")
+    if not (binary and driver):
+        pytest.fail(
+            "These tests need Chromium and its driver: apt install chromium chromium-driver"
+        )
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    for flag in _FLAGS:
+        options.add_argument(flag)
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # Chromium refuses to start as root without it
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))
+
+
+def emulate(browser, size=LAPTOP, scheme="light"):
+    """Set the page's own size, which a window's size only approximates, and light or dark."""
+    metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    features = [{"name": "prefers-color-scheme", "value": scheme}]
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+
+def wait_for(browser, condition, seconds=30):
+    """The first true value of `condition()`."""
+    return WebDriverWait(browser, seconds, poll_frequency=0.05).until(lambda _: condition())
+
+
+def console_errors(browser):
+    """Script errors, failed loads and breaches of the content policy since the last call."""
+    return [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with start_chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def browser(chromium):
+    """The shared Chromium at laptop size, with no cookies and an empty console."""
+    chromium.execute_cdp_cmd("Network.clearBrowserCookies", {})
+    emulate(chromium)
+    console_errors(chromium)
+    yield chromium
+    chromium.get("about:blank")
