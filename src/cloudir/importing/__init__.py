@@ -1,0 +1,1 @@
+"""Reports in, from a team's own files."""

@@ -1,0 +1,185 @@
+"""Read CSV, Excel, JSON or JSON Lines, as people save them, into rows of text."""
+
+import csv
+import io
+import json
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from pathlib import Path
+
+from cloudir.errors import BadInputError
+from cloudir.importing.files import LARGEST_FILE, read_bytes, read_text, refuse_if_large
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_JSON = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", *_JSON, *_WORKBOOKS)
+_SEPARATORS = ",;\t|"
+_ROWS_ABOVE_HEADER = 30
+_SPACE_OR_COMMA = re.compile(r"[\s,]*")
+
+
+class Row(dict[str, str]):
+    """Trimmed cells under their `column_name`s. `place` names the row in a message."""
+
+    def __init__(self, place: str, cells: Iterable[tuple[str, str]]) -> None:
+        super().__init__(cells)
+        self.place = place
+
+
+def column_name(heading: str) -> str:
+    """`Root Cause`, `rootCause` and `ROOT-CAUSE:` are all `root_cause`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def read_table(path: Path, expected: Collection[str] = ()) -> list[Row]:
+    """The rows that hold anything. `expected` column names tell the header from a title above it.
+
+    A JSON null is an empty cell, and a JSON list or object stays JSON.
+    """
+    if path.suffix.lower() in _WORKBOOKS:
+        rows = _workbook_rows(path, expected)
+    else:
+        text = read_text(path)
+        is_json = path.suffix.lower() in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', text)
+        rows = (_json_rows if is_json else _csv_rows)(path, text, expected)
+    if filled := [row for row in rows if any(row.values())]:
+        return filled
+    raise BadInputError(f"{path} holds no rows. Give a table with a header and at least one row.")
+
+
+@dataclass(frozen=True, order=True)
+class _Header:
+    """The likelier of two candidates is the greater."""
+
+    expected_names: int
+    names: int
+    height: int
+
+
+def _header(grid: Iterable[Sequence[str]], expected: Collection[str]) -> _Header:
+    candidates = []
+    for number, cells in enumerate(islice(grid, _ROWS_ABOVE_HEADER)):
+        names = [name for cell in cells if (name := column_name(cell))]
+        known = sum(name in expected for name in names)
+        # With no name to go by, the first row of several cells is the header.
+        candidates.append(_Header(known, len(names) if known else min(len(names), 2), -number))
+    return max(candidates, default=_Header(0, 0, 0))
+
+
+def _grid_rows(place: str, grid: Sequence[Sequence[str]], header: _Header) -> Iterator[Row]:
+    top = -header.height
+    names = [column_name(cell) for cell in grid[top]] if grid else []
+    _refuse_twins(place, names)
+    for number, cells in enumerate(grid[top + 1 :], start=top + 2):
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise BadInputError(
+                f"{place}, row {number}: there are more cells than the header has columns. "
+                "Put quotes around a text that holds the separator."
+            )
+        if any(column_name(cell[:100]) != name for name, cell in zip(names, cells, strict=False)):
+            pairs = zip_longest(names, cells, fillvalue="")
+            yield Row(f"{place}, row {number}", ((n, cell.strip()) for n, cell in pairs if n))
+
+
+def _refuse_twins(place: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise BadInputError(f"{place} has {count} columns named {name}. Rename all but one.")
+
+
+def _csv_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]:
+    def split(separator: str, strict: bool = False) -> Iterator[list[str]]:
+        return csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+
+    csv.field_size_limit(LARGEST_FILE)
+    separator = max(_SEPARATORS, key=lambda each: _header(split(each), expected))
+    try:
+        for _ in split(separator, strict=True):
+            pass
+    except csv.Error as error:
+        # Any other slip in quoting stays within its cell; this one swallows the rows below it.
+        if "end of data" in str(error):
+            raise BadInputError(f"{path} has a quote that is never closed. Close it.") from None
+    grid = list(split(separator))
+    return _grid_rows(str(path), grid, _header(grid, expected))
+
+
+def _workbook_rows(path: Path, expected: Collection[str]) -> Iterator[Row]:
+    """The rows of the sheet with the likeliest header, and of any sheet with as good a one."""
+    import fastexcel
+
+    content = read_bytes(path)
+    try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            refuse_if_large(path, sum(part.file_size for part in parts))
+        book = fastexcel.read_excel(content)
+        sheets = [
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            for name in book.sheet_names
+        ]
+    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+        raise BadInputError(
+            f"{path} is not a workbook, is damaged, or has a password. Save it again as .xlsx."
+        ) from None
+    grids = {
+        sheet.name: sheet.to_polars().fill_null("").rows()
+        for sheet in sheets
+        if sheet.visible == "visible"
+    }
+    headers = {name: _header(grid, expected) for name, grid in grids.items()}
+    for name, header in headers.items():
+        best = max(headers.values())
+        if (header.expected_names, header.names) == (best.expected_names, best.names):
+            yield from _grid_rows(f"{path}, sheet {name}", grids[name], header)
+
+
+def _json_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]:
+    records = list(_json_values(path, text))
+    match records:
+        case [list() as listed]:
+            records = listed
+        case [dict() as wrapper]:
+            records = _wrapped(wrapper, expected) or records
+    for number, record in enumerate(records, start=1):
+        place = f"{path}, record {number}"
+        if not isinstance(record, dict):
+            raise BadInputError(f'{place} is not an object. Write it as {{"name": "value"}}.')
+        names = [column_name(key) for key in record]
+        _refuse_twins(place, names)
+        yield Row(place, zip(names, map(_cell, record.values()), strict=True))
+
+
+def _json_values(path: Path, text: str) -> Iterator[object]:
+    """One value after another, so that JSON and JSON Lines read alike under either name."""
+    decoder, position = json.JSONDecoder(strict=False), 0
+    try:
+        while (gap := _SPACE_OR_COMMA.match(text, position)) and gap.end() < len(text):
+            value, position = decoder.raw_decode(text, gap.end())
+            yield value
+    except ValueError as error:
+        raise BadInputError(f"{path} is not valid JSON: {error}. Correct it there.") from None
+    except RecursionError:
+        raise BadInputError(f"{path} is nested too deeply. Give a flat list of objects.") from None
+
+
+def _wrapped(wrapper: dict[str, object], expected: Collection[str]) -> list[object] | None:
+    """The records of `{"count": 2, "incidents": [...]}`, as against one record with a list."""
+    lists = [each for each in wrapper.values() if isinstance(each, list) and each]
+    tables = [each for each in lists if all(isinstance(record, dict) for record in each)]
+    is_record = sum(column_name(key) in expected for key in wrapper) > 1
+    return tables[0] if len(tables) == 1 and not is_record else None
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair

@@ -1,0 +1,91 @@
+import csv
+import io
+import json
+from datetime import date
+
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cloudir.errors import BadInputError
+from cloudir.importing import files
+from cloudir.importing.tables import read_table
+
+EXPECTED = {"id", "root_cause"}
+ROWS = [
+    {"id": "1", "root_cause": "The café’s router failed; twice, in fact."},
+    {"id": "2", "root_cause": "Two\nlines"},
+]
+CSV = 'id,root_cause\n1,"The café’s router failed; twice, in fact."\n2,"Two\nlines"\n'
+SEMICOLONS = CSV.replace(',"', ';"').replace("id,root_cause", "ID; Root Cause")
+SAVED = {
+    "clean.csv": CSV.encode(),
+    "windows.csv": SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
+    "unicode.txt": CSV.replace(',"', '\t"').replace(",root", "\troot").encode("utf-16"),
+    "titled.csv": f"Outages, all teams, 2026\n\n{SEMICOLONS};\n\n".encode("utf-8-sig"),
+    "hinted.CSV": f"sep=;\n{SEMICOLONS}ID;Root cause\n".encode(),
+    "list.json": json.dumps(ROWS, indent=2).replace("root_cause", "rootCause").encode(),
+    "wrapped.json": json.dumps({"count": 2, "incidents": ROWS}).replace('"1"', "1").encode(),
+    "lines.jsonl": "\r\n\r\n".join(map(json.dumps, ROWS)).encode(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, name):
+    (tmp_path / name).write_bytes(SAVED[name])
+    assert read_table(tmp_path / name, EXPECTED) == ROWS
+
+
+def test_a_workbook_gives_the_sheet_with_the_table_and_its_row_numbers(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Notes").write_row("A1", ["Kept by", "the on-call team"])
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet("Log")
+        sheet.write("B2", "Outages")
+        sheet.write_row("B4", ["ID", "Root cause", "Date"])
+        sheet.write_row("B6", [17, "A full disk"])
+        sheet.write_datetime("D6", date(2026, 3, 4), book.add_format({"num_format": "d/m/yy"}))
+    [row] = read_table(tmp_path / "book.xlsx", EXPECTED)
+    assert row == {"id": "17", "root_cause": "A full disk", "date": "2026-03-04 00:00:00"}
+    assert row.place.endswith("book.xlsx, sheet Log, row 6")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "told"),
+    [
+        ("a.csv", b"", "holds no rows"),
+        ("a.csv", b"id,root_cause\n", "holds no rows"),
+        ("a.csv", b"id,root_cause\n1,a,b\n", "row 2: there are more cells"),
+        ("a.csv", b'id,root_cause\n1,"open\n2,b\n', "never closed"),
+        ("a.csv", b"id,ID\n1,2\n", "2 columns named id"),
+        ("a.csv", bytes(range(256)) * 4, "Save it as UTF-8"),
+        ("a.xlsx", b"id,root_cause\n", "not a workbook"),
+        ("a.jsonl", b'{"id": 1}\n{"id": }\n', "line 2"),
+        ("a.json", b"[1]", "record 1 is not an object"),
+        ("a.json", b"[" * 5000, "nested too deeply"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, name, content, told):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(BadInputError, match=f"{name}.*{told}"):
+        read_table(tmp_path / name, EXPECTED)
+
+
+def test_a_missing_or_oversized_file_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(BadInputError, match="No such file"):
+        read_table(tmp_path / "a.csv")
+    monkeypatch.setattr(files, "LARGEST_FILE", 10)
+    (tmp_path / "a.csv").write_text(CSV)
+    with pytest.raises(BadInputError, match="Split it"):
+        read_table(tmp_path / "a.csv")
+
+
+@given(st.lists(st.text('ab ,;|"\né', max_size=20), min_size=1), st.sampled_from(",;\t|"))
+def test_whatever_a_spreadsheet_writes_comes_back(tmp_path_factory, causes, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("id", "root cause"), *enumerate(causes)])
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text(text.getvalue())
+    assert [row["root_cause"] for row in read_table(path, EXPECTED)] == [c.strip() for c in causes]
