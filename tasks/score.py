@@ -14,13 +14,17 @@ from cloudir.tasks.workers import run_work
 @step("score {metric}")
 def score(settings: Settings, metric: str, release: str) -> None:
     store = Store(settings.home)
-    unscored = pairs.pending(store, metric, settings.scoring, release)
-    progress = Progress(f"Scoring {metric}", len(unscored))
+    while batch := pairs.pending(store, metric, settings.scoring, release):
+        run_work(
+            settings,
+            partial(pairs.score_batch, batch),
+            partial(_save, store, Progress(f"Scoring {metric}", len(batch.pairs))),
+            name=metric,
+            needs_gpu=metric == "bertscore",
+            is_private=batch.is_private,
+        )
 
-    def save(scores: Sequence[pairs.PairScore]) -> None:
-        pairs.save(store, scores)
-        progress.advance(len(scores))
 
-    if len(unscored):
-        work = partial(pairs.score_pairs, metric, settings.scoring, unscored)
-        run_work(settings, work, save, name=metric, needs_gpu=metric == "bertscore")
+def _save(store: Store, progress: Progress, scores: Sequence[pairs.PairScore]) -> None:
+    pairs.save(store, scores)
+    progress.advance(len(scores))

@@ -2,15 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import polars as pl
+from itertools import islice
 
 from cloudir.records import Deliver
+from cloudir.scoring.freezing import settings_in_force
 from cloudir.scoring.metrics import metric
 from cloudir.settings.scoring import ScoringSettings
 from cloudir.store.live import Store
 
-_BATCH = 1000
+# How many pairs are in memory at once, and how many scores a crash can lose.
+PAIRS_AT_ONCE = 50_000
+_SAVED_AT_ONCE = 2_000
+
+
+@dataclass(frozen=True)
+class Pair:
+    answer_hash: str
+    reference_hash: str
+    answer: str
+    reference: str
+    private: bool
 
 
 @dataclass(frozen=True)
@@ -21,23 +32,42 @@ class PairScore:
     score: float
 
 
-def pending(store: Store, name: str, settings: ScoringSettings, release: str) -> pl.DataFrame:
-    signature = metric(name).signature(settings)
+@dataclass(frozen=True)
+class Batch:
+    """Pairs that are all public or all private, and how to score them."""
+
+    metric: str
+    settings: ScoringSettings
+    pairs: Sequence[Pair]
+
+    @property
+    def is_private(self) -> bool:
+        return self.pairs[0].private
+
+
+def pending(store: Store, name: str, current: ScoringSettings, release: str) -> Batch | None:
+    """Put the metric's signature in force, and return the next pairs that have no score by it."""
     with store.transaction() as session:
-        session.replace("metrics", [{"release": release, "metric": name, "signature": signature}])
-        return session.frame("scoring.unscored", signature=signature, release=release)
+        settings = settings_in_force(session, current, name, release)
+        if settings is None:
+            return None
+        key = {"release": release, "signature": metric(name).signature(settings)}
+        session.replace("metrics", [key | {"metric": name}])
+        pairs = session.records(Pair, "scoring.unscored", **key, most=PAIRS_AT_ONCE)
+    alike = [pair for pair in pairs if pair.private == pairs[0].private]
+    return Batch(name, settings, alike) if alike else None
 
 
-def score_pairs(
-    name: str, settings: ScoringSettings, pairs: pl.DataFrame, deliver: Deliver[PairScore]
-) -> None:
-    signature, scorer = metric(name).signature(settings), metric(name).scorer(settings)
-    for batch in pairs.iter_slices(_BATCH):
-        scores = scorer(batch["answer"].to_list(), batch["reference"].to_list())
-        rows = zip(batch["answer_hash"], batch["reference_hash"], scores, strict=True)
-        deliver(
-            [PairScore(answer, reference, signature, score) for answer, reference, score in rows]
-        )
+def score_batch(batch: Batch, deliver: Deliver[PairScore]) -> None:
+    chosen, pairs = metric(batch.metric), batch.pairs
+    signature, scorer = chosen.signature(batch.settings), chosen.scorer(batch.settings)
+    values = scorer([pair.answer for pair in pairs], [pair.reference for pair in pairs])
+    scores = (
+        PairScore(pair.answer_hash, pair.reference_hash, signature, value)
+        for pair, value in zip(pairs, values, strict=True)
+    )
+    while some := list(islice(scores, _SAVED_AT_ONCE)):
+        deliver(some)
 
 
 def save(store: Store, scores: Sequence[PairScore]) -> None:

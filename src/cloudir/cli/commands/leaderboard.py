@@ -1,35 +1,114 @@
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, cast
 
 import typer
 
-from cloudir.analysis.leaderboard import board
+from cloudir.analysis.filters import ALL, Filters
 from cloudir.cli.app import READ, app
-from cloudir.cli.options import FormatOption
-from cloudir.cli.output import Format, note, show_rows
-from cloudir.scoring.metrics import METRICS
-from cloudir.settings import Settings, check_names, load_settings
+from cloudir.cli.filtering import (
+    AfterCutoffOption,
+    FailureTypeOption,
+    MetricOption,
+    ModelsOption,
+    SinceOption,
+    TiersOption,
+    UntilOption,
+    check_filters,
+)
+from cloudir.cli.options import FormatOption, ModeOption, ReleaseOption, SourcesOption, TaskOption
+from cloudir.cli.output import Format, note
+from cloudir.records import LIVE, Tier
+from cloudir.scoring.metrics import MAIN_METRIC
+from cloudir.settings import Settings, load_settings
 from cloudir.store.snapshot import reading
+
+Breakdown = Literal["source", "cutoff", "month"]
+_BY_HELP = "A board for each source; scores before and after each model's cutoff; or by month."
 
 
 @app.command(rich_help_panel=READ)
 def leaderboard(
-    source: Annotated[str, typer.Option(help="One source's board.")] = "all",
-    metric: Annotated[str, typer.Option(help=f"One of {', '.join(METRICS)}.")] = "rouge_l",
+    release: ReleaseOption = None,
+    sources: SourcesOption = None,
+    metric: MetricOption = None,
+    task: TaskOption = None,
+    mode: ModeOption = None,
+    models: ModelsOption = None,
+    tiers: TiersOption = None,
+    failure_type: FailureTypeOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    open_weights: Annotated[
+        bool, typer.Option("--open-weights", help="Only models whose weights are published.")
+    ] = False,
+    after_cutoff: AfterCutoffOption = False,
+    by: Annotated[Breakdown | None, typer.Option(help=_BY_HELP)] = None,
     form: FormatOption = "table",
 ) -> None:
-    """Rank the models."""
-    check_names("metric", [metric], METRICS)
-    show_leaderboard(load_settings(), form, source, metric)
+    """Rank the models, with intervals and beside the baselines."""
+    if after_cutoff and by == "cutoff":
+        raise typer.BadParameter("--by cutoff needs the incidents that --after-cutoff leaves out.")
+    filters = Filters(
+        release=release or LIVE,
+        metric=metric,
+        task=task,
+        mode=mode,
+        models=tuple(models or ()),
+        tiers=cast(tuple[Tier, ...], tuple(tiers or ())),
+        failure_type=failure_type,
+        since=since,
+        until=until,
+        open_weights=open_weights,
+        after_cutoff=after_cutoff,
+    )
+    _show(load_settings(), filters, sources or (), by, form)
 
 
-def show_leaderboard(
-    settings: Settings, form: Format, source: str = "all", metric: str = "rouge_l"
+def show_leaderboard(settings: Settings, form: Format, release: str = LIVE) -> None:
+    _show(settings, Filters(release=release), (), None, form)
+
+
+def _show(
+    settings: Settings, filters: Filters, sources: Sequence[str], by: Breakdown | None, form: Format
 ) -> None:
+    from cloudir.analysis.leaderboard import Standing, standings
+    from cloudir.analysis.results import load_results
+    from cloudir.analysis.timeline import CutoffChange, MonthlyScore, by_cutoff, by_month
+    from cloudir.cli.boards import show_cutoff_changes, show_months, show_standings
+    from cloudir.cli.grids import show_records
+
+    kind, analyse, show = {
+        "cutoff": (CutoffChange, by_cutoff, show_cutoff_changes),
+        "month": (MonthlyScore, by_month, show_months),
+    }.get(by or "", (Standing, standings, show_standings))
+    metric = filters.metric or MAIN_METRIC
+    # A table goes by one metric, and the ranking has room for the others beside it.
+    wanted = filters.metric if form != "table" else None if kind is Standing else metric
     with reading(settings.home) as session:
-        check_names(
-            "source", [source], {"all", *settings.sources, *session.values("status.sources")}
-        )
-        rows = board(session, source, metric)
-    if not rows:
-        note("There are no scores yet. Run cloudir refresh, or try cloudir demo.")
-    show_rows(rows, form)
+        check_filters(session, settings, filters, sources)
+        results = load_results(session, replace(filters, metric=wanted))
+    if not sources:
+        public = results.items.sources(private=False) if by == "source" else [ALL]
+        sources = [*public, *results.items.sources(private=True)]
+    rows = [row for name in dict.fromkeys(sources) for row in analyse(results, name, filters.mode)]
+    has_scores = any(form != "table" or row.metric == metric for row in rows)
+    if form != "table":
+        show_records(kind, rows, form)
+    elif has_scores:
+        show(rows, metric)
+    if not has_scores:
+        note(_why_empty(filters, by, is_narrowed=bool(results.runs)))
+    elif filters.after_cutoff:
+        basis = f"Only incidents after {results.cutoff}, the latest cutoff. " * bool(results.cutoff)
+        note(f"{basis}Models whose settings give no cutoff are left out.")
+
+
+def _why_empty(filters: Filters, by: Breakdown | None, is_narrowed: bool) -> str:
+    if by == "cutoff":
+        return "No model with a cutoff has scores here. Set cutoff in its entry, and evaluate it."
+    if is_narrowed or filters != Filters(release=filters.release):
+        return "No scores match. Widen the filters, or run cloudir evaluate."
+    if filters.release:
+        return f"There are no scores yet. Run cloudir evaluate --release {filters.release}."
+    return "There are no scores yet. Run cloudir refresh, or try cloudir demo."

@@ -1,18 +1,22 @@
-"""The metrics. Each scores pairs of answer and reference from 0 to 100."""
+"""The metrics. Each is a module that scores pairs of answer and reference from 0 to 100."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
 from cloudir.settings.scoring import ScoringSettings
 
 METRICS = ("bleu4", "rouge_l", "meteor", "bertscore")
+# What a table ranks by unless told: it needs no download, so it is always there.
+MAIN_METRIC = "rouge_l"
 
-Scorer = Callable[[Sequence[str], Sequence[str]], list[float]]
+# Takes answers and their references. It may yield as it goes, so that scores are saved early.
+Scorer = Callable[[Sequence[str], Sequence[str]], Iterable[float]]
 
 
 class Metric(Protocol):
-    def signature(self, settings: ScoringSettings) -> str: ...
+    def signature(self, settings: ScoringSettings) -> str:
+        """All that changes a score. It is asked for every night, so it loads no library."""
 
     def scorer(self, settings: ScoringSettings) -> Scorer: ...
 

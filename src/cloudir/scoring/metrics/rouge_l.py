@@ -18,7 +18,7 @@ def signature(settings: ScoringSettings) -> str:
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
-    return lambda answers, references: list(map(rouge_l, answers, references))
+    return lambda answers, references: map(rouge_l, answers, references)
 
 
 def rouge_l(answer: str, reference: str) -> float:

@@ -8,7 +8,9 @@
 -- metric: bleu4, rouge_l, meteor or bertscore.
 -- top1: The score of the first-ranked answer.
 -- top5: The best score among the first five.
+-- answers: How many answers top5 is the best of: five, unless the model gave fewer.
+-- signature: The metric's settings. Only scores with the same signature can be compared.
 CREATE OR REPLACE VIEW scores AS
-SELECT model, mode, item_id, source, incident_id, task, metric, top1, top5
+SELECT model, mode, item_id, source, incident_id, task, metric, top1, top5, answers, signature
 FROM internal.item_scores
 WHERE release = '';

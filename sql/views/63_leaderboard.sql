@@ -9,25 +9,33 @@
 -- items: How many items the means rest on.
 -- coverage: Those items as a share of all that the mode asks: icl asks only the test split.
 CREATE OR REPLACE VIEW leaderboard AS
-WITH scopes AS (
-    SELECT source, source AS scope FROM internal.sources
-    UNION ALL
-    SELECT source, 'all' FROM internal.sources WHERE NOT private
+WITH scoped AS MATERIALIZED (
+    SELECT
+        item_id, version, task,
+        unnest(CASE WHEN private THEN [source] ELSE [source, 'all'] END) AS scope,
+        -- Leave-one-out asks the pool too.
+        split = 'test' OR (item_id, version) IN (
+            SELECT (item_id, version)
+            FROM internal.questions
+            JOIN internal.setups USING (release, model, setup)
+            WHERE release = '' AND mode = 'icl'
+        ) AS is_icl
+    FROM internal.current_items
 ),
 totals AS (
-    SELECT scope, task, count(*) AS every_item, count(*) FILTER (split = 'test') AS test_items
-    FROM items
-    JOIN scopes USING (source)
+    SELECT scope, task, count(*) AS every_item, count(*) FILTER (is_icl) AS icl_items
+    FROM scoped
     GROUP BY ALL
 ),
 means AS (
     SELECT model, mode, task, scope, metric, avg(top1) AS top1, avg(top5) AS top5, count(*) AS items
-    FROM scores
-    JOIN scopes USING (source)
+    FROM internal.question_scores
+    JOIN scoped USING (item_id, version)
+    WHERE release = ''
     GROUP BY ALL
 )
 SELECT
     model, mode, task, scope AS source, metric, top1, top5, items,
-    items / CASE mode WHEN 'icl' THEN test_items ELSE every_item END AS coverage
+    items / CASE mode WHEN 'icl' THEN icl_items ELSE every_item END AS coverage
 FROM means
 JOIN totals USING (scope, task);

@@ -1,0 +1,121 @@
+-- name: choose
+-- Working out the current items is the slow part of a small store's query, so it is done once.
+-- An item's position follows from its id alone, so that resampling is the same in every home.
+CREATE OR REPLACE TEMP TABLE chosen_items AS
+SELECT
+    row_number() OVER (ORDER BY item_id) - 1 AS position,
+    item_id, version, source, private, incident_id, task, tier, split,
+    started_at::DATE AS day
+FROM internal.benchmark_items
+WHERE release = $release
+    AND ($task IS NULL OR task = $task)
+    AND (len($tiers::TEXT[]) = 0 OR list_contains($tiers::TEXT[], tier))
+    AND ($failure_type IS NULL OR failure_type = $failure_type)
+    AND ($since IS NULL OR started_at::DATE >= $since)
+    AND ($until IS NULL OR started_at::DATE <= $until);
+
+-- name: items
+SELECT item_id, source, private, incident_id, task, tier, split, day
+FROM chosen_items
+ORDER BY position;
+
+-- name: models
+SELECT model AS name, is_baseline, open_weights, cutoff
+FROM internal.models
+WHERE model IN (SELECT model FROM internal.setups WHERE release = $release)
+ORDER BY model;
+
+-- name: signatures
+SELECT metric, signature FROM internal.metrics WHERE release = $release;
+
+-- name: scores
+SELECT
+    model, mode, metric,
+    list(position ORDER BY position) AS positions,
+    list(top1 ORDER BY position) AS top1,
+    list(top5 ORDER BY position) AS top5
+FROM internal.question_scores
+JOIN chosen_items USING (item_id, version)
+WHERE release = $release AND ($metric IS NULL OR metric = $metric)
+GROUP BY ALL;
+
+-- name: answers
+WITH replies AS (
+    SELECT
+        request,
+        least(count(*), 5) AS answers,
+        max(words) FILTER (rank = 1) AS words,
+        avg((outcome <> 'ok')::INTEGER) AS failed
+    FROM internal.answers
+    GROUP BY ALL
+),
+bills AS (
+    SELECT request, sum(dollars) AS dollars FROM internal.usage GROUP BY ALL
+)
+SELECT
+    model, mode,
+    list(position ORDER BY position) AS positions,
+    list(answers ORDER BY position) AS answers,
+    list(words ORDER BY position) AS words,
+    list(failed ORDER BY position) AS failed,
+    list(coalesce(dollars, 0) ORDER BY position) AS dollars
+FROM internal.questions
+JOIN internal.setups USING (release, model, setup)
+JOIN chosen_items USING (item_id, version)
+JOIN replies USING (request)
+LEFT JOIN bills USING (request)
+WHERE release = $release
+GROUP BY ALL
+ORDER BY model, mode DESC;
+
+-- name: judges
+-- How each judge's verdicts, as correct or not, stand to people's on the same answers.
+WITH given AS (
+    SELECT *, starts_with(verdict, 'correct') AS correct
+    FROM internal.verdicts
+    WHERE verdict IS NOT NULL AND version IN (SELECT version FROM chosen_items)
+),
+people AS (
+    SELECT * FROM given WHERE kind = 'person'
+)
+SELECT
+    judge.author AS name,
+    count(*) FILTER (judge.correct AND people.correct) AS both_accept,
+    count(*) FILTER (judge.correct AND NOT people.correct) AS judge_accepts,
+    count(*) FILTER (NOT judge.correct AND people.correct) AS person_accepts,
+    count(*) FILTER (NOT judge.correct AND NOT people.correct) AS both_reject
+FROM given AS judge
+LEFT JOIN people USING (version, answer_hash)
+WHERE judge.kind = 'judge'
+GROUP BY ALL
+ORDER BY max(judge.judged_at) DESC, name;
+
+-- name: verdicts
+SELECT
+    model, mode, author AS judge,
+    list(position ORDER BY position) AS positions,
+    list(starts_with(verdict, 'correct') ORDER BY position) AS correct
+FROM internal.questions
+JOIN internal.setups USING (release, model, setup)
+JOIN chosen_items USING (item_id, version)
+JOIN internal.answers USING (request)
+JOIN internal.verdicts USING (version, answer_hash)
+WHERE release = $release AND rank = 1 AND kind = 'judge' AND verdict IS NOT NULL
+GROUP BY ALL;
+
+-- name: names
+SELECT
+    (SELECT coalesce(list(release), []) FROM internal.releases) AS releases,
+    (
+        SELECT coalesce(list(source), [])
+        FROM (SELECT source FROM internal.sources UNION SELECT source FROM internal.release_items)
+    ) AS sources,
+    (SELECT coalesce(list(model), []) FROM internal.models) AS models,
+    (
+        SELECT coalesce(list(failure_type) FILTER (failure_type IS NOT NULL), [])
+        FROM (
+            SELECT failure_type FROM internal.drafts
+            UNION
+            SELECT failure_type FROM internal.release_items
+        )
+    ) AS failure_types;

@@ -1,0 +1,23 @@
+-- One reading, by a judge model or a person, of a model's first-ranked answer to a current item.
+-- model: The model that answered.
+-- mode: zero-shot or icl.
+-- item_id: As in items.
+-- source: The source's name.
+-- incident_id: The event's first post.
+-- task: root_cause or mitigation.
+-- kind: judge or person.
+-- author: The judge model's name, or the person's.
+-- verdict: correct_precise, correct_imprecise, correct_hallucinated, hallucination, reasoning_error, restates_symptoms, no_answer, or unjudged when the judge's reply was malformed.
+-- correct: True for the three correct verdicts, and NULL for unjudged.
+-- reason: Why, in the author's words.
+-- judged_at: When the verdict was stored.
+CREATE OR REPLACE VIEW verdicts AS
+SELECT
+    model, mode, item_id, source, incident_id, task, kind, author,
+    coalesce(given.verdict, 'unjudged') AS verdict,
+    starts_with(given.verdict, 'correct') AS correct,
+    reason, judged_at
+FROM internal.asked
+JOIN internal.answers USING (request)
+JOIN internal.verdicts AS given USING (version, answer_hash)
+WHERE release = '' AND rank = 1;

@@ -1,0 +1,27 @@
+"""Which results to look at."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from cloudir.records import LIVE, Mode, Task, Tier
+
+# The source that stands for every source that is not private.
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """What is left out means all of it. The baselines pass every filter on models."""
+
+    release: str = LIVE
+    source: str = ALL
+    metric: str | None = None
+    task: Task | None = None
+    mode: Mode | None = None
+    models: tuple[str, ...] = ()
+    tiers: tuple[Tier, ...] = ()
+    failure_type: str | None = None
+    since: date | None = None
+    until: date | None = None
+    open_weights: bool = False
+    after_cutoff: bool = False

@@ -1,0 +1,63 @@
+"""95% intervals. The same scores in the same order always give the same interval.
+
+The percentile bootstrap is written with numpy alone, because the leaderboard resamples hundreds
+of columns at once and scipy takes longer to import than the whole command may.
+"""
+
+from functools import lru_cache
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cloudir.analysis.results import Values
+
+SEED = 29185
+CONFIDENCE = 0.95
+# On fewer items than this a bootstrap interval is too narrow to found a claim on.
+FEWEST_ITEMS = 20
+_BLOCKS, _BLOCK_SIZE = 10, 100
+_Z = 1.959964
+
+Interval = tuple[float, float] | tuple[None, None]
+
+
+def resampled_means(scores: Values) -> Values:
+    """The means of 1,000 resamples of the rows, which every column shares, so they are paired."""
+    return np.concatenate([block @ scores for block in _draws(len(scores))]) / len(scores)
+
+
+def interval_of(means: Values, items: int) -> Interval:
+    """From the resampled means of that many items. One item has no interval."""
+    if items < 2:
+        return None, None
+    low, high = np.quantile(means, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return figure(low), figure(high)
+
+
+def mean_interval(scores: Values) -> Interval:
+    return interval_of(resampled_means(scores), len(scores))
+
+
+def share_interval(hits: int, tries: int) -> Interval:
+    """Wilson's interval, which unlike a bootstrap has a width when all or none are hits."""
+    if not tries:
+        return None, None
+    centre, reach = hits + _Z**2 / 2, _Z * sqrt(hits * (tries - hits) / tries + _Z**2 / 4)
+    return figure((centre - reach) / (tries + _Z**2)), figure((centre + reach) / (tries + _Z**2))
+
+
+def figure(value: float | np.floating) -> float:
+    """Without the last digits, which depend on the processor and the order of summing."""
+    return round(float(value), 4) + 0.0
+
+
+@lru_cache(maxsize=8)
+def _draws(items: int) -> NDArray[np.uint8]:
+    """How often each resample draws each item, in blocks that keep a product's memory small."""
+    # numpy promises that RandomState's stream, unlike default_rng's, will never change.
+    random = np.random.RandomState(SEED)
+    draws = np.empty((_BLOCKS * _BLOCK_SIZE, items), np.uint8)
+    for resample in draws:
+        resample[:] = np.bincount(random.randint(items, size=items, dtype=np.int32), None, items)
+    return draws.reshape(_BLOCKS, _BLOCK_SIZE, items)

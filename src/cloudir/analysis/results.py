@@ -1,0 +1,164 @@
+"""Scores as arrays with a place for each item, and NaN where a model has no result."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.judges import Judge
+from cloudir.records import Mode, Task
+from cloudir.scoring.metrics import METRICS
+from cloudir.store.session import Session
+from cloudir.store.statements import statement
+
+Values = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Items:
+    item_id: NDArray[np.object_]
+    source: NDArray[np.object_]
+    private: Mask
+    incident_id: NDArray[np.object_]
+    task: NDArray[np.object_]
+    tier: NDArray[np.object_]
+    split: NDArray[np.object_]
+    day: NDArray[np.datetime64]
+
+    def of(self, source: str, task: Task) -> Mask:
+        of_source = ~self.private if source == ALL else self.source == source
+        return np.logical_and(of_source, self.task == task)
+
+    def sources(self, private: bool) -> list[str]:
+        return sorted(set(self.source[self.private == private]))
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    is_baseline: bool
+    open_weights: bool
+    cutoff: date | None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A model's results in one mode. `top1` and `top5` are by metric, and `correct` by judge."""
+
+    model: Model
+    mode: Mode
+    answers: Values
+    words: Values
+    failed: Values
+    dollars: Values
+    top1: dict[str, Values] = field(default_factory=dict)
+    top5: dict[str, Values] = field(default_factory=dict)
+    correct: dict[str, Values] = field(default_factory=dict)
+
+    def scored(self, metric: str) -> Mask:
+        if metric not in self.top1:
+            return np.zeros(len(self.answers), dtype=bool)
+        return ~np.isnan(self.top1[metric])
+
+
+@dataclass(frozen=True)
+class Results:
+    items: Items
+    runs: list[Run]
+    signatures: Mapping[str, str]
+    judges: list[Judge]
+    # With `after_cutoff`, the day that every item began after.
+    cutoff: date | None = None
+
+    def baselines(self, metric: str, items: Mask) -> list[Run]:
+        """Those that have a score on every one of the items."""
+        return [r for r in self.runs if r.model.is_baseline and r.scored(metric)[items].all()]
+
+
+def load_results(session: Session, filters: Filters) -> Results:
+    """The results of every source, the private ones too: `Items.of` chooses among them."""
+    models = _models(session, filters)
+    cutoff = None
+    if filters.after_cutoff:
+        cutoff = max((model.cutoff for model in models.values() if model.cutoff), default=None)
+    if cutoff:
+        day_after = date.fromordinal(cutoff.toordinal() + 1)
+        filters = replace(filters, since=max(day_after, filters.since or date.min))
+    items = _items(session, filters)
+    judges = [Judge(**row) for row in session.rows("results.judges")]
+    runs = _runs(session, filters, models, len(items.item_id), is_judged=bool(judges))
+    stored = {
+        row["metric"]: row["signature"]
+        for row in session.rows("results.signatures", release=filters.release)
+    }
+    signatures = {name: stored[name] for name in METRICS if any(name in r.top1 for r in runs)}
+    return Results(items, runs, signatures, judges, cutoff)
+
+
+def _models(session: Session, filters: Filters) -> dict[str, Model]:
+    def is_wanted(model: Model) -> bool:
+        return (
+            (not filters.models or model.name in filters.models)
+            and (model.open_weights or not filters.open_weights)
+            and (model.cutoff is not None or not filters.after_cutoff)
+        )
+
+    models = [Model(**row) for row in session.rows("results.models", release=filters.release)]
+    return {model.name: model for model in models if model.is_baseline or is_wanted(model)}
+
+
+def _items(session: Session, filters: Filters) -> Items:
+    session.execute(
+        "results.choose",
+        release=filters.release,
+        task=filters.task,
+        tiers=list(filters.tiers),
+        failure_type=filters.failure_type,
+        since=filters.since,
+        until=filters.until,
+    )
+    columns = _columns(session, "results.items")
+    days = np.ma.filled(columns["day"], np.datetime64("NaT")).astype("datetime64[D]")
+    return Items(**columns | {"day": days})
+
+
+def _runs(
+    session: Session, filters: Filters, models: Mapping[str, Model], size: int, is_judged: bool
+) -> list[Run]:
+    def rows(name: str, **parameters: object) -> Iterator[dict[str, Any]]:
+        """A row's lists hold values for its `positions` only; they come back in their places."""
+        columns = _columns(session, name, release=filters.release, **parameters)
+        for cells in zip(*columns.values(), strict=True):
+            row = dict(zip(columns, cells, strict=True))
+            positions = row.pop("positions")
+            if row["model"] in models:
+                yield {
+                    key: cell if isinstance(cell, str) else _placed(cell, positions, size)
+                    for key, cell in row.items()
+                }
+
+    runs = {
+        (row["model"], row["mode"]): Run(**row | {"model": models[row["model"]]})
+        for row in rows("results.answers")
+    }
+    for row in rows("results.scores", metric=filters.metric):
+        run = runs[row["model"], row["mode"]]
+        run.top1[row["metric"]], run.top5[row["metric"]] = row["top1"], row["top5"]
+    for row in rows("results.verdicts") if is_judged else ():
+        runs[row["model"], row["mode"]].correct[row["judge"]] = row["correct"]
+    return list(runs.values())
+
+
+def _placed(values: Values, positions: NDArray[np.int64], size: int) -> Values:
+    placed = np.full(size, np.nan)
+    placed[positions] = values
+    return placed
+
+
+def _columns(session: Session, name: str, /, **parameters: object) -> dict[str, Any]:
+    return session.connection.sql(statement(name), params=parameters).fetchnumpy()
