@@ -15,7 +15,7 @@ from cloudir.settings.evaluation import EvaluationSettings
 from cloudir.settings.labelling import LabellingSettings
 from cloudir.settings.mistakes import explain, unknown_name
 from cloudir.settings.models import BASELINES, BUILT_IN_MODELS, ModelSettings
-from cloudir.settings.operations import OperationsSettings
+from cloudir.settings.operations import AlertSettings, OperationsSettings
 from cloudir.settings.scoring import ScoringSettings
 from cloudir.settings.section import Name, Section, web_address
 from cloudir.settings.sources import BUILT_IN_SOURCES, SourceSettings
@@ -34,6 +34,11 @@ class Settings(Section):
     annotation: AnnotationSettings = AnnotationSettings()
     operations: OperationsSettings = OperationsSettings()
     scoring: ScoringSettings = ScoringSettings()
+    alerts: AlertSettings = AlertSettings()
+
+    @property
+    def backup_folder(self) -> Path:
+        return self.home / self.operations.backup_folder.expanduser()
 
     def chosen_sources(self, names: Sequence[str] | None = None) -> dict[str, SourceSettings]:
         """The named sources or, with no names, the enabled ones."""

@@ -1,22 +1,25 @@
 """The writable files. DuckDB allows one process at a time, so each use is short and locked."""
 
-import os
-import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
-from filelock import FileLock, Timeout
 
 from cloudir.errors import CloudirError
+from cloudir.store.backups import back_up
 from cloudir.store.engine import WRITABLE, attach, run
-from cloudir.store.schema import Schema, live_schema, vault_schema
+from cloudir.store.files import (
+    LIVE_NAME,
+    SNAPSHOT_NAME,
+    VAULT_NAME,
+    locked,
+    log_of,
+    replace_with_copy,
+)
+from cloudir.store.schema import Schema, live_schema, stored_format, vault_schema
 from cloudir.store.session import Session
-
-SNAPSHOT_NAME = "cloudir.duckdb"
-_LOCK_WAIT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -25,69 +28,63 @@ class Store:
 
     @property
     def live_path(self) -> Path:
-        return self.home / "store" / "live.duckdb"
+        return self.home / LIVE_NAME
 
     @property
     def vault_path(self) -> Path:
-        return self.home / "store" / "vault.duckdb"
+        return self.home / VAULT_NAME
 
     def transaction(self) -> AbstractContextManager[Session]:
         """The live file. Never hold it across a network call or a model call."""
-        return self._open(self.live_path, live_schema())
+        return self._transaction(self.live_path, live_schema())
 
     def vault(self) -> AbstractContextManager[Session]:
         """What stays out of the snapshot: documents, thinking, embeddings and sign-in tokens."""
-        return self._open(self.vault_path, vault_schema())
+        return self._transaction(self.vault_path, vault_schema())
 
     def publish(self) -> None:
         """Replace the snapshot in one step, so that a reader sees the old one or the new."""
-        snapshot = self.home / SNAPSHOT_NAME
-        draft = self.live_path.with_name("snapshot.draft")
-        with self._locked(self.live_path):
+        with locked(self.live_path):
             with self._connect(self.live_path, live_schema()) as connection:
                 run(connection, "CHECKPOINT cloudir")
-            try:
-                shutil.copyfile(self.live_path, draft)
-                with draft.open("rb+") as copy:
-                    os.fsync(copy.fileno())
-                snapshot.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-                draft.replace(snapshot)
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_with_copy(self.live_path, self.home / SNAPSHOT_NAME)
 
     @contextmanager
-    def _open(self, path: Path, schema: Schema) -> Iterator[Session]:
-        with self._locked(path), self._connect(path, schema) as connection:
+    def _transaction(self, path: Path, schema: Schema) -> Iterator[Session]:
+        with locked(path), self._connect(path, schema) as connection:
             run(connection, "BEGIN")
             yield Session(connection)
             run(connection, "COMMIT")
 
     @contextmanager
-    def _locked(self, path: Path) -> Iterator[None]:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path.with_suffix(".lock"))
-        try:
-            lock.acquire(timeout=_LOCK_WAIT_SECONDS, poll_interval=0.005)
-        except Timeout:
-            raise CloudirError(
-                f"The database {path} is in use by another cloudir process, and stayed so for "
-                f"{_LOCK_WAIT_SECONDS} seconds. Let that process end, then run this again."
-            ) from None
-        try:
-            yield
-        finally:
-            lock.release()
-
-    @contextmanager
     def _connect(self, path: Path, schema: Schema) -> Iterator[duckdb.DuckDBPyConnection]:
         try:
-            connection = attach(path, WRITABLE)
-        except duckdb.IOException as error:
-            raise CloudirError(
-                f"The database {path} is in use or cannot be read: {error}\n"
-                f"Close whatever has it open, and query {self.home / SNAPSHOT_NAME} instead."
-            ) from None
-        with connection:
-            if not schema.is_current(connection):
+            if not path.exists():
+                _create(path, schema)
+            with attach(path, WRITABLE) as connection:
+                if schema.is_current(connection):
+                    yield connection
+                    return
+                version, _ = stored_format(connection)
+            if version < len(schema.migrations):
+                back_up(self.home, self.home / "backups", "before-migration")
+            with attach(path, WRITABLE) as connection:
                 schema.upgrade(connection)
-            yield connection
+                yield connection
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise CloudirError(
+                f"The database {path} is in use, or cannot be read or written: {error}\n"
+                "What was committed is kept. Check the disk's free space, and close whatever has "
+                f"this file open: {self.home / SNAPSHOT_NAME} is the one to query."
+            ) from None
+
+
+def _create(path: Path, schema: Schema) -> None:
+    """Under another name, since a file that was cut off at birth could never be opened."""
+    draft = path.with_name(f".{path.name}.draft")
+    for leftover in (draft, log_of(draft)):
+        leftover.unlink(missing_ok=True)
+    with attach(draft, WRITABLE) as connection:
+        schema.upgrade(connection)
+        run(connection, "CHECKPOINT cloudir")
+    draft.replace(path)

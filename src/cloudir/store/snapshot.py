@@ -8,7 +8,8 @@ import duckdb
 
 from cloudir.errors import CloudirError
 from cloudir.store.engine import READ_ONLY, attach
-from cloudir.store.live import SNAPSHOT_NAME, Store
+from cloudir.store.files import SNAPSHOT_NAME
+from cloudir.store.live import Store
 from cloudir.store.schema import live_schema
 from cloudir.store.session import Session
 

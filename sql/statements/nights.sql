@@ -1,0 +1,45 @@
+-- name: last_started
+SELECT max(started_at) FROM internal.refreshes;
+
+-- name: arrivals
+SELECT
+    source,
+    count(*) FILTER (first_seen_at >= $since) AS "new incidents",
+    count(*) FILTER (first_seen_at < $since AND seen_at >= $since) AS revised,
+    count(*) AS "in all"
+FROM internal.current_revisions
+JOIN internal.sources USING (source)
+WHERE NOT private
+GROUP BY ALL
+ORDER BY source;
+
+-- name: new_incidents
+SELECT source, incident_id AS incident, started_at::DATE AS began, title, stage
+FROM incidents
+JOIN internal.sources USING (source)
+WHERE NOT private AND first_seen_at >= $since
+ORDER BY started_at DESC
+LIMIT 25;
+
+-- name: quarantine
+SELECT source, reason, count(*) AS quarantined
+FROM quarantine
+JOIN internal.sources USING (source)
+WHERE NOT private
+GROUP BY ALL
+ORDER BY ALL;
+
+-- name: queue
+SELECT reason, count(*) AS waiting FROM annotation_queue GROUP BY ALL ORDER BY waiting DESC;
+
+-- name: cost
+SELECT
+    model,
+    count(*) AS requests,
+    sum(prompt_tokens) AS "tokens in",
+    sum(completion_tokens) AS "tokens out",
+    sum(dollars) AS dollars
+FROM internal.usage
+WHERE used_at >= $since
+GROUP BY ALL
+ORDER BY dollars DESC, model;

@@ -1,0 +1,76 @@
+"""Where a home keeps its databases, and the locks that guard them."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cloudir.errors import CloudirError
+
+SNAPSHOT_NAME = "cloudir.duckdb"
+LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
+JOBS = ("refresh", "crawl", "evaluation", "backup")
+_LOCK_WAIT_SECONDS = 120
+
+
+class BusyError(CloudirError):
+    """Another process is doing the same job in this home."""
+
+
+def log_of(database: Path) -> Path:
+    """DuckDB's write-ahead log, which a crash leaves beside the file."""
+    return database.with_name(f"{database.name}.wal")
+
+
+def copy_durably(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+    with target.open("rb+") as copy:
+        os.fsync(copy.fileno())
+
+
+def replace_with_copy(source: Path, database: Path) -> None:
+    """In one step, so that a crash or a full disk leaves the old file whole."""
+    draft = database.with_name(f".{database.name}.draft")
+    try:
+        copy_durably(source, draft)
+        log_of(database).unlink(missing_ok=True)
+        draft.replace(database)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(database: Path) -> Iterator[None]:
+    """Wait for the database. A thread may lock it again while it holds it."""
+    database.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(database.with_suffix(".lock"), is_singleton=True)
+    try:
+        lock.acquire(timeout=_LOCK_WAIT_SECONDS, poll_interval=0.005)
+    except Timeout:
+        raise CloudirError(
+            f"The database {database} is in use by another cloudir process, and stayed so for "
+            f"{_LOCK_WAIT_SECONDS} seconds. Let that process end, then run this again."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def job_lock(home: Path, job: str, wait_seconds: float = 0) -> Iterator[None]:
+    """Held for a whole job. The system frees it when its holder dies, however that happens."""
+    (home / "store").mkdir(parents=True, exist_ok=True)
+    lock = FileLock(home / "store" / f"{job}.lock")
+    try:
+        lock.acquire(timeout=wait_seconds)
+    except Timeout:
+        raise BusyError(f"Another {job} is running in {home}. Let it end first.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,123 @@
+import resource
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from cloudir.errors import BadInputError, CloudirError
+from cloudir.store import live
+from cloudir.store.backups import back_up, prune, verify
+from cloudir.store.engine import run
+from cloudir.store.schema import live_schema
+
+COUNT = "SELECT count(*) FROM incidents"
+
+
+def forget_everything(store):
+    with store.transaction() as session:
+        run(session.connection, "DELETE FROM internal.revisions")
+
+
+def with_migrations(monkeypatch, *migrations):
+    schema = live_schema()
+    newer = replace(schema, migrations=(*schema.migrations, *migrations))
+    monkeypatch.setattr(live, "live_schema", lambda: newer)
+
+
+def test_restore_brings_the_rows_back_and_keeps_what_it_replaced(crawled, store, cloudir, sql):
+    backup = cloudir("backup").out.strip()
+    forget_everything(store)
+    assert cloudir("restore", backup).code == 0
+    assert cloudir("sql", COUNT, "--format", "csv").out.split()[1] == "40"
+    assert len(list(crawled.glob("backups/replaced-*/store/live.duckdb"))) == 1
+
+
+def test_a_backup_restores_into_an_empty_home(crawled, cloudir, tmp_path, monkeypatch):
+    backup = cloudir("backup", tmp_path / "elsewhere").out.strip()
+    monkeypatch.setenv("CLOUDIR_HOME", str(tmp_path / "new"))
+    assert cloudir("restore", backup).code == 0
+    assert "quillforge" in cloudir("status").out
+    assert (tmp_path / "new" / "cloudir.toml").exists()
+
+
+@pytest.mark.parametrize("damaged", ["store/live.duckdb", "store/vault.duckdb", "manifest.json"])
+def test_a_damaged_backup_is_refused(crawled, store, cloudir, damaged):
+    backup = Path(cloudir("backup").out.strip())
+    (backup / damaged).write_bytes((backup / damaged).read_bytes()[:-10])
+    before = store.live_path.read_bytes()
+    result = cloudir("restore", backup)
+    assert result.code == 2
+    assert Path(damaged).name in result.err
+    assert store.live_path.read_bytes() == before
+
+
+def test_a_damaged_store_is_not_taken_for_a_backup(crawled, store):
+    content = store.live_path.read_bytes()
+    store.live_path.write_bytes(content[:20_000] + bytes(len(content) - 20_000))
+    with pytest.raises(CloudirError, match="could not be backed up"):
+        back_up(crawled, crawled / "backups")
+    assert list((crawled / "backups").iterdir()) == []
+
+
+def test_pruning_counts_nights_and_spares_other_folders(tmp_path):
+    kept = ["backup-2026-01-02T01", "backup-2026-01-09T01", "backup-2026-01-09T02", "replaced-2020"]
+    for name in ["backup-2026-01-01T01", *kept]:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "manifest.json").touch()
+    prune(tmp_path, nights=2)
+    assert sorted(path.name for path in tmp_path.iterdir()) == kept
+
+
+def test_a_migration_backs_up_first(crawled, store, monkeypatch):
+    with_migrations(monkeypatch, "CREATE TABLE internal.later (id INTEGER);")
+    with store.transaction() as session:
+        assert session.connection.sql("FROM internal.later").fetchall() == []
+    [backup] = crawled.glob("backups/before-migration-*")
+    rows = verify(backup).databases["store/live.duckdb"].rows
+    assert (rows["revisions"], "later" in rows) == (40, False)
+
+
+def test_a_failed_migration_changes_nothing(crawled, store, sql, monkeypatch):
+    with monkeypatch.context() as patch:
+        with_migrations(patch, "DELETE FROM internal.revisions;", "SELECT error('halfway');")
+        with pytest.raises(duckdb.Error, match="halfway"):
+            store.publish()
+    assert sql(COUNT) == [(40,)]
+
+
+def test_a_store_from_a_newer_version_is_refused_untouched(crawled, store, monkeypatch):
+    with monkeypatch.context() as patch:
+        with_migrations(patch, "CREATE TABLE internal.later (id INTEGER);")
+        store.publish()
+    before = store.live_path.read_bytes()
+    with pytest.raises(BadInputError, match="newer"):
+        store.publish()
+    assert store.live_path.read_bytes() == before
+
+
+def test_a_full_disk_leaves_the_last_snapshot_whole(crawled):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    before = (crawled / "cloudir.duckdb").read_bytes()
+    publish = (
+        "import sys, pathlib, cloudir.store.live as s; s.Store(pathlib.Path(sys.argv[1])).publish()"
+    )
+    command = [sys.executable, "-c", publish, crawled]
+    result = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    assert "File too large" in result.stderr
+    assert (crawled / "cloudir.duckdb").read_bytes() == before
+    assert list(crawled.rglob("*.draft")) == []
+
+
+def test_a_viewer_of_the_live_file_gets_a_plain_message(crawled, store):
+    hold = "import sys, duckdb; held = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", hold, store.live_path], **pipes) as viewer:
+        viewer.stdout.readline()
+        with pytest.raises(CloudirError, match="is in use"):
+            store.publish()
+        viewer.communicate(b"\n")
