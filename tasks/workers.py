@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from cloudir.errors import CloudirError
 from cloudir.records import Deliver
 from cloudir.settings import Settings
 
 _Result = TypeVar("_Result")
+
+
+class WorkerLostError(CloudirError):
+    """A Dask worker died. What it delivered is saved, and its task starts again from `pending`."""
 
 
 def run_work(
@@ -22,4 +27,10 @@ def run_work(
 
     Work that `is_private` never leaves this machine.
     """
-    work(save)
+    scheduler = settings.operations.dask_scheduler
+    if not scheduler or is_private:
+        work(save)
+        return
+    from cloudir.tasks.cluster import run_on_cluster  # Dask takes a second to import
+
+    run_on_cluster(scheduler, work, save, name, needs_gpu)

@@ -1,0 +1,94 @@
+"""Run one piece of work on a Dask worker, whose results stream back through the scheduler."""
+
+import pickle
+import time
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+import dask
+from distributed import Client, Event, KilledWorker, Queue
+from prefect import get_client, task
+from prefect.cache_policies import NO_CACHE
+from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect_dask import DaskTaskRunner
+
+from cloudir.errors import CloudirError
+from cloudir.records import Deliver
+from cloudir.tasks.workers import WorkerLostError
+
+GPU = "GPU"
+_PATIENCE_SECONDS = 120
+# A worker whose results nobody collects fills this queue, stops spending and frees its GPU.
+_BATCHES_IN_TRANSIT = 4
+
+_Work = Callable[[Deliver[Any]], None]
+
+
+def run_on_cluster(
+    scheduler: str, work: _Work, save: Deliver[Any], name: str, needs_gpu: bool
+) -> None:
+    with DaskTaskRunner(address=scheduler, client_kwargs={"timeout": 15}) as runner:
+        client = _connect(runner, scheduler)
+        channel = f"cloudir-{uuid4()}"
+        results = Queue(channel, client, maxsize=_BATCHES_IN_TRANSIT)
+        # Told nothing, a worker would start a Prefect server of its own.
+        api = {PREFECT_API_URL: str(get_client(sync_client=True).api_url)}
+        with temporary_settings(api), dask.annotate(resources={GPU: 1} if needs_gpu else {}):
+            future = runner.submit(work_remotely, {"name": name, "work": work, "channel": channel})
+        last_hope = time.monotonic()
+        while not future.wrapped_future.done() or results.qsize():
+            if results.qsize():
+                save(pickle.loads(results.get()))
+            elif has_worker(client, needs_gpu):
+                last_hope = time.monotonic()
+                time.sleep(0.1)
+            elif time.monotonic() - last_hope < _PATIENCE_SECONDS:
+                time.sleep(1)
+            else:
+                raise CloudirError(
+                    f"No worker at {scheduler} can take this work. Start one with: "
+                    f"dask worker {scheduler} --nthreads 1 --resources {GPU}=1"
+                )
+        results.close()
+        if isinstance(future.wrapped_future.exception(), KilledWorker):
+            raise _lost(name)
+        future.result()
+
+
+def has_worker(client: Client, needs_gpu: bool) -> bool:
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    return any(not needs_gpu or worker["resources"].get(GPU, 0) >= 1 for worker in workers)
+
+
+@task(task_run_name="{name} on a worker", cache_policy=NO_CACHE, persist_result=False)
+def work_remotely(name: str, work: _Work, channel: str) -> None:
+    # Dask would rerun a dead worker's work from its start, and buy its answers again.
+    has_begun = Event(channel)
+    if has_begun.is_set():
+        has_begun.clear()
+        raise _lost(name)
+    has_begun.set()
+    results = Queue(channel)
+    try:
+        work(lambda batch: results.put(pickle.dumps(batch), timeout=_PATIENCE_SECONDS))
+    finally:
+        has_begun.clear()
+        results.close()
+
+
+def _connect(runner: DaskTaskRunner, scheduler: str) -> Client:
+    try:
+        return runner.client
+    except (OSError, ValueError) as error:
+        raise CloudirError(
+            f"The Dask scheduler at {scheduler} cannot be reached ({error}). Start it with: "
+            "dask scheduler, or remove dask_scheduler from the settings to work on this machine."
+        ) from None
+
+
+def _lost(name: str) -> WorkerLostError:
+    return WorkerLostError(
+        f"The worker that ran {name} died; its results so far are kept. Look for the cause, "
+        "such as too little memory, in that worker's log."
+    )

@@ -1,0 +1,70 @@
+import os
+import signal
+import time
+
+import pytest
+from prefect import flow
+
+from cloudir.errors import CloudirError
+from cloudir.settings import load_settings
+from cloudir.tasks.step import step
+from cloudir.tasks.workers import run_work
+from tests.support.cluster import two_workers
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with two_workers(tmp_path_factory.mktemp("cluster"), gpus=(0, 1)) as running:
+        yield running
+
+
+@pytest.fixture
+def settings(configure, cluster):
+    return configure(f'[operations]\ndask_scheduler = "{cluster[0]}"')
+
+
+def process_of(settings, **where):
+    saved = []
+    run_work(settings, lambda deliver: deliver([os.getpid()]), saved.extend, name="where", **where)
+    return saved
+
+
+def test_gpu_work_goes_to_the_gpu_worker_and_private_work_stays_here(settings, cluster):
+    assert process_of(settings, needs_gpu=True) == [cluster[1][1].pid]
+    assert process_of(settings, needs_gpu=True, is_private=True) == [os.getpid()]
+
+
+def test_an_error_on_a_worker_keeps_its_words_and_what_came_before(settings):
+    def work(deliver):
+        deliver([1])
+        raise CloudirError("no credit")
+
+    saved = []
+    with pytest.raises(CloudirError, match="no credit"):
+        run_work(settings, work, saved.extend, name="failing", needs_gpu=True)
+    assert saved == [1]
+
+
+def test_a_dead_workers_work_goes_on_elsewhere_from_where_it_stopped(settings):
+    saved = {}
+
+    def save(batch):
+        [(number, pid)] = batch
+        assert number not in saved
+        saved[number] = pid
+        if number == 1:
+            os.kill(pid, signal.SIGKILL)
+
+    @step("count")
+    def count():
+        pending = [number for number in range(4) if number not in saved]
+
+        def work(deliver):
+            for number in pending:
+                deliver([(number, os.getpid())])
+                time.sleep(30 if number == 1 else 0)
+
+        run_work(load_settings(), work, save, name="count", needs_gpu=False)
+
+    flow(lambda: count(), name="counting")()
+    assert saved[0] == saved[1] != saved[2] == saved[3]
