@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from filelock import FileLock, Timeout
 from prefect import State
 
-from cloudir.errors import CloudirError, PartlyFailedError, Problem, ProblemKind, describe
+from cloudir.errors import PartlyFailedError, Problem, ProblemKind, describe
+from cloudir.flows.crashes import on_record
 from cloudir.settings import Settings
+from cloudir.store.files import job_lock
+
+# The watch for killed runs takes each lock for a moment.
+_LOCK_WAIT_SECONDS = 2
 
 
 def problems_of(state: State[Any], kind: ProblemKind, subject: str) -> list[Problem]:
@@ -31,12 +35,5 @@ def conclude(problems: list[Problem]) -> list[Problem]:
 @contextmanager
 def alone(settings: Settings, job: str) -> Iterator[None]:
     """Two runs of one job would fetch, or pay for, the same things twice."""
-    lock = FileLock(settings.home / "store" / f"{job}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise CloudirError(f"Another {job} is running in {settings.home}. Let it end.") from None
-    try:
+    with job_lock(settings.home, job, _LOCK_WAIT_SECONDS), on_record(settings.home, job):
         yield
-    finally:
-        lock.release()

@@ -1,16 +1,46 @@
 """The nightly refresh."""
 
-from prefect import flow
+from datetime import UTC, datetime
+from typing import Any
 
-from cloudir.errors import Problem
+from prefect import State, flow
+from prefect.runtime import deployment, flow_run
+from prefect.states import Cancelled
+
+from cloudir.errors import CloudirError, Problem
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
-from cloudir.flows.outcome import conclude, problems_of
+from cloudir.flows.outcome import alone, conclude, problems_of
+from cloudir.settings import Settings, load_settings
+from cloudir.store.live import Store
+from cloudir.store.refreshes import last_started
+from cloudir.tasks.alerts import send_alerts
+from cloudir.tasks.artifacts import tell_story
+from cloudir.tasks.nights import forget_old_runs, record_night
 
 
-@flow
-def refresh() -> list[Problem]:
+@flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
+def refresh() -> list[Problem] | State[Any]:
     """Crawl, evaluate and publish."""
-    problems = problems_of(crawl(return_state=True), "run", "crawl")
-    problems += problems_of(evaluate(return_state=True), "run", "evaluate")
-    return conclude(problems)
+    settings = load_settings()
+    with alone(settings, "refresh"):
+        if _is_overtaken(settings):
+            return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
+        started_at = datetime.now(UTC)
+        problems = problems_of(crawl(return_state=True), "run", "the crawl")
+        problems += problems_of(evaluate(return_state=True), "run", "the evaluation")
+        problems += problems_of(forget_old_runs(return_state=True), "run", forget_old_runs.name)
+        for step in (tell_story, record_night):
+            state = step(settings, started_at, problems, return_state=True)
+            problems += problems_of(state, "run", step.name)
+        alerts = send_alerts(settings, "refresh", problems, return_state=True)
+        return conclude(problems + problems_of(alerts, "run", send_alerts.name))
+
+
+def _is_overtaken(settings: Settings) -> bool:
+    """Of the scheduled runs that downtime piles up, only the first has anything to do."""
+    try:
+        last = last_started(Store(settings.home)) if deployment.id else None
+    except CloudirError:
+        return False  # the steps meet the same error, and report it
+    return last is not None and last > flow_run.scheduled_start_time

@@ -5,14 +5,18 @@ from importlib import import_module
 import typer
 
 from cloudir.cli.output import complain, note
-from cloudir.deployments.environment import configure_prefect
 from cloudir.errors import PartlyFailedError, Problem
 from cloudir.settings import Settings
 
 
 def run_flow(settings: Settings, path: str, /, **parameters: object) -> list[Problem]:
     """Run the flow `MODULE.NAME` of `flows/`, tell of its problems, and return them."""
+    from cloudir.deployments.environment import configure_prefect
+
     configure_prefect(settings.home)
+    from cloudir.deployments.connection import check_connection  # imports Prefect
+
+    check_connection()
     module, _, name = path.rpartition(".")
     note(f"Starting {name.replace('_', ' ')} in {settings.home}")
     try:

@@ -1,0 +1,107 @@
+"""The Prefect server that `serve` starts, and by which other commands find it."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from cloudir.errors import CloudirError
+
+_START_SECONDS = 180
+_STOP_SECONDS = 20
+
+
+def running_server(home: Path) -> tuple[psutil.Process, str] | None:
+    """The process and API address of the home's server, if it has one that lives."""
+    with suppress(OSError, ValueError, psutil.Error):
+        note = json.loads(_note(home).read_bytes())
+        process = psutil.Process(note["pid"])
+        # Ids are reused, and a copied home names another home's server.
+        is_ours = process.cwd() == str(_note(home).parent.resolve())
+        if is_ours and process.create_time() == note["created"]:
+            return process, note["api"]
+    return None
+
+
+@contextmanager
+def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[bytes]]:
+    """Run the server until the block ends. The caller holds the lock of `serve`."""
+    if orphan := running_server(home):
+        stop(orphan[0])
+    listen(host, port, "prefect_port under [operations]").close()
+    command = ["prefect", "server", "start", "--host", host, "--port", str(port)]
+    _note(home).parent.mkdir(parents=True, exist_ok=True)
+    # In a session of its own, so that Ctrl-C leaves it up until the runs have been told.
+    server = subprocess.Popen(
+        [sys.executable, "-m", *command],
+        cwd=_note(home).parent,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    process, api = psutil.Process(server.pid), api_address(host, port)
+    try:
+        note = {"pid": server.pid, "created": process.create_time(), "api": api}
+        _note(home).write_text(json.dumps(note), encoding="utf-8")
+        _await_health(server, api)
+        yield server
+    finally:
+        stop(process)
+        _note(home).unlink(missing_ok=True)
+
+
+def api_address(host: str, port: int) -> str:
+    return f"{web_address(host, port)}/api"
+
+
+def web_address(host: str, port: int) -> str:
+    """Where others reach a server that listens on `host`."""
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+
+def listen(host: str, port: int, setting: str) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise CloudirError(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Stop what uses that port, or "
+            f"set {setting}."
+        ) from None
+
+
+def stop(process: psutil.Process) -> None:
+    """End a process and all that it started: asked first, then forced."""
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        process.terminate()
+        psutil.wait_procs([process], timeout=_STOP_SECONDS)
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+
+
+def is_healthy(api: str) -> bool:
+    try:
+        return httpx.get(f"{api}/health", timeout=10, trust_env=False).is_success
+    except httpx.HTTPError:
+        return False
+
+
+def _await_health(server: subprocess.Popen[bytes], api: str) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while not is_healthy(api):
+        if server.poll() is not None or time.monotonic() > deadline:
+            raise CloudirError("The Prefect server did not start. Its own words are above.")
+        time.sleep(0.25)
+
+
+def _note(home: Path) -> Path:
+    return home / "prefect" / "server.json"

@@ -1,0 +1,113 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from prefect import get_client
+from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
+from prefect.flow_engine import run_flow
+from prefect.states import Running, Scheduled
+
+from cloudir.deployments.catalogue import deployments
+from cloudir.deployments.recovery import bury_the_killed, catch_up
+from cloudir.errors import BadInputError
+from cloudir.flows.refresh import refresh
+from cloudir.settings import load_settings
+from cloudir.store.files import job_lock
+from cloudir.store.refreshes import record_refresh
+
+NOW = datetime.now(UTC)
+
+
+@pytest.fixture
+def client():
+    with get_client(sync_client=True) as client:
+        yield client
+
+
+@pytest.fixture
+def nightly(home, client):
+    deployment_id = deployments(load_settings().operations)["refresh"].apply()
+    yield deployment_id
+    client.delete_deployment(deployment_id)
+
+
+def test_a_partly_failed_night_fails_and_tells_its_story(evaluated, sites, configure, client, sql):
+    configure('[sources.gone]\nkind = "statuspage"\nurls = ["https://gone.example"]')
+    state = refresh(return_state=True)
+    assert state.is_failed()
+    assert "gone.example" in state.message
+    of_this_run = ArtifactFilter(flow_run_id={"any_": [state.state_details.flow_run_id]})
+    story = {each.key: each.data for each in client.read_artifacts(artifact_filter=of_this_run)}
+    assert r"gone\.example" in story["problems"]
+    assert "| orvane | 0 | 0 | 10 |" in story["what-was-new"]
+    assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
+
+
+@pytest.mark.parametrize(("days_down", "runs"), [(0, 0), (5, 1)])
+def test_downtime_gives_one_catch_up_run(store, nightly, client, days_down, runs):
+    record_refresh(store, datetime.now(UTC) - timedelta(days=days_down), 0)
+    catch_up(load_settings(), nightly)
+    made = FlowRunFilter(deployment_id={"any_": [nightly]}, tags={"all_": ["catch-up"]})
+    assert len(client.read_flow_runs(flow_run_filter=made)) == runs
+
+
+def test_a_late_run_that_another_has_overtaken_is_skipped(store, nightly, client):
+    record_refresh(store, NOW, 0)
+    late = Scheduled(scheduled_time=NOW - timedelta(days=2))
+    run = client.create_flow_run_from_deployment(nightly, state=late)
+    assert run_flow(refresh, flow_run=run, return_type="state").name == "Skipped"
+
+
+def test_a_killed_run_is_marked_crashed_and_a_living_one_is_not(home, client):
+    run = client.create_flow_run(refresh, state=Running())
+    with job_lock(home, "refresh"):
+        (home / "store" / "refresh.running").write_text(str(run.id))
+        bury_the_killed(load_settings())
+        assert client.read_flow_run(run.id).state.is_running()
+    bury_the_killed(load_settings())
+    assert client.read_flow_run(run.id).state.is_crashed()
+
+
+def test_two_refreshes_never_overlap(home, cloudir):
+    with job_lock(home, "refresh"):
+        result = cloudir("refresh")
+    assert (result.code, "Another refresh is running" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("nights", "code"),
+    [
+        ([], 0),
+        ([(30, 0)], 0),
+        ([(40, 0)], 1),
+        ([(40, 0), (1, 2)], 1),
+        ([(1, 2)], 0),
+        ([(40, 2)], 1),
+    ],
+)
+def test_status_fails_when_the_last_good_refresh_is_too_old(store, cloudir, nights, code):
+    with store.transaction() as session:
+        for hours_ago, failures in nights:
+            at = NOW - timedelta(hours=hours_ago)
+            session.append(
+                "refreshes", [{"started_at": at, "finished_at": at, "failures": failures}]
+            )
+    store.publish()
+    assert cloudir("status").code == code
+
+
+def test_the_schedule_follows_its_zone_into_summer_time(configure):
+    operations = configure(
+        '[operations]\nrefresh_at = "04:30"\ntime_zone = "Europe/Paris"'
+    ).operations
+    assert [
+        operations.refresh_after(datetime(2026, 3, day, tzinfo=UTC)).astimezone(UTC).hour
+        for day in (28, 29)
+    ] == [3, 2]
+
+
+@pytest.mark.parametrize(
+    "line", ['refresh_at = "25:00"', 'refresh_at = "0 0 31 2 *"', 'time_zone = "Paris"']
+)
+def test_a_schedule_that_cannot_be_kept_is_refused(configure, line):
+    with pytest.raises(BadInputError, match=line.split()[0]):
+        configure(f"[operations]\n{line}")
