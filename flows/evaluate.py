@@ -8,7 +8,8 @@ from cloudir.models.selection import Selection
 from cloudir.records import LIVE, Mode, Task
 from cloudir.scoring.metrics import METRICS
 from cloudir.settings import Settings, load_settings
-from cloudir.tasks.predict import predict
+from cloudir.store.live import Store
+from cloudir.tasks.predict import carry_over, predict
 from cloudir.tasks.score import score
 from cloudir.tasks.snapshot import publish_snapshot
 
@@ -20,6 +21,7 @@ def evaluate(
     mode: Mode | None = None,
     sources: list[str] | None = None,
     limit: int | None = None,
+    release: str | None = None,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 
@@ -29,15 +31,19 @@ def evaluate(
         mode: Only this mode.
         sources: Only these sources' items.
         limit: Only this many of each task's newest items.
+        release: A frozen release instead of the current data.
     """
     settings = load_settings()
-    selection = Selection(task, mode, tuple(sources or ()), limit)
+    selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE)
+    with Store(settings.home).transaction() as session:
+        selection.check(settings, session)
     with alone(settings, "evaluation"):
+        carry_over(settings)
         problems = []
         for name in settings.chosen_models(models):
             state = predict(settings, name, selection, return_state=True)
             problems += problems_of(state, "model", name)
-        return conclude(problems + score_answers(settings, LIVE))
+        return conclude(problems + score_answers(settings, selection.release))
 
 
 def score_answers(settings: Settings, release: str) -> list[Problem]:

@@ -1,29 +1,72 @@
 """Ask a model."""
 
-from collections.abc import Sequence
+import logging
 from functools import partial
 
-from cloudir.models import ledger
+from cloudir.errors import Problem
+from cloudir.models import questions
 from cloudir.models.backends import generate
-from cloudir.models.exchange import Reply
+from cloudir.models.exchange import Job, Reply, Request
+from cloudir.models.purchase import buy
 from cloudir.models.selection import Selection
-from cloudir.progress import Progress
+from cloudir.records import Deliver
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
 from cloudir.tasks.workers import run_work
 
+_log = logging.getLogger(__name__)
+
 
 @step("ask {name}")
-def predict(settings: Settings, name: str, selection: Selection) -> None:
+def predict(settings: Settings, name: str, selection: Selection) -> list[Problem]:
     store, model = Store(settings.home), settings.models[name]
-    requests = ledger.pending(store, name, model, selection)
-    progress = Progress(f"Asking {name}", len(requests))
-
-    def save(replies: Sequence[Reply]) -> None:
-        ledger.save(store, replies)
-        progress.advance(len(replies))
-
+    plan = questions.plan(settings, name, selection)
+    requests = questions.pending(store, name, model, plan)
+    if model.is_retired:
+        return _retirement(store, name, f"{model.retired}")
+    problems = []
+    for source in plan.withheld:
+        message = (
+            f"It is not on this machine, so it was not shown the private source {source}. To "
+            f'allow that, set allow_models = ["{name}"] under [sources.{source}].'
+        )
+        if source in selection.sources:
+            problems.append(Problem("model", name, message))
+        else:
+            _log.info("%s: %s", name, message)
     if requests:
-        work = partial(generate, model, requests)
-        run_work(settings, work, save, name=name, needs_gpu=model.backend == "transformers")
+        problems += buy(settings, name, requests, partial(_dispatch, settings))
+        _tell_outcomes(store, name, requests)
+    return problems
+
+
+@step("carry answers over")
+def carry_over(settings: Settings) -> None:
+    with Store(settings.home).transaction() as session:
+        session.execute("questions.carry_over")
+
+
+def _dispatch(settings: Settings, job: Job, save: Deliver[Reply]) -> None:
+    if job.model.backend == "baseline":
+        return generate(job, save)
+    is_private = any(request.is_private for request in job.requests)
+    work, needs_gpu = partial(generate, job), job.model.needs_gpu
+    return run_work(settings, work, save, name=job.name, needs_gpu=needs_gpu, is_private=is_private)
+
+
+def _retirement(store: Store, name: str, day: str) -> list[Problem]:
+    message = f"Its vendor retired it on {day}. Its results are kept, and it is no longer asked."
+    with store.transaction() as session:
+        if session.values("questions.note_retirement", model=name):
+            return [Problem("model", name, message, failed=False)]
+    _log.info("%s: skipped, as it is retired", name)
+    return []
+
+
+def _tell_outcomes(store: Store, name: str, requests: list[Request]) -> None:
+    with store.transaction() as session:
+        rows = session.rows("answers.outcomes", requests=[request.key for request in requests])
+    if any(row["outcome"] != "ok" for row in rows):
+        counts = ", ".join(f"{row['answers']:,} {row['outcome']}" for row in rows)
+        _log.info("New answers of %s: %s", name, counts)

@@ -1,17 +1,37 @@
--- name: items
-SELECT
-    item_id, version, source, vendor, private, incident_id, task, input, reference, split, started_at
-FROM internal.benchmark_items
-WHERE release = $release
-ORDER BY started_at DESC NULLS LAST, item_id;
+-- name: complete
+SELECT request FROM internal.answers WHERE sample = 1;
 
--- name: tied
-SELECT mode, item_id, version, request
-FROM internal.questions
-WHERE release = $release AND model = $model AND setup = $setup;
+-- name: begun
+SELECT request, text, confidence, outcome, unlikely_tokens
+FROM internal.unranked_answers
+ORDER BY sample;
 
--- name: answered
-SELECT DISTINCT request
+-- name: forget_begun
+DELETE FROM internal.unranked_answers WHERE request IN (SELECT unnest($requests::TEXT[]));
+
+-- name: first_texts
+SELECT request, text
 FROM internal.answers
-JOIN internal.questions USING (request)
-WHERE release = $release AND model = $model AND setup = $setup;
+WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
+
+-- name: spent
+SELECT coalesce(sum(dollars), 0) FROM internal.usage WHERE run = $run;
+
+-- name: outcomes
+SELECT outcome, count(*) AS answers
+FROM internal.answers
+WHERE request IN (SELECT unnest($requests::TEXT[]))
+GROUP BY ALL
+ORDER BY answers DESC, outcome;
+
+-- name: totals
+SELECT
+    model,
+    count(*) FILTER (rank = 1) AS answered,
+    count(*) FILTER (outcome = 'cut_off') AS cut_off,
+    count(*) FILTER (outcome = 'refused') AS refused,
+    count(*) FILTER (outcome = 'filtered') AS filtered,
+    count(*) FILTER (outcome = 'too_long') AS too_long,
+    count(*) FILTER (outcome = 'empty') AS empty
+FROM predictions
+GROUP BY model;

@@ -10,11 +10,12 @@
 -- ranked_by: logprob, agreement (mean ROUGE-L to the other samples) or order (as given).
 -- text: The answer, without any thinking.
 -- confidence: The mean log-probability of its tokens; NULL when the model gives none.
--- outcome: ok, or what went wrong: cut_off, refused or empty.
+-- outcome: ok, or what went wrong: cut_off, refused, filtered, too_long (the prompt) or empty.
+-- unlikely_tokens: Tokens to which the server gave no probability; each counts as -10 in confidence.
 CREATE OR REPLACE VIEW predictions AS
 SELECT
     model, mode, item_id, source, incident_id, task,
-    sample, rank, ranked_by, text, confidence, outcome
+    sample, rank, ranked_by, text, confidence, outcome, unlikely_tokens
 FROM internal.asked
 JOIN internal.answers USING (request)
 WHERE release = '';

@@ -28,4 +28,4 @@ def test_the_small_model_gives_ten_answers_in_order_of_confidence(crawled, cloud
 
 def test_without_confidences_the_answer_most_like_the_others_ranks_first():
     texts = "a cable was cut", "the disk was full", "the disk was nearly full"
-    assert ranked(Reply("request", tuple(map(Answer, texts)))) == ("agreement", [1, 2, 0])
+    assert ranked(Reply("request", "icl", tuple(map(Answer, texts)))) == ("agreement", [1, 2, 0])

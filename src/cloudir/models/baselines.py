@@ -1,9 +1,9 @@
 """Answers that need no language model: the floor that a score must be read against."""
 
-from collections.abc import Sequence
-
 from cloudir.labelling.sentences import sentences_of
-from cloudir.records import Item, Task
+from cloudir.records import Task
+
+_ANSWERS = 5
 
 CONSTANT: dict[Task, tuple[str, ...]] = {
     "root_cause": (
@@ -23,9 +23,11 @@ CONSTANT: dict[Task, tuple[str, ...]] = {
 }
 
 
-def baseline_answers(name: str, item: Item, examples: Sequence[Item]) -> Sequence[str]:
-    if name == "constant":
-        return CONSTANT[item.task]
-    if name == "copy-input":
-        return list(dict.fromkeys([item.input, *sentences_of(item.input)]))[:5]
-    return [example.reference for example in examples] or [""]
+def copies(text: str) -> tuple[str, ...]:
+    """Five different parts of an input: all of it, its sentences, then ever shorter runs."""
+    words = text.split()
+    parts = [" ".join(part.split()) for part in (text, *sentences_of(text))]
+    for dropped in range(1, min(len(words), _ANSWERS)):
+        length = max(1, len(words) - dropped * max(1, len(words) // _ANSWERS))
+        parts += [" ".join(words[:length]), " ".join(words[-length:])]
+    return tuple(dict.fromkeys(parts))[:_ANSWERS]

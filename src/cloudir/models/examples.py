@@ -1,38 +1,124 @@
-"""Choose an item's examples: the nearest by meaning in its own source's pool."""
+"""An item's examples: the nearest by meaning in its own source's pool, chosen once and kept."""
 
-from collections.abc import Sequence
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
 
-from cloudir.models.encoder import embed
-from cloudir.records import Item
+from cloudir.models.selection import Benchmark
+from cloudir.records import Item, content_hash, text_hash
 from cloudir.scoring.metrics.rouge_l import rouge_l
+from cloudir.settings.evaluation import EvaluationSettings
+from cloudir.store.live import Store
 
+_log = logging.getLogger(__name__)
 _EXAMPLES = 5
 _SAME_OUTAGE = timedelta(hours=48)
 _NEAR_COPY = 80
 
 
-def nearest(items: Sequence[Item], every_item: Sequence[Item]) -> dict[str, list[Item]]:
-    """Each item's examples, nearest first."""
-    if not items:
-        return {}
-    sources = {item.source for item in items}
-    pool = [item for item in every_item if item.split == "pool" and item.source in sources]
-    inputs = list({item.input for item in [*items, *pool]})
-    vectors = dict(zip(inputs, embed(inputs), strict=True))
-    examples = {}
-    for item in items:
-        kin = [each for each in pool if (each.source, each.task) == (item.source, item.task)]
-        kin.sort(key=lambda each: -float(vectors[each.input] @ vectors[item.input]))
-        examples[item.item_id] = list(islice((e for e in kin if _is_fair(e, item)), _EXAMPLES))
-    return examples
+@dataclass(frozen=True)
+class Example:
+    """Another item, as it read when it was chosen."""
+
+    example_id: str
+    version: str
+    input: str
+    reference: str
 
 
-def _is_fair(example: Item, item: Item) -> bool:
-    if example.incident_id == item.incident_id:
-        return False
-    first, second = example.started_at, item.started_at
-    if first and second and abs(first - second) <= _SAME_OUTAGE:
-        return False
-    return rouge_l(example.reference, item.reference) < _NEAR_COPY
+class Examples:
+    def __init__(self, store: Store, rules: EvaluationSettings, benchmark: Benchmark) -> None:
+        self._store, self._rules = store, rules
+        self._pools: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
+        for item in benchmark.items:
+            in_pool = item.split == "pool" or item.source in rules.leave_one_out
+            if in_pool and item.item_id not in benchmark.provisional:
+                self._pools[item.source, item.task][item.item_id] = item
+
+    def of(self, items: Sequence[Item]) -> dict[str, tuple[Example, ...]]:
+        """Nearest first. New examples would be a new request, so they change only if unfair."""
+        if not items:
+            return {}
+        kept = self._kept()
+        examples = {item.item_id: tuple(kept[self._key(item)]) for item in items}
+        unfair = [item for item in items if not self._still_fair(examples[item.item_id], item)]
+        if unfair:
+            _log.info("%s items get new examples, since one of theirs is not fair now", len(unfair))
+        if open_items := unfair + [item for item in items if not examples[item.item_id]]:
+            examples |= dict(self._nearest(open_items))
+            self._keep(open_items, examples)
+        return examples
+
+    def _nearest(self, items: Sequence[Item]) -> Iterator[tuple[str, tuple[Example, ...]]]:
+        import numpy as np
+
+        from cloudir.models.encoder import stored_vectors
+
+        groups = defaultdict(list)
+        for item in items:
+            if self._pool(item):
+                groups[item.source, item.task].append(item)
+            else:
+                yield item.item_id, ()
+        pools = {group: list(self._pools[group].values()) for group in groups}
+        texts = {item.input for group in groups for item in groups[group] + pools[group]}
+        vectors = stored_vectors(self._store, texts, self._rules.encoder)
+        for group, pool in pools.items():
+            matrix = np.stack([vectors[each.input] for each in pool])
+            for item in groups[group]:
+                order = np.argsort(-(matrix @ vectors[item.input]), kind="stable")
+                yield item.item_id, self._first_fair((pool[index] for index in order), item)
+
+    def _first_fair(self, candidates: Iterator[Item], item: Item) -> tuple[Example, ...]:
+        chosen: dict[str, Example] = {}
+        for other in candidates:
+            example = Example(other.item_id, other.version, other.input, other.reference)
+            if self._is_fair(example, item):
+                chosen.setdefault(example.reference, example)  # five different answers
+            if len(chosen) == _EXAMPLES:
+                break
+        return tuple(chosen.values())
+
+    def _still_fair(self, examples: Sequence[Example], item: Item) -> bool:
+        return all(self._is_fair(example, item) for example in examples)
+
+    def _is_fair(self, example: Example, item: Item) -> bool:
+        other = self._pool(item).get(example.example_id)
+        if not other or other.incident_id == item.incident_id:
+            return False
+        age = item.started_at - other.started_at if item.started_at and other.started_at else None
+        if age is not None and abs(age) <= _SAME_OUTAGE:
+            return False
+        if self._rules.only_older_examples and (age is None or age < timedelta(0)):
+            return False
+        return rouge_l(example.reference, item.reference) < _NEAR_COPY
+
+    def _pool(self, item: Item) -> dict[str, Item]:
+        return self._pools[item.source, item.task]
+
+    def _key(self, item: Item) -> tuple[str, str, str]:
+        rules = self._rules
+        is_left_out = item.source in rules.leave_one_out
+        method = content_hash(rules.encoder, rules.only_older_examples, is_left_out)
+        return item.item_id, text_hash(item.input), method
+
+    def _kept(self) -> dict[tuple[str, str, str], list[Example]]:
+        kept = defaultdict(list)
+        with self._store.transaction() as session:
+            for row in session.rows("examples.kept"):
+                key = row.pop("item_id"), row.pop("input_hash"), row.pop("rules")
+                kept[key].append(Example(**row))
+        return kept
+
+    def _keep(self, items: Sequence[Item], examples: dict[str, tuple[Example, ...]]) -> None:
+        rows = [
+            dict(zip(("item_id", "input_hash", "rules"), self._key(item), strict=True))
+            | {"rank": rank, "example_id": example.example_id, "version": example.version}
+            for item in items
+            for rank, example in enumerate(examples[item.item_id], start=1)
+        ]
+        with self._store.transaction() as session:
+            session.execute("examples.forget", keys=["".join(self._key(item)) for item in items])
+            session.append("examples", rows)

@@ -1,25 +1,32 @@
 """What is sent to a model, and what comes back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
-SAMPLES = 10
-TEMPERATURE = 0.6
-MAX_TOKENS = 200
+from cloudir.errors import CloudirError
+from cloudir.records import content_hash
+from cloudir.settings.evaluation import VllmSettings
+from cloudir.settings.models import ModelSettings
 
-Outcome = Literal["ok", "cut_off", "refused", "empty"]
+BYTES_PER_TOKEN = 4
+
+Outcome = Literal["ok", "cut_off", "refused", "filtered", "too_long", "empty"]
 
 
 @dataclass(frozen=True)
 class Message:
-    role: Literal["user", "assistant"]
+    role: Literal["system", "user", "assistant"]
     content: str
 
 
 @dataclass(frozen=True)
-class Request:
-    key: str
-    messages: tuple[Message, ...]
+class Sampling:
+    """The protocol's, by default. `max_tokens` caps an answer; thinking has its own budget."""
+
+    samples: int = 10
+    temperature: float = 0.6
+    max_tokens: int = 200
 
 
 @dataclass(frozen=True)
@@ -27,17 +34,89 @@ class Answer:
     text: str
     confidence: float | None = None
     outcome: Outcome = "ok"
+    unlikely_tokens: int = 0
+    thinking: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`answers` are those that an earlier run bought before it was stopped."""
+
+    key: str
+    purpose: str
+    messages: tuple[Message, ...]
+    sampling: Sampling
+    json_schema: dict[str, Any] | None = None
+    is_private: bool = False
+    answers: tuple[Answer, ...] = ()
+
+    @classmethod
+    def to(
+        cls,
+        model: ModelSettings,
+        purpose: str,
+        messages: Sequence[Message],
+        sampling: Sampling,
+        is_private: bool = False,
+    ) -> Self:
+        key = content_hash(configuration(model), vars(sampling), [vars(each) for each in messages])
+        return cls(key, purpose, tuple(messages), sampling, is_private=is_private)
+
+    @property
+    def prompt_tokens(self) -> int:
+        """An estimate, which needs no tokenizer."""
+        return sum(4 + estimate_tokens(message.content) for message in self.messages)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The cached tokens are among the prompt's, and thinking is among the completion's."""
+
+    prompt_tokens: int
+    cached_tokens: int
+    completion_tokens: int
 
 
 @dataclass(frozen=True)
 class Reply:
-    """All the answers to one request, in the order of sampling."""
+    """A request's answers so far, in the order of sampling, and what the latest of them used."""
 
     request: str
+    purpose: str
     answers: tuple[Answer, ...]
+    usage: Usage | None = None
+    is_complete: bool = True
     is_ranked: bool = False
 
 
-def answer_of(text: str, confidence: float | None, was_cut: bool) -> Answer:
-    text = text.strip()
-    return Answer(text, confidence, "cut_off" if was_cut else "ok" if text else "empty")
+@dataclass(frozen=True)
+class Job:
+    """All that a backend needs, on whichever machine it runs."""
+
+    name: str
+    model: ModelSettings
+    requests: Sequence[Request]
+    allowance: float
+    vllm: VllmSettings
+
+
+class ModelError(CloudirError):
+    """A model cannot go on. A server's own words may quote a report, so they are kept apart."""
+
+    def __init__(self, message: str, server_said: str = "") -> None:
+        super().__init__(message)
+        self.server_said = server_said
+
+
+def configuration(model: ModelSettings) -> str:
+    """A hash of what changes a model's answers. A server is a server, whoever started it."""
+    engine = "server" if model.backend in ("openai", "vllm") else model.backend
+    return content_hash(engine, model.model, model.version, model.thinking_tokens, model.extra_body)
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+def plain_answer(text: str) -> Answer:
+    return Answer(text.strip(), outcome="ok" if text.strip() else "empty")

@@ -1,77 +1,75 @@
-"""Which requests a model has still to answer, and the answers that it gave."""
+"""The record of what was bought, by which nothing is bought twice."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from cloudir.models import prompts
-from cloudir.models.baselines import baseline_answers
-from cloudir.models.examples import nearest
-from cloudir.models.exchange import MAX_TOKENS, SAMPLES, TEMPERATURE, Message, Reply, Request
+from cloudir.models import budget
+from cloudir.models.exchange import Answer, Reply, Request
 from cloudir.models.ranking import ranked
-from cloudir.models.selection import Selection
-from cloudir.records import TASKS, Item, content_hash, text_hash
+from cloudir.records import text_hash
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 
 
-def pending(store: Store, name: str, model: ModelSettings, selection: Selection) -> list[Request]:
-    """Tie each chosen item to its request, and return the requests that have no answer."""
-    configuration = content_hash(model.model, SAMPLES, TEMPERATURE, MAX_TOKENS)
-    setup = content_hash(configuration, [prompts.template(task) for task in TASKS])
-    key = {"release": selection.release, "model": name, "setup": setup}
+def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
+    """Each request that is not complete, once, with the answers that it has."""
+    complete = set(session.values("answers.complete"))
+    begun = defaultdict(list)
+    for row in session.rows("answers.begun"):
+        begun[row.pop("request")].append(Answer(**row))
+    return [
+        replace(request, answers=tuple(begun[key]))
+        for key, request in {request.key: request for request in requests}.items()
+        if key not in complete
+    ]
+
+
+def save(store: Store, name: str, model: ModelSettings, replies: Sequence[Reply]) -> None:
+    thoughts = [
+        {"request": reply.request, "sample": sample, "thinking": answer.thinking}
+        for reply in replies
+        for sample, answer in enumerate(reply.answers, start=1)
+        if answer.thinking
+    ]
+    if thoughts:
+        with store.vault() as session:
+            session.replace("thoughts", {(t["request"], t["sample"]): t for t in thoughts}.values())
+    latest = {reply.request: reply for reply in replies}.values()
+    complete = [row for reply in latest if reply.is_complete for row in ranked_rows(reply)]
+    begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
+    usage = [
+        vars(reply.usage)
+        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": budget.RUN}
+        | {"dollars": float(budget.dollars(model, reply.usage))}
+        for reply in replies
+        if reply.usage
+    ]
     with store.transaction() as session:
-        every_item = session.records(Item, "answers.items", release=selection.release)
-        ties, answered = (
-            session.rows("answers.tied", **key),
-            session.values("answers.answered", **key),
-        )
-    finished = set(answered)
-    done = {(t["mode"], t["item_id"], t["version"]) for t in ties if t["request"] in finished}
-    questions, requests = [], {}
-    for mode in selection.modes(model):
-        chosen = selection.items(every_item, model, mode)
-        items = [item for item in chosen if (mode, item.item_id, item.version) not in done]
-        needs_examples = mode == "icl" or model.model == "nearest-incident"
-        examples = nearest(items, every_item) if needs_examples else {}
-        for item in items:
-            messages = _messages(model, item, examples.get(item.item_id, []))
-            request = Request(content_hash(configuration, [vars(m) for m in messages]), messages)
-            requests[request.key] = request
-            tie = {"mode": mode, "item_id": item.item_id, "version": item.version}
-            questions.append(key | tie | {"request": request.key})
-    with store.transaction() as session:
-        session.replace("models", [_description(name, model)])
-        session.replace("setups", [key])
-        session.replace("questions", questions)
-        finished = set(session.values("answers.answered", **key))
-    return [request for request in requests.values() if request.key not in finished]
+        session.append("answers", complete)
+        session.append("unranked_answers", begun)
+        if ended := [reply.request for reply in latest if reply.is_complete]:
+            session.execute("answers.forget_begun", requests=ended)
+        session.append("usage", usage)
 
 
-def save(store: Store, replies: Sequence[Reply]) -> None:
-    rows = []
-    for reply in replies:
-        method, order = ranked(reply)
-        for rank, index in enumerate(order, start=1):
-            answer = reply.answers[index]
-            rows.append(
-                vars(answer)
-                | {"request": reply.request, "sample": index + 1, "rank": rank, "ranked_by": method}
-                | {"answer_hash": text_hash(answer.text), "words": len(answer.text.split())}
-            )
-    with store.transaction() as session:
-        session.append("answers", rows)
+def ranked_rows(reply: Reply) -> list[dict[str, Any]]:
+    """A complete reply, as rows of `internal.answers`."""
+    method, order = ranked(reply)
+    rows = _rows(reply)
+    return [
+        row
+        | {"rank": rank, "ranked_by": method}
+        | {"answer_hash": text_hash(row["text"]), "words": len(row["text"].split())}
+        for rank, row in enumerate((rows[index] for index in order), start=1)
+    ]
 
 
-def _messages(model: ModelSettings, item: Item, examples: Sequence[Item]) -> tuple[Message, ...]:
-    if model.backend != "baseline":
-        return prompts.conversation(item, examples)
-    return tuple(Message("assistant", t) for t in baseline_answers(model.model, item, examples))
-
-
-def _description(name: str, model: ModelSettings) -> dict[str, Any]:
-    return {
-        "model": name,
-        "is_baseline": model.backend == "baseline",
-        "open_weights": model.open_weights,
-        "cutoff": model.cutoff,
-    }
+def _rows(reply: Reply) -> list[dict[str, Any]]:
+    return [
+        {name: value for name, value in vars(answer).items() if name != "thinking"}
+        | {"request": reply.request, "sample": sample}
+        for sample, answer in enumerate(reply.answers, start=1)
+    ]

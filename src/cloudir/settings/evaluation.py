@@ -1,7 +1,52 @@
 """`[evaluation]`: how models are asked."""
 
+import shutil
+from pathlib import Path
+from string import Template
+from typing import Annotated
+
+from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat
+
 from cloudir.settings.section import Section
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+VLLM_INSTALLATION = (
+    "python3 -m venv ~/.cloudir-vllm && ~/.cloudir-vllm/bin/pip install vllm==0.32.0"
+)
+
+
+def _check_template(text: str) -> str:
+    template = Template(text)
+    names = set(template.get_identifiers())
+    if not template.is_valid() or not names <= {"input", "vendor"}:
+        raise ValueError("a prompt may hold only $input and $vendor; write a dollar sign as $$")
+    if "input" not in names:
+        raise ValueError("a prompt must say where the incident goes; add $input")
+    return text.strip()
+
+
+Prompt = Annotated[str, AfterValidator(_check_template)]
+
+
+class Prompts(Section):
+    root_cause: Prompt | None = None
+    mitigation: Prompt | None = None
+
+
+class VllmSettings(Section):
+    command: str = "~/.cloudir-vllm/bin/vllm"
+    startup_timeout: PositiveFloat = 3600  # the first start downloads the weights
+
+    @property
+    def program(self) -> str | None:
+        """Where the command is, if it is installed."""
+        return shutil.which(Path(self.command).expanduser())
 
 
 class EvaluationSettings(Section):
-    pass
+    budget: NonNegativeFloat = 10
+    prompts: Prompts = Prompts()
+    encoder: str = ENCODER
+    only_older_examples: bool = False
+    leave_one_out: tuple[str, ...] = ()
+    vllm: VllmSettings = VllmSettings()

@@ -1,10 +1,21 @@
 """`[models.NAME]`: who answers."""
 
-from datetime import date
+import tomllib
+from datetime import UTC, date, datetime
+from importlib.resources import files
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from cloudir.records import MODES, Mode
 from cloudir.settings.section import Section, WebAddress
@@ -13,33 +24,72 @@ BASELINES = ("constant", "copy-input", "nearest-incident")
 
 BUILT_IN_MODELS: dict[str, dict[str, Any]] = {
     **{name: {"backend": "baseline", "model": name, "modes": ["zero-shot"]} for name in BASELINES},
-    "smollm2-135m": {
-        "backend": "transformers",
-        "model": "HuggingFaceTB/SmolLM2-135M-Instruct",
-        "cutoff": "2024-11-01",
-        "open_weights": True,
-    },
+    **tomllib.loads((files(__package__) / "models.toml").read_text(encoding="utf-8")),
 }
 
 
+class Prices(Section):
+    """Dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached: NonNegativeFloat | None = None
+
+
 class ModelSettings(Section):
-    backend: Literal["openai", "transformers", "baseline"]
-    model: str
-    base_url: WebAddress | None = None
-    api_key_env: str | None = None
-    headers: dict[str, str] = Field(default={}, repr=False)
+    backend: Literal["openai", "vllm", "transformers", "baseline"]
     enabled: bool = True
     modes: tuple[Mode, ...] = MODES
     limit: PositiveInt | None = None
-    cutoff: date | None = None
-    open_weights: bool = False
+
+    # What changes the answers
+    model: str
+    version: str = ""
+    thinking_tokens: NonNegativeInt = 0
+    extra_body: dict[str, JsonValue] = Field(default={})
+
+    # How it is reached
+    base_url: WebAddress | None = None
+    api_key_env: str | None = None
+    headers: dict[str, str] = Field(default={}, repr=False)
     concurrency: PositiveInt = 8
     samples_per_request: PositiveInt = 10
+    max_tokens_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    timeout: PositiveFloat = 600
+    context_length: PositiveInt | None = None
+
+    # How vLLM is started
+    tensor_parallel_size: PositiveInt = 1
+    reasoning_parser: str | None = None
+    vllm_arguments: tuple[str, ...] = ()
+
+    # What is known of it
+    prices: Prices | None = None
+    cutoff: date | None = None
+    retired: date | None = None
+    open_weights: bool = False
 
     @property
     def is_local(self) -> bool:
         host = urlsplit(self.base_url).hostname if self.base_url else "localhost"
         return host in ("localhost", "127.0.0.1", "::1")
+
+    @property
+    def needs_gpu(self) -> bool:
+        """Whether we load its weights ourselves, onto the GPU if there is one."""
+        return self.backend in ("vllm", "transformers") and not self.base_url
+
+    @property
+    def is_retired(self) -> bool:
+        return self.retired is not None and self.retired <= datetime.now(UTC).date()
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _check_variable(cls, name: str | None) -> str | None:
+        # Messages name the variable, so a key pasted here would be shown.
+        if name and not name.isidentifier():
+            raise ValueError('give the name of a variable, such as "MY_KEY", and not the key')
+        return name
 
     @model_validator(mode="after")
     def _check_backend(self) -> Self:
@@ -47,6 +97,8 @@ class ModelSettings(Section):
             raise ValueError(
                 'the openai backend needs base_url, such as "http://127.0.0.1:8000/v1"'
             )
+        if self.backend == "transformers" and self.base_url:
+            raise ValueError('to use base_url, also set backend = "openai" or "vllm"')
         if self.backend == "baseline" and self.model not in BASELINES:
             raise ValueError(f"the baselines are {', '.join(BASELINES)}")
         return self

@@ -1,53 +1,131 @@
 """A model that runs in this process."""
 
-from collections.abc import Sequence
-from statistics import fmean
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from transformers import DynamicCache
 
 from cloudir import pretrained
-from cloudir.models.exchange import MAX_TOKENS, SAMPLES, TEMPERATURE, Reply, Request, answer_of
+from cloudir.errors import CloudirError
+from cloudir.models.backends.gpu import holding_gpus
+from cloudir.models.exchange import Answer, Job, ModelError, Reply, Request, Usage
+from cloudir.models.thinking import Generation, answer_of
 from cloudir.records import Deliver
 from cloudir.settings.models import ModelSettings
 
-
-def generate(model: ModelSettings, requests: Sequence[Request], deliver: Deliver[Reply]) -> None:
-    tokenizer, network = pretrained.load(model.model, "AutoModelForCausalLM")
-    for request in requests:
-        with torch.inference_mode():
-            deliver([_sample(tokenizer, network, request)])
+_PROMPT = -1
 
 
-def _sample(tokenizer: Any, network: Any, request: Request) -> Reply:
+@dataclass
+class Sample:
+    tokens: list[int] = field(default_factory=list)
+    logprobs: list[float] = field(default_factory=list)
+    has_ended: bool = False
+
+
+def generate(job: Job, deliver: Deliver[Reply]) -> None:
+    with holding_gpus() if torch.cuda.is_available() else nullcontext():
+        try:
+            _answer_all(job, deliver)
+        finally:
+            torch.cuda.empty_cache()
+
+
+def _answer_all(job: Job, deliver: Deliver[Reply]) -> None:
+    try:
+        tokenizer, network = pretrained.load(job.model.model, "AutoModelForCausalLM", "auto")
+    except CloudirError as error:
+        raise ModelError(str(error)) from None
+    layers = getattr(network.config, "layer_types", None) or ["full_attention"]
+    if not tokenizer.chat_template or set(layers) != {"full_attention"}:
+        raise ModelError(
+            "The transformers backend takes chat models with full attention in every layer, "
+            f'which {job.model.model} is not. Set backend = "vllm".'
+        )
+    for request in job.requests:
+        deliver([_reply(tokenizer, network, job.model, request)])
+
+
+def _reply(tokenizer: Any, network: Any, model: ModelSettings, request: Request) -> Reply:
+    options: Any = model.extra_body.get("chat_template_kwargs", {})
     prompt = tokenizer.apply_chat_template(
-        [vars(message) for message in request.messages],
-        add_generation_prompt=True,
-        return_tensors="pt",
-    ).to(network.device)
-    dice = torch.Generator(network.device).manual_seed(int(request.key[:8], 16))
-    # The prompt is read once, and a sample leaves the batch as soon as it ends.
-    output = network(**prompt, logits_to_keep=1)
-    cache, logits = output.past_key_values, output.logits[:, -1].expand(SAMPLES, -1)
-    cache.batch_repeat_interleave(SAMPLES)
-    tokens: list[list[int]] = [[] for _ in range(SAMPLES)]
-    logprobs: list[list[float]] = [[] for _ in range(SAMPLES)]
-    going = list(range(SAMPLES))
-    for _ in range(MAX_TOKENS):
-        drawn = torch.multinomial((logits / TEMPERATURE).softmax(-1), 1, generator=dice)
-        drawn_logprobs = logits.log_softmax(-1).gather(1, drawn)
-        rows = [row for row in range(len(going)) if drawn[row].item() != tokenizer.eos_token_id]
-        if len(rows) < len(going):
-            cache.batch_select_indices(torch.tensor(rows, dtype=torch.long, device=network.device))
-        going = [going[row] for row in rows]
-        if not going:
-            break
-        for row, sample in zip(rows, going, strict=True):
-            tokens[sample].append(drawn[row].item())
-            logprobs[sample].append(drawn_logprobs[row].item())
-        logits = network(drawn[rows], cache=cache).logits[:, -1]
-    answers = (
-        answer_of(tokenizer.decode(ids), fmean(values) if values else None, sample in going)
-        for sample, (ids, values) in enumerate(zip(tokens, logprobs, strict=True))
+        [vars(message) for message in request.messages], add_generation_prompt=True, **options
+    )["input_ids"]
+    most = request.sampling.max_tokens + model.thinking_tokens
+    if len(prompt) + most > (model.context_length or network.config.max_position_embeddings):
+        return Reply(request.key, request.purpose, (Answer("", outcome="too_long"),))
+    listed = network.generation_config.eos_token_id
+    endings = {tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])}
+    samples = draw(network, prompt, request, most, endings)
+    answers = tuple(
+        answer_of(
+            Generation(
+                tokenizer.decode(sample.tokens),
+                was_cut=not sample.has_ended,
+                tokens=[tokenizer.decode([token]) for token in sample.tokens],
+                logprobs=sample.logprobs,
+            ),
+            request.sampling.max_tokens,
+            opens_thinking=model.thinking_tokens > 0,
+        )
+        for sample in samples
     )
-    return Reply(request.key, tuple(answers))
+    usage = Usage(len(prompt), 0, sum(len(sample.tokens) for sample in samples))
+    return Reply(request.key, request.purpose, answers, usage)
+
+
+def draw(
+    network: Any, prompt: list[int], request: Request, most: int, endings: set[int]
+) -> list[Sample]:
+    """Draw all the samples at once, with their log-probabilities before temperature.
+
+    A batch would need a copy of the prompt's cache for each sample. So the samples' tokens take
+    turns in one sequence after the prompt, and a mask shows each only the prompt and its own.
+    """
+    device, sampling = network.device, request.sampling
+    dice = torch.Generator(device).manual_seed(int(request.key[:8], 16))
+    samples = [Sample() for _ in range(sampling.samples)]
+    going = torch.arange(len(samples), device=device)
+    owners = torch.full((len(prompt),), _PROMPT, device=device)
+    cache = DynamicCache()
+    with torch.inference_mode():
+        read = network(
+            torch.tensor([prompt], device=device), past_key_values=cache, logits_to_keep=1
+        )
+        logits = read.logits[0].float().expand(len(samples), -1)
+        for position in range(len(prompt), len(prompt) + most):
+            drawn = _choose(logits, sampling.temperature, dice)
+            logprobs = logits.log_softmax(-1).gather(1, drawn[:, None])[:, 0]
+            for number, token, logprob in zip(
+                going.tolist(), drawn.tolist(), logprobs.tolist(), strict=True
+            ):
+                samples[number].has_ended = token in endings
+                if token not in endings:
+                    samples[number].tokens.append(token)
+                    samples[number].logprobs.append(logprob)
+            rows = [row for row, token in enumerate(drawn.tolist()) if token not in endings]
+            if not rows:
+                break
+            going = going[rows]
+            owners = torch.cat([owners, going])
+            is_hidden = (owners != _PROMPT) & (owners != going[:, None])
+            mask = is_hidden.to(network.dtype) * torch.finfo(network.dtype).min
+            step = network(
+                drawn[None, rows],
+                attention_mask=mask[None, None],
+                position_ids=torch.full((1, len(rows)), position, device=device),
+                past_key_values=cache,
+            )
+            logits = step.logits[0].float()
+    return samples
+
+
+def _choose(logits: Any, temperature: float, dice: Any) -> Any:
+    if not temperature:
+        return logits.argmax(-1)
+    # One random number a sample, where `multinomial` draws one for each word of the vocabulary.
+    cumulative = (logits / temperature).softmax(-1).cumsum(-1)
+    points = torch.rand((len(logits), 1), generator=dice, device=logits.device)
+    return torch.searchsorted(cumulative, points * cumulative[:, -1:])[:, 0]

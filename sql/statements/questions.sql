@@ -1,0 +1,47 @@
+-- name: items
+SELECT
+    item_id, version, source, vendor, private, incident_id, task, input, reference, split,
+    started_at, provisional
+FROM internal.benchmark_items
+WHERE release = $release
+ORDER BY started_at DESC NULLS LAST, item_id;
+
+-- name: releases
+SELECT release FROM internal.releases;
+
+-- name: asking
+SELECT asking FROM internal.releases WHERE release = $release;
+
+-- name: sources
+SELECT source FROM internal.sources UNION SELECT source FROM internal.release_items;
+
+-- name: tied
+SELECT mode, item_id, version, request
+FROM internal.questions
+WHERE release = $release AND model = $model AND setup = $setup;
+
+-- name: carry_over
+-- An answer still stands when only the reference has changed, also if its model is not run again.
+INSERT OR IGNORE INTO internal.questions
+SELECT release, model, setup, mode, item_id, items.version, max(request)
+FROM internal.questions AS questions
+JOIN internal.item_versions AS asked USING (version)
+JOIN internal.benchmark_items AS items USING (release, item_id, input)
+WHERE release = '' AND items.version <> questions.version
+GROUP BY ALL;
+
+-- name: forget_overflows
+-- A prompt that was too long cost nothing, and may fit now that the context has another length.
+DELETE FROM internal.answers
+WHERE outcome = 'too_long' AND sample = 1 AND request IN (
+    SELECT request
+    FROM internal.questions
+    JOIN internal.models USING (model)
+    WHERE model = $model AND context_length IS DISTINCT FROM $context_length::INTEGER
+);
+
+-- name: note_retirement
+INSERT OR IGNORE INTO internal.retirements VALUES ($model) RETURNING model;
+
+-- name: read_our_prompts
+SELECT model FROM internal.setups WHERE prompts IS NOT NULL;

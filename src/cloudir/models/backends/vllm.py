@@ -1,0 +1,98 @@
+"""vLLM: a server that is running already, or one that lives for the length of a job."""
+
+import logging
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import httpx
+from platformdirs import user_log_path
+
+from cloudir.models.backends import openai, tether
+from cloudir.models.backends.gpu import holding_gpus
+from cloudir.models.exchange import Job, ModelError, Reply
+from cloudir.records import Deliver
+from cloudir.settings.evaluation import VLLM_INSTALLATION
+
+_log = logging.getLogger(__name__)
+
+
+def generate(job: Job, deliver: Deliver[Reply]) -> None:
+    if job.model.base_url:
+        return openai.generate(job, deliver)
+    with holding_gpus(), _serving(job) as address:
+        model = job.model.model_copy(update={"base_url": f"{address}/v1"})
+        return openai.generate(replace(job, model=model), deliver)
+
+
+@contextmanager
+def _serving(job: Job) -> Iterator[str]:
+    if not (program := job.vllm.program):
+        raise ModelError(
+            f"vLLM is not at {job.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or set "
+            "command under [evaluation.vllm], or base_url for a server that is running."
+        )
+    port, log = _free_port(), user_log_path("cloudir", ensure_exists=True) / f"vllm-{job.name}.log"
+    _log.info("Starting vLLM for %s; its log is %s", job.name, log)
+    # vLLM runs tools from its own environment, and must not import from ours.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["PATH"] = os.pathsep.join([str(Path(program).parent), *os.get_exec_path()])
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            [sys.executable, "-I", tether.__file__, program, *_arguments(job, port)],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=environment,
+            start_new_session=True,
+        )
+    try:
+        address = f"http://127.0.0.1:{port}"
+        _await_health(server, address, job.vllm.startup_timeout, log)
+        yield address
+    finally:
+        server.communicate()  # closes the tether, and waits until the GPUs are free
+
+
+def _arguments(job: Job, port: int) -> list[str]:
+    model = job.model
+    options = {
+        "host": "127.0.0.1",
+        "port": port,
+        "tensor-parallel-size": model.tensor_parallel_size,
+        "max-model-len": model.context_length,
+        "reasoning-parser": model.reasoning_parser,
+        "generation-config": "vllm",  # or the model's own file would change sampling and the cap
+    }
+    flags = [text for name, value in options.items() if value for text in (f"--{name}", str(value))]
+    return ["serve", model.model, *flags, *model.vllm_arguments]
+
+
+def _await_health(server: subprocess.Popen[bytes], address: str, seconds: float, log: Path) -> None:
+    deadline = time.monotonic() + seconds
+    with httpx.Client(trust_env=False) as client:
+        while server.poll() is None:
+            with suppress(httpx.TransportError):
+                if client.get(f"{address}/health").is_success:
+                    return
+            if time.monotonic() > deadline:
+                raise ModelError(
+                    f"vLLM was not ready after {seconds:g} seconds. Read {log}, or raise "
+                    "startup_timeout under [evaluation.vllm]."
+                )
+            time.sleep(0.2)
+    errors = re.findall(r"\w*[Ee]rror: .*", log.read_text(errors="replace"))
+    cause = f" ({errors[0][:300]})" if errors else ""
+    raise ModelError(f"vLLM ended before it was ready{cause}. Read {log}.")
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
