@@ -2,6 +2,6 @@
 CREATE OR REPLACE VIEW internal.benchmark_items AS
 SELECT '' AS release, * FROM internal.current_items
 UNION ALL BY NAME
-SELECT *, false AS private, false AS provisional
+SELECT * EXCLUDE (title, url), false AS private, false AS provisional
 FROM internal.release_items
 JOIN internal.item_versions USING (version);

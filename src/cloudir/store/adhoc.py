@@ -1,5 +1,6 @@
 """Run a person's SQL on the snapshot, where it can change nothing."""
 
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,36 @@ from cloudir.errors import BadInputError
 from cloudir.store.engine import run
 from cloudir.store.snapshot import connect
 
+# A PIVOT is a MULTI, since DuckDB first looks up its columns.
+_READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
+_ONE_SELECT = "cloudir sql only reads. Give it exactly one SELECT."
+
 
 def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows. Columns that share a name are told apart by a number."""
     with connect(home) as connection:
         run(connection, "SET enable_external_access = false; SET lock_configuration = true")
         try:
-            kinds = [statement.type for statement in connection.extract_statements(query)]
-            if kinds != [duckdb.StatementType.SELECT]:
-                raise BadInputError("cloudir sql only reads. Give it exactly one SELECT.")
-            result = connection.sql(query).select("*")
+            statements = connection.extract_statements(query)
+            if len(statements) != 1 or statements[0].type not in _READING:
+                raise BadInputError(_ONE_SELECT)
+            result = connection.sql(query)
+            if result is None:
+                raise BadInputError(_ONE_SELECT)
+            result = result.select("*")
             columns, rows = result.columns, result.fetchall()
         except duckdb.Error as error:
-            advice = 'List the views with: cloudir sql "SHOW TABLES"'
+            advice = "List the views and their columns with: cloudir sql --schema"
             raise BadInputError(f"The query failed. {error}\n{advice}") from None
     return columns, [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def named_questions() -> dict[str, str]:
+    """The SQL of each ready-made question, by its name."""
+    paths = sorted((files("cloudir.sql") / "queries").iterdir(), key=lambda path: path.name)
+    return {path.name.removesuffix(".sql"): path.read_text(encoding="utf-8") for path in paths}
+
+
+def meaning(question: str) -> str:
+    """A question's first line says what it asks."""
+    return question.splitlines()[0].removeprefix("-- ")

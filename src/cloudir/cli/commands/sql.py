@@ -1,19 +1,79 @@
+import sys
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import show_rows
-from cloudir.settings import home_folder
-from cloudir.store.adhoc import ask
+from cloudir.cli.output import Format, show_rows, show_table
+from cloudir.errors import BadInputError
+from cloudir.settings import check_names, home_folder
+from cloudir.store.adhoc import ask, meaning, named_questions
+from cloudir.store.snapshot import reading
+
+_LONGEST_QUERY_BYTES = 1_000_000
+_CHOOSE_ONE = "Give exactly one of: a query, --file, --question, --questions or --schema."
 
 
 @app.command(rich_help_panel=READ)
 def sql(
-    query: Annotated[str, typer.Argument(help="One SELECT, in DuckDB's dialect.")],
+    query: Annotated[
+        str | None,
+        typer.Argument(
+            help="One SELECT, in DuckDB's dialect. Read from standard input if left out."
+        ),
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Run the query in this file.")
+    ] = None,
+    question: Annotated[str | None, typer.Option(help="Run this named question.")] = None,
+    questions: Annotated[bool, typer.Option("--questions", help="List those questions.")] = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Describe every view.")] = False,
     form: FormatOption = "table",
 ) -> None:
     """Run read-only SQL on the snapshot."""
-    columns, rows = ask(home_folder(), query)
-    show_rows(rows, form, columns)
+    given = sum(
+        choice not in (None, False) for choice in (query, file, question, questions, schema)
+    )
+    if given > 1 or (not given and sys.stdin.isatty()):
+        raise BadInputError(_CHOOSE_ONE)
+    if schema:
+        _show_schema(form)
+    elif questions:
+        asked = named_questions().items()
+        show_rows([{"question": name, "asks": meaning(text)} for name, text in asked], form)
+    else:
+        columns, rows = ask(home_folder(), _query_text(query, file, question))
+        show_rows(rows, form, columns)
+
+
+def _query_text(query: str | None, file: Path | None, question: str | None) -> str:
+    if question is not None:
+        check_names("question", [question], known := named_questions())
+        return known[question]
+    if query is not None and query != "-":
+        return query
+    from charset_normalizer import from_bytes
+
+    with file.open("rb") if file else sys.stdin.buffer as stream:
+        data = stream.read(_LONGEST_QUERY_BYTES + 1)
+    place = file or "Standard input"
+    if len(data) > _LONGEST_QUERY_BYTES:
+        raise BadInputError(f"{place} holds over a megabyte, too much for a query. Check the path.")
+    if not (text := str(from_bytes(data).best() or "").strip()):
+        raise BadInputError(f"{place} holds no SQL. {_CHOOSE_ONE}")
+    return text
+
+
+def _show_schema(form: Format) -> None:
+    with reading(home_folder()) as session:
+        rows = session.rows("adhoc.schema")
+    if form != "table":
+        show_rows(rows, form)
+        return
+    for (view, row_is), columns in groupby(rows, itemgetter("view", "row_is")):
+        show_table(list(columns), ["column", "type", "meaning"], title=f"{view}: {row_is}")
+        print()

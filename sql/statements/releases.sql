@@ -1,0 +1,25 @@
+-- name: names
+SELECT release FROM internal.releases;
+
+-- name: list
+SELECT release, created_at, items, test_items, content_hash, imported, sources, newest_incident
+FROM releases
+ORDER BY created_at DESC, release;
+
+-- name: named
+-- Names that differ only in case would share a folder of the site on some file systems.
+SELECT release AS name, content_hash, created_at, asking, scoring
+FROM internal.releases
+WHERE lower(release) = lower($release);
+
+-- name: newest_made_here
+SELECT release FROM internal.releases WHERE NOT imported ORDER BY created_at DESC LIMIT 1;
+
+-- name: items
+SELECT
+    item_id, source, vendor, incident_id, task, input, reference, tier, split, provisional,
+    started_at, nullif(failure_type, '') AS failure_type, nullif(title, '') AS title,
+    nullif(url, '') AS url
+FROM internal.public_items
+WHERE release = $release
+ORDER BY item_id;
