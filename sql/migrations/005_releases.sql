@@ -51,5 +51,9 @@ CREATE TABLE internal.item_changes (
     item_id TEXT NOT NULL,
     change TEXT NOT NULL,
     version TEXT NOT NULL,
+    source TEXT NOT NULL,
+    incident_id TEXT NOT NULL,
+    task TEXT NOT NULL,
+    title TEXT,
     PRIMARY KEY (night, item_id)
 );

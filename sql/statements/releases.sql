@@ -22,4 +22,4 @@ SELECT
     nullif(url, '') AS url
 FROM internal.public_items
 WHERE release = $release
-ORDER BY item_id;
+ORDER BY started_at DESC NULLS LAST, source, incident_id, task DESC;

@@ -1,4 +1,5 @@
 import sys
+import textwrap
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -8,7 +9,7 @@ import typer
 
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import Format, show_rows, show_table
+from cloudir.cli.output import WIDTH, Format, show_rows, show_table
 from cloudir.errors import BadInputError
 from cloudir.settings import check_names, home_folder
 from cloudir.store.adhoc import ask, meaning, named_questions
@@ -75,5 +76,6 @@ def _show_schema(form: Format) -> None:
         show_rows(rows, form)
         return
     for (view, row_is), columns in groupby(rows, itemgetter("view", "row_is")):
-        show_table(list(columns), ["column", "type", "meaning"], title=f"{view}: {row_is}")
+        print(textwrap.fill(f"{view}: {row_is}", WIDTH))
+        show_table(list(columns), ["column", "type", "meaning"])
         print()

@@ -1,0 +1,94 @@
+-- name: last_night
+SELECT night, results FROM internal.nights ORDER BY night DESC LIMIT 1;
+
+-- name: add_night
+INSERT INTO internal.nights (night, results)
+SELECT coalesce(max(night), 0) + 1, $results FROM internal.nights
+RETURNING night;
+
+-- name: add_item_changes
+INSERT INTO internal.item_changes BY NAME
+WITH latest AS (
+    SELECT * FROM internal.item_changes
+    QUALIFY row_number() OVER (PARTITION BY item_id ORDER BY night DESC) = 1
+),
+published AS (
+    SELECT * FROM latest WHERE change <> 'removed'
+),
+tonight AS (
+    SELECT item_id, version, source, incident_id, task, title
+    FROM internal.public_items
+    WHERE release = ''
+)
+SELECT $night AS night, if(published.version IS NULL, 'added', 'changed') AS change, tonight.*
+FROM tonight
+LEFT JOIN published USING (item_id)
+WHERE published.version IS DISTINCT FROM tonight.version
+UNION ALL BY NAME
+SELECT * REPLACE ($night AS night, 'removed' AS change)
+FROM published
+ANTI JOIN tonight USING (item_id);
+
+-- name: nights
+SELECT
+    night,
+    published_at,
+    count(*) FILTER (change = 'added') AS added,
+    count(*) FILTER (change = 'changed') AS changed,
+    count(*) FILTER (change = 'removed') AS removed
+FROM internal.nights
+LEFT JOIN internal.item_changes USING (night)
+GROUP BY ALL
+ORDER BY night DESC
+LIMIT $count;
+
+-- name: moves
+-- A score has moved when the leaderboard, which shows one decimal, shows another.
+WITH tonight AS (
+    SELECT standings.* FROM internal.standings JOIN internal.nights USING (results)
+    WHERE night = $night
+),
+before AS (
+    SELECT standings.* FROM internal.standings JOIN internal.nights USING (results)
+    WHERE night = $night - 1
+)
+SELECT
+    task,
+    mode,
+    model,
+    CASE
+        WHEN before.top1 IS NULL THEN 'new'
+        WHEN tonight.top1 IS NULL THEN 'gone'
+        WHEN tonight.rank < before.rank THEN 'up'
+        WHEN tonight.rank > before.rank THEN 'down'
+        WHEN tonight.rank IS NULL AND before.rank IS NOT NULL THEN 'unranked'
+        WHEN tonight.rank IS NOT NULL AND before.rank IS NULL THEN 'ranked'
+        WHEN round(tonight.top1, 1) <> round(before.top1, 1) THEN 'score'
+    END AS change,
+    before.rank AS rank_before,
+    tonight.rank,
+    before.top1 AS top1_before,
+    tonight.top1,
+    tonight.items
+FROM tonight
+FULL JOIN before USING (task, mode, model)
+WHERE change IS NOT NULL
+ORDER BY task DESC, mode DESC, tonight.rank, model;
+
+-- name: incidents
+WITH published AS (
+    SELECT source, incident_id FROM internal.item_changes
+    QUALIFY row_number() OVER (PARTITION BY item_id ORDER BY night DESC) = 1 AND change <> 'removed'
+)
+SELECT
+    change,
+    source,
+    incident_id,
+    any_value(title) AS title,
+    list(task ORDER BY task DESC) AS tasks,
+    (source, incident_id) IN (SELECT (source, incident_id) FROM published) AS has_page
+FROM internal.item_changes
+WHERE night = $night
+GROUP BY change, source, incident_id
+ORDER BY change, source, title, incident_id
+LIMIT $count;
