@@ -1,8 +1,23 @@
 """`[annotation]`: the web app and its queue."""
 
-from cloudir.settings.section import Section
+from pydantic import Field
+
+from cloudir.settings.section import Name, Section, WebAddress
 
 
 class AnnotationSettings(Section):
     host: str = "127.0.0.1"
-    port: int = 8750
+    port: int = Field(8750, ge=1, le=65535)
+    url: WebAddress | None = None
+    blank_share: float = Field(0.2, ge=0, le=1)
+    lease_minutes: float = Field(30, gt=0, le=7 * 24 * 60)
+    undo_seconds: float = Field(15, ge=0, le=30)
+    review_models: tuple[Name, ...] = ()
+    review_incidents: int = Field(25, ge=1)
+    review_seed: int = 0
+
+    @property
+    def address(self) -> str:
+        """Where people reach the app."""
+        host = "127.0.0.1" if self.host in ("0.0.0.0", "::") else self.host
+        return self.url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"

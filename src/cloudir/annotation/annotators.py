@@ -1,0 +1,83 @@
+"""Who may sign in. A token is shown once, and only its hash is kept."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from cloudir.errors import BadInputError
+from cloudir.settings import check_names
+from cloudir.store.live import Store
+
+_NAME = re.compile(r"\w[\w .'’@-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Annotator:
+    name: str
+    token_hash: str | None
+    added_at: datetime
+
+
+def everyone(store: Store) -> list[Annotator]:
+    with store.vault() as session:
+        return session.records(Annotator, "annotators.everyone")
+
+
+def add(store: Store, name: str) -> str:
+    """A new token, which ends any that the person had."""
+    if not _NAME.fullmatch(name := name.strip()):
+        raise BadInputError(
+            f"{name!r} cannot be a name. Use up to 64 letters, digits, spaces, dots and dashes."
+        )
+    # A second spelling would let one person give both opinions.
+    name = _as_stored(name, everyone(store))
+    token = secrets.token_urlsafe(32)
+    with store.vault() as session:
+        session.replace("annotators", [{"name": name, "token_hash": _hash(token)}])
+    _announce_change(store)
+    return token
+
+
+def revoke(store: Store, name: str) -> None:
+    known = everyone(store)
+    name = _as_stored(name, known)
+    check_names("annotator", [name], [each.name for each in known])
+    with store.vault() as session:
+        session.execute("annotators.revoke", name=name)
+    _announce_change(store)
+
+
+class Roster:
+    """Names by token. The vault may be busy, so it is read again only after a change."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._edition: str | None = None
+        self._names: dict[str | None, str] = {}
+
+    def name_of(self, token: str) -> str | None:
+        marker = _marker(self._store)
+        edition = marker.read_text() if marker.exists() else ""
+        if edition != self._edition:
+            self._names = {each.token_hash: each.name for each in everyone(self._store)}
+            self._edition = edition
+        return self._names.get(_hash(token))
+
+
+def _as_stored(name: str, known: list[Annotator]) -> str:
+    return next((each.name for each in known if each.name.casefold() == name.casefold()), name)
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _marker(store: Store) -> Path:
+    return store.vault_path.with_name("annotators.edition")
+
+
+def _announce_change(store: Store) -> None:
+    _marker(store).write_text(secrets.token_hex(8))

@@ -1,0 +1,68 @@
+"""What the editor's script is told. Nothing else of a case reaches the browser."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Any
+
+from cloudir.annotation.cases import Case
+from cloudir.annotation.desk import Assignment
+from cloudir.annotation.work import TIMES, Report, Work, differences, label_of
+from cloudir.dataset.items import preview
+from cloudir.labelling.sentences import sentence_bounds
+from cloudir.web.wording import MARKS, NAMES
+
+
+def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
+    report, sides = case.report, [opinion.work for opinion in case.opinions]
+    disputed = differences(sides[0], sides[1], report) if sides else []
+    work = assignment.work if isinstance(assignment.work, Work) else _opening_work(case, disputed)
+    return {
+        "report": report.report,
+        "sentences": list(_sentences(report)),
+        "stamps": [report.report.rfind("\n", 0, each.start - 1) + 1 for each in report.updates],
+        "added": revision_changes(case)[0],
+        "vendor": report.model_dump(mode="json", include=set(TIMES)),
+        "marks": list(MARKS),
+        "names": NAMES,
+        "work": work.model_dump(mode="json"),
+        "preview": preview_of(work, report),
+        "sides": [side.model_dump(mode="json") for side in sides],
+        "disputed": disputed,
+    }
+
+
+def preview_of(work: Work, report: Report) -> list[dict[str, str | None]]:
+    drafts = preview(label_of(work, report, "single", "preview"), report.title, report.report)
+    shown = "task", "outcome", "reason", "input", "reference"
+    return [{name: getattr(draft, name) for name in shown} for draft in drafts]
+
+
+def revision_changes(case: Case) -> tuple[list[int], list[str]]:
+    """Where the lines start that a revision brought, and the lines that it took away."""
+    if case.earlier_report is None:
+        return [], []
+    before = re.findall(r".+", case.earlier_report)
+    after = list(re.finditer(r".+", case.report.report))
+    matcher = SequenceMatcher(None, before, [line[0] for line in after], autojunk=False)
+    edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+    return (
+        [line.start() for _, _, _, first, last in edits for line in after[first:last]],
+        [line for _, first, last, _, _ in edits for line in before[first:last]],
+    )
+
+
+def _opening_work(case: Case, disputed: list[str]) -> Work:
+    """The suggestions, if any are shown; in an adjudication, what the two agree on."""
+    if not case.opinions:
+        return Work() if case.is_blank else case.automatic
+    first = case.opinions[0].work
+    spans = tuple(span for span in first.spans if span.field not in disputed)
+    return Work(spans=spans, **first.model_dump(exclude={"spans", *disputed}))
+
+
+def _sentences(report: Report) -> Iterator[tuple[int, int]]:
+    """Where the cursor can stand: the title and the updates, but not the lines that date them."""
+    yield 0, len(report.report.partition("\n")[0])
+    for update in report.updates:
+        yield from sentence_bounds(report.report, update.start, update.end)

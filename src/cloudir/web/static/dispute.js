@@ -1,0 +1,53 @@
+// An adjudication: the two opinions side by side, wherever they differ.
+
+import { change, decided, work } from "./draft.js";
+import { element } from "./page.js";
+import { given, overlap, textOf, wordsIn } from "./text.js";
+import { TIMES, timeOf } from "./times.js";
+
+const spansOf = (someWork, field) => someWork.spans.filter((span) => span.field === field);
+
+export const undecided = () => given.disputed.filter((aspect) => !decided().includes(aspect));
+
+export function takeSide(side, aspects) {
+  const taken = given.sides[side];
+  if (!aspects.length) return;
+  const spans = [
+    ...work().spans.filter((span) => !aspects.includes(span.field)),
+    ...taken.spans.filter((span) => aspects.includes(span.field)),
+  ].sort((a, b) => a.start - b.start);
+  const others = aspects.filter((aspect) => !given.marks.includes(aspect));
+  change({ spans, ...Object.fromEntries(others.map((name) => [name, taken[name]])) }, aspects);
+}
+
+export function drawDispute() {
+  const rows = given.disputed.map((aspect) => {
+    const name = element("span", `tag ${aspect}`, given.names[aspect]);
+    const cells = [0, 1].map((side) => cellOf(aspect, side));
+    const row = element("tr", aspect === undecided()[0] ? "next" : "", element("th", "", name));
+    row.append(...cells);
+    return row;
+  });
+  document.querySelector("#dispute tbody")?.replaceChildren(...rows);
+}
+
+function wordingOf(someWork, aspect) {
+  if (aspect === "excluded") return someWork.excluded ? `Excluded: ${someWork.excluded}` : "Included";
+  if (TIMES.includes(aspect)) return timeOf(someWork, aspect);
+  return spansOf(someWork, aspect).map(textOf).join(" ");
+}
+
+function cellOf(aspect, side) {
+  const [own, other] = [given.sides[side], given.sides[1 - side]];
+  const wording = wordingOf(own, aspect);
+  const isShared = (word) => spansOf(other, aspect).some((span) => overlap(span, word));
+  const words = spansOf(own, aspect)
+    .flatMap(wordsIn)
+    .map((word) => element(isShared(word) ? "span" : "b", "", `${textOf(word)} `));
+  const content = words.length ? words : [wording || element("i", "muted", "nothing")];
+  const button = element("button", "", element("span", "", ...content));
+  const isChosen = decided().includes(aspect) && wordingOf(work(), aspect) === wording;
+  button.setAttribute("aria-pressed", isChosen);
+  button.addEventListener("click", () => takeSide(side, [aspect]));
+  return element("td", "", button);
+}

@@ -1,0 +1,96 @@
+// Draw the report with its marks, and find the mouse's place in it.
+
+import { element } from "./page.js";
+import { given, isHeading, lines, overlap, textOf } from "./text.js";
+
+const article = document.getElementById("report");
+const stamps = new Set(given.stamps);
+const added = new Set(given.added);
+
+const rows = lines.map((line, number) => {
+  const [tag, hidden] = number === 0 ? ["h1", 0] : isHeading(line) ? ["h3", "## ".length] : ["p", 0];
+  const node = element(tag, stamps.has(line.start) ? "stamp" : "");
+  node.classList.toggle("added", added.has(line.start));
+  article.append(node);
+  return { start: line.start + hidden, end: line.end, node, drawn: null };
+});
+
+export function drawReport(spans, selection) {
+  for (const row of rows) {
+    const marks = spans.filter((span) => overlap(span, row));
+    const selected = overlap(selection, row) && !stamps.has(row.start) ? selection : null;
+    const look = JSON.stringify([marks, selected]);
+    if (look === row.drawn) continue;
+    row.drawn = look;
+    row.node.classList.toggle("current", Boolean(selected));
+    row.node.replaceChildren(...segments(row, joined(marks), selected));
+  }
+}
+
+/** Neighbouring spans of a field read as one. */
+function joined(spans) {
+  const runs = [];
+  for (const span of spans) {
+    const last = runs.findLast((run) => run.field === span.field);
+    if (last && !textOf({ start: last.end, end: span.start }).trim()) {
+      last.end = Math.max(last.end, span.end);
+    } else runs.push({ ...span });
+  }
+  return runs;
+}
+
+function segments(row, runs, selected) {
+  const edges = [row, selected ?? row, ...runs].flatMap(({ start, end }) => [start, end]);
+  const cuts = [...new Set(edges)]
+    .filter((cut) => row.start <= cut && cut <= row.end)
+    .sort((a, b) => a - b);
+  return cuts.slice(1).flatMap((end, number) => {
+    const part = { start: cuts[number], end };
+    const over = runs.filter((run) => overlap(run, part));
+    const node = element("span", over.map((run) => run.field).join(" "), textOf(part));
+    node.dataset.start = part.start;
+    node.classList.toggle("marked", over.length > 0);
+    node.classList.toggle("ends", over.some((run) => run.end === end));
+    node.classList.toggle("selected", Boolean(selected) && overlap(selected, part));
+    const begun = over.filter((run) => Math.max(run.start, row.start) === part.start);
+    return [...begun.map(tagOf), node];
+  });
+}
+
+/** Its name is drawn by the style sheet, so that it is no part of the text. */
+function tagOf(run) {
+  const tag = element("span", `tag ${run.field}`);
+  Object.assign(tag.dataset, { name: given.names[run.field], start: run.start });
+  return tag;
+}
+
+export function scrollTo(range, block = "nearest") {
+  const parts = [...article.querySelectorAll(".selected")];
+  const part = parts.findLast((each) => Number(each.dataset.start) <= range.start) ?? parts[0];
+  part?.scrollIntoView({ block });
+}
+
+/** Call back with the code points between which the mouse selected or clicked. */
+export function onMouseSelection(callback) {
+  document.addEventListener("mouseup", (event) => {
+    const native = getSelection();
+    const range = native.rangeCount ? native.getRangeAt(0) : null;
+    if (!range?.intersectsNode(article)) return;
+    const start = offsetOf(range.startContainer, range.startOffset);
+    const end = offsetOf(range.endContainer, range.endOffset);
+    native.removeAllRanges();
+    callback(start, end, event.shiftKey);
+  });
+}
+
+function offsetOf(node, offset) {
+  const before = new Range();
+  before.selectNodeContents(document.body);
+  before.setEnd(node, offset);
+  const parts = [...article.querySelectorAll("[data-start]:not(.tag)")];
+  const part = parts.findLast((each) => before.intersectsNode(each));
+  if (!part) return 0;
+  before.setStart(part, 0);
+  const counted = Array.from(part.contains(node) ? before.toString() : part.textContent);
+  return Number(part.dataset.start) + counted.length;
+}

@@ -1,0 +1,59 @@
+// The report and its ranges. Offsets are code points, as in the store, never UTF-16 units.
+
+export const given = JSON.parse(document.getElementById("state").textContent);
+const points = Array.from(given.report);
+
+export const textOf = ({ start, end }) => points.slice(start, end).join("");
+export const overlap = (one, other) => one.start < other.end && other.start < one.end;
+export const hull = (one, other) => ({
+  start: Math.min(one.start, other.start),
+  end: Math.max(one.end, other.end),
+});
+export const isHeading = (range) => textOf(range).startsWith("## ");
+
+/** The longest stretches of a range that hold no separator. */
+function split(range, separator) {
+  const parts = [];
+  let start = range.start;
+  for (let at = start; at <= range.end; at++) {
+    if (at < range.end && !separator.test(points[at])) continue;
+    if (at > start) parts.push({ start, end: at });
+    start = at + 1;
+  }
+  return parts;
+}
+
+export const wordsIn = (range) => split(range, /\s/);
+export const lines = split({ start: 0, end: points.length }, /\n/);
+export const sentences = given.sentences
+  .map(([start, end]) => ({ start, end }))
+  .filter((sentence) => !isHeading(sentence));
+export const words = sentences.flatMap(wordsIn);
+
+/** The spans with a range cut out of those that `applies` to. */
+export function without(spans, range, applies = () => true) {
+  return spans.flatMap((span) => {
+    if (!overlap(span, range) || !applies(span)) return [span];
+    const rests = [{ ...span, end: range.start }, { ...span, start: range.end }].map(wordsIn);
+    const kept = rests.filter((rest) => rest.length);
+    return kept.map((rest) => ({ field: span.field, ...hull(rest[0], rest.at(-1)) }));
+  });
+}
+
+/** Give a range to a field, or take it away if it has it all. A leak lies over other fields. */
+export function toggled(spans, range, field, keepsOthers) {
+  const pieces = sentences
+    .filter((sentence) => overlap(sentence, range))
+    .map(({ start, end }) => ({
+      field,
+      start: Math.max(start, range.start),
+      end: Math.min(end, range.end),
+    }));
+  const own = spans.filter((span) => span.field === field);
+  if (pieces.flatMap(wordsIn).every((word) => own.some((span) => overlap(span, word)))) {
+    return without(spans, range, (span) => span.field === field);
+  }
+  const yields = (span) =>
+    span.field === field || !(keepsOthers || field === "leak" || span.field === "leak");
+  return [...without(spans, range, yields), ...pieces].sort((a, b) => a.start - b.start);
+}

@@ -1,0 +1,50 @@
+"""What the pages call things, and the guidelines. A mark's or verdict's place is its key."""
+
+from cloudir.records import Verdict
+
+MARKS = {
+    "summary": "What happened, as a customer or a monitor saw it: services, symptoms, times.",
+    "impact": "Who and what was affected, and how badly: regions, features, error rates.",
+    "root_cause": (
+        "Why it happened. It must name something that the symptoms do not show, so "
+        "“an internal issue” is not one."
+    ),
+    "mitigation": (
+        "What was done to end it. Not “a fix has been implemented”, and not future work."
+    ),
+    "prevention": "What will be done to keep it from coming back.",
+    "diagnosis": "How customers could tell that they were affected.",
+    "workaround": "What customers could do in the meantime.",
+    "leak": (
+        "Words in the title, summary or impact that give the cause or the fix away. "
+        "They are left out of the input."
+    ),
+}
+
+NAMES = {mark: mark.replace("_", " ").capitalize() for mark in MARKS} | {
+    "started_at": "Start",
+    "ended_at": "End",
+    "excluded": "Exclusion",
+}
+
+REASONS = {
+    "held": "Held back: the input may give the answer away",
+    "doubtful": "The labeller was unsure",
+    "second_opinion": "Second opinion",
+    "revised": "Revised by the vendor",
+    "new": "New incident",
+    "screened_out": "Spot check: was this rightly screened out?",
+    "disagreement": "Two annotators differ",
+}
+
+EXCLUSIONS = ("Not an incident", "Planned maintenance", "A duplicate", "Too garbled to label")
+
+VERDICTS: dict[Verdict, tuple[str, str]] = {
+    "correct_precise": ("Precise", "Names what the reference names."),
+    "correct_imprecise": ("Imprecise", "The right kind of thing, but vague or partial."),
+    "correct_hallucinated": ("Hallucinated", "Right at its core, with invented details."),
+    "hallucination": ("Hallucination", "Rests on facts that the input does not give."),
+    "reasoning_error": ("Reasoning error", "Uses the given facts, and concludes wrongly."),
+    "restates_symptoms": ("Restates symptoms", "Says again what the input says."),
+    "no_answer": ("No answer", "Empty, a refusal, or beside the point."),
+}
