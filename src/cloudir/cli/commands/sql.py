@@ -15,7 +15,6 @@ from cloudir.settings import check_names, home_folder
 from cloudir.store.adhoc import ask, meaning, named_questions
 from cloudir.store.snapshot import reading
 
-_LONGEST_QUERY_BYTES = 1_000_000
 _CHOOSE_ONE = "Give exactly one of: a query, --file, --question, --questions or --schema."
 
 
@@ -27,9 +26,7 @@ def sql(
             help="One SELECT, in DuckDB's dialect. Read from standard input if left out."
         ),
     ] = None,
-    file: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="Run the query in this file.")
-    ] = None,
+    file: Annotated[Path | None, typer.Option(help="Run the query in this file.")] = None,
     question: Annotated[str | None, typer.Option(help="Run this named question.")] = None,
     questions: Annotated[bool, typer.Option("--questions", help="List those questions.")] = False,
     schema: Annotated[bool, typer.Option("--schema", help="Describe every view.")] = False,
@@ -57,15 +54,11 @@ def _query_text(query: str | None, file: Path | None, question: str | None) -> s
         return known[question]
     if query is not None and query != "-":
         return query
-    from charset_normalizer import from_bytes
+    from cloudir.importing.files import read_text
 
-    with file.open("rb") if file else sys.stdin.buffer as stream:
-        data = stream.read(_LONGEST_QUERY_BYTES + 1)
-    place = file or "Standard input"
-    if len(data) > _LONGEST_QUERY_BYTES:
-        raise BadInputError(f"{place} holds over a megabyte, too much for a query. Check the path.")
-    if not (text := str(from_bytes(data).best() or "").strip()):
-        raise BadInputError(f"{place} holds no SQL. {_CHOOSE_ONE}")
+    text = read_text(file) if file else sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    if not text.strip():
+        raise BadInputError(f"{file or 'Standard input'} holds no SQL. {_CHOOSE_ONE}")
     return text
 
 

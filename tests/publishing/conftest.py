@@ -1,0 +1,74 @@
+"""A home with all that publishing must cope with: a paid model, hostile text and a private source."""
+
+import shutil
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from cloudir.flows.crawl import curate
+from cloudir.models.selection import Selection
+from cloudir.records import LIVE, Incident, Label
+from cloudir.settings import load_settings
+from cloudir.store.labels import append_labels
+from cloudir.store.live import Store
+from cloudir.store.revisions import append_revisions
+from cloudir.tasks.predict import predict
+from cloudir.tasks.score import score
+from tests.support.chat_server import ChatServer, choice
+from tests.support.publishing import ANSWER, HOSTILE, SECRET
+
+
+def _add_report(session, source, incident_id, title, cause):
+    began = datetime(2026, 2, 3, tzinfo=UTC)
+    summary = "Uploads were refused for some customers in the eastern region for about an hour."
+    incident = Incident(
+        incident_id,
+        title,
+        f"https://status.example/{incident_id}",
+        "minor",
+        "resolved",
+        began,
+        began + timedelta(hours=1),
+        f"{title}\n{summary}\n{cause}",
+        (),
+        has_final_report=True,
+    )
+    append_revisions(session, source, [incident])
+    texts = {"summary": summary, "root_cause": cause}
+    append_labels(session, [Label(source, incident_id, 1, "single", "import", texts)])
+
+
+@pytest.fixture(scope="session")
+def busy_once(tmp_path_factory, evaluated_once):
+    home = tmp_path_factory.mktemp("busy")
+    shutil.copytree(evaluated_once, home, dirs_exist_ok=True)
+    with Store(home).transaction() as session:
+        vendor = {"vendor": SECRET, "private": True}
+        session.append("sources", [{"source": SECRET, "kind": "imported"} | vendor])
+        cause = f"The {SECRET} ledger filled its volume after a retention job was switched off."
+        _add_report(session, SECRET, f"{SECRET}-1", f"Trouble at {SECRET}", cause)
+        cause = f"=A proxy rule held {HOSTILE} and so rejected every signed request."
+        _add_report(session, "quillforge", "../odd id", f"Uploads {HOSTILE} refused", cause)
+
+    def respond(body):
+        is_icl = len(str(body["messages"])) > 1500
+        text = f"{ANSWER} It was caused by a change." if is_icl else ANSWER
+        return [choice(text, -0.1), choice("", -2.0), *[choice("A bad deploy.", -1.0)] * 8]
+
+    with ChatServer(respond) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLOUDIR_HOME", str(home))
+        with (home / "cloudir.toml").open("a") as file:
+            extras = "cutoff = 2025-12-01\nprices = {input = 10, output = 10}\n"
+            file.write(f"\n{server.entry('stand-in')}{extras}")
+        settings = load_settings()
+        curate(settings)
+        for name in settings.chosen_models():
+            predict.fn(settings, name, Selection())
+        score.fn(settings, "rouge_l", LIVE)
+    Store(home).publish()
+    return home
+
+
+@pytest.fixture
+def busy(home, busy_once):
+    return shutil.copytree(busy_once, home, dirs_exist_ok=True)
