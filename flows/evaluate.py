@@ -43,10 +43,16 @@ def evaluate(
         for name in settings.chosen_models(models):
             state = predict(settings, name, selection, return_state=True)
             problems += problems_of(state, "model", name)
-        return conclude(problems + score_answers(settings, selection.release))
+        return conclude(problems + _score(settings, selection.release))
 
 
-def score_answers(settings: Settings, release: str) -> list[Problem]:
+@flow
+def score_answers(release: str = LIVE) -> list[Problem]:
+    """Score the answers that are stored, and ask no model."""
+    return conclude(_score(load_settings(), release))
+
+
+def _score(settings: Settings, release: str) -> list[Problem]:
     problems = []
     for metric in METRICS:
         problems += problems_of(score(settings, metric, release, return_state=True), "run", metric)

@@ -35,9 +35,11 @@ def predict(settings: Settings, name: str, selection: Selection) -> list[Problem
             problems.append(Problem("model", name, message))
         else:
             _log.info("%s: %s", name, message)
-    if requests:
-        problems += buy(settings, name, requests, partial(_dispatch, settings))
-        _tell_outcomes(store, name, requests)
+    for part in filter(None, _by_machine(settings, requests)):
+        stops = buy(settings, name, part, partial(_dispatch, settings))
+        _tell_outcomes(store, name, part)
+        if stops:
+            return problems + stops
     return problems
 
 
@@ -45,6 +47,13 @@ def predict(settings: Settings, name: str, selection: Selection) -> list[Problem
 def carry_over(settings: Settings) -> None:
     with Store(settings.home).transaction() as session:
         session.execute("questions.carry_over")
+
+
+def _by_machine(settings: Settings, requests: list[Request]) -> list[list[Request]]:
+    """Private text stays off a cluster. With no cluster, one job loads the model only once."""
+    if not settings.operations.dask_scheduler:
+        return [requests]
+    return [[r for r in requests if r.is_private == is_private] for is_private in (False, True)]
 
 
 def _dispatch(settings: Settings, job: Job, save: Deliver[Reply]) -> None:

@@ -43,5 +43,8 @@ WHERE outcome = 'too_long' AND sample = 1 AND request IN (
 -- name: note_retirement
 INSERT OR IGNORE INTO internal.retirements VALUES ($model) RETURNING model;
 
--- name: read_our_prompts
-SELECT model FROM internal.setups WHERE prompts IS NOT NULL;
+-- name: setups
+SELECT DISTINCT setup FROM internal.setups WHERE model = $model;
+
+-- name: models
+SELECT model, cutoff, open_weights FROM internal.models ORDER BY model;

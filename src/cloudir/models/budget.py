@@ -24,7 +24,7 @@ def allowance(settings: Settings) -> float:
 
 def dollars(model: ModelSettings, usage: Usage) -> float:
     if not (prices := model.prices):
-        return 0
+        return 0.0
     cached_price = prices.input if prices.cached is None else prices.cached
     return (
         (usage.prompt_tokens - usage.cached_tokens) * prices.input

@@ -28,22 +28,14 @@ def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
 
 
 def save(store: Store, name: str, model: ModelSettings, replies: Sequence[Reply]) -> None:
-    thoughts = [
-        {"request": reply.request, "sample": sample, "thinking": answer.thinking}
-        for reply in replies
-        for sample, answer in enumerate(reply.answers, start=1)
-        if answer.thinking
-    ]
-    if thoughts:
-        with store.vault() as session:
-            session.replace("thoughts", {(t["request"], t["sample"]): t for t in thoughts}.values())
+    save_thoughts(store, replies)
     latest = {reply.request: reply for reply in replies}.values()
     complete = [row for reply in latest if reply.is_complete for row in ranked_rows(reply)]
     begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
     usage = [
         vars(reply.usage)
         | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": budget.RUN}
-        | {"dollars": float(budget.dollars(model, reply.usage))}
+        | {"dollars": budget.dollars(model, reply.usage)}
         for reply in replies
         if reply.usage
     ]
@@ -53,6 +45,19 @@ def save(store: Store, name: str, model: ModelSettings, replies: Sequence[Reply]
         if ended := [reply.request for reply in latest if reply.is_complete]:
             session.execute("answers.forget_begun", requests=ended)
         session.append("usage", usage)
+
+
+def save_thoughts(store: Store, replies: Sequence[Reply]) -> None:
+    thoughts = {
+        (reply.request, sample): answer.thinking
+        for reply in replies
+        for sample, answer in enumerate(reply.answers, start=1)
+        if answer.thinking
+    }
+    if thoughts:
+        rows = [{"request": r, "sample": s, "thinking": text} for (r, s), text in thoughts.items()]
+        with store.vault() as session:
+            session.replace("thoughts", rows)
 
 
 def ranked_rows(reply: Reply) -> list[dict[str, Any]]:

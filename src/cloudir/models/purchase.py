@@ -30,12 +30,9 @@ def buy(
         left.difference_update(complete)
         progress.advance(len(complete))
 
+    allowance = budget.allowance(settings) if model.prices else 0
     try:
-        # Private text must stay off other machines, so it is a job of its own.
-        for is_private in (True, False):
-            if part := [request for request in requests if request.is_private == is_private]:
-                allowance = budget.allowance(settings) if model.prices else 0
-                generate(Job(name, model, part, allowance, settings.evaluation.vllm), save)
+        generate(Job(name, model, requests, allowance, settings.evaluation.vllm), save)
     except budget.BudgetSpentError:
         message = (
             f"This run's budget of ${settings.evaluation.budget:g} does not cover its next "

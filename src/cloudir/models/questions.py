@@ -1,5 +1,6 @@
 """Turn the chosen items into a model's requests, and record which request asks which item."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cloudir.models import baselines, ledger
@@ -51,10 +52,7 @@ def plan(settings: Settings, name: str, selection: Selection) -> Plan:
     for item, mode in chosen:
         shown = examples[item.item_id] if mode == "icl" or retrieves else ()
         if shown or mode != "icl":  # with no example it would be zero-shot under another name
-            messages = _messages(model, recipe, item, shown)
-            questions.append(
-                (item, Request.to(model, mode, messages, recipe.sampling, item.private))
-            )
+            questions.append((item, request_for(model, recipe, item, mode, shown)))
     prompts = None if is_baseline else content_hash(recipe.prompts, vars(recipe.sampling))
     setup = content_hash(configuration(model), prompts, method)
     return Plan(release, setup, prompts, questions, sorted(withheld))
@@ -81,15 +79,22 @@ def pending(store: Store, name: str, model: ModelSettings, plan: Plan) -> list[R
         return ledger.unanswered(session, plan.requests)
 
 
-def _messages(
-    model: ModelSettings, recipe: Recipe, item: Item, examples: tuple[Example, ...]
-) -> list[Message]:
-    if model.backend != "baseline":
-        return conversation(recipe.prompts, item, examples)
-    if model.model == "constant":
-        answers = recipe.constant[item.task]
-    elif model.model == "copy-input":
-        answers = recipe.copies.get(item.item_id) or baselines.copies(item.input)
+def request_for(
+    model: ModelSettings, recipe: Recipe, item: Item, mode: str, examples: Sequence[Example] = ()
+) -> Request:
+    if model.backend == "baseline":
+        answers = _baseline_answers(model.model, recipe, item, examples)
+        messages = [Message("assistant", answer) for answer in answers]
     else:
-        answers = tuple(example.reference for example in examples) or ("",)
-    return [Message("assistant", answer) for answer in answers]
+        messages = conversation(recipe.prompts, item, examples)
+    return Request.to(model, mode, messages, recipe.sampling, item.private)
+
+
+def _baseline_answers(
+    name: str, recipe: Recipe, item: Item, examples: Sequence[Example]
+) -> Sequence[str]:
+    if name == "constant":
+        return recipe.constant[item.task]
+    if name == "copy-input":
+        return recipe.copies.get(item.item_id) or baselines.copies(item.input)
+    return [example.reference for example in examples] or [""]

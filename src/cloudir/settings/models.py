@@ -68,6 +68,7 @@ class ModelSettings(Section):
     cutoff: date | None = None
     retired: date | None = None
     open_weights: bool = False
+    gated: bool = False
 
     @property
     def is_local(self) -> bool:

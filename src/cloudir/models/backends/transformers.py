@@ -92,7 +92,7 @@ def draw(
     cache = DynamicCache()
     with torch.inference_mode():
         read = network(
-            torch.tensor([prompt], device=device), past_key_values=cache, logits_to_keep=1
+            torch.tensor([prompt], device=device), cache=cache, logits_to_keep=1
         )
         logits = read.logits[0].float().expand(len(samples), -1)
         for position in range(len(prompt), len(prompt) + most):
@@ -116,7 +116,7 @@ def draw(
                 drawn[None, rows],
                 attention_mask=mask[None, None],
                 position_ids=torch.full((1, len(rows)), position, device=device),
-                past_key_values=cache,
+                cache=cache,
             )
             logits = step.logits[0].float()
     return samples

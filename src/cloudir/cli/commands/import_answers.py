@@ -1,0 +1,62 @@
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import TypeAdapter, ValidationError
+
+from cloudir.cli.app import importer
+from cloudir.cli.commands.leaderboard import show_leaderboard
+from cloudir.cli.options import FormatOption, ReleaseOption
+from cloudir.cli.output import complain, note
+from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.errors import BadInputError
+from cloudir.models.selection import Selection
+from cloudir.records import LIVE, Mode
+from cloudir.settings import Settings, load_settings
+from cloudir.settings.section import Name
+from cloudir.store.live import Store
+
+
+@importer.command("answers")
+def import_answers(
+    file: Annotated[
+        Path, typer.Argument(help="CSV, Excel, JSON or JSON Lines, with item_id and answer.")
+    ],
+    model: Annotated[str, typer.Option(help="The system's name on the leaderboard.")],
+    mode: Annotated[Mode, typer.Option(help="icl, if it was shown examples.")] = "zero-shot",
+    release: ReleaseOption = None,
+    cutoff: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Its training cutoff.")
+    ] = None,
+    form: FormatOption = "table",
+) -> None:
+    """Score the answers of any outside system, such as an agent or a fine-tuned model."""
+    from cloudir.models import outside
+
+    settings, release = load_settings(), release or LIVE
+    store = Store(settings.home)
+    _check_name(settings, model)
+    with store.transaction() as session:
+        Selection(release=release).check(settings, session)
+    entrant = outside.Entrant(model, mode, release, cutoff.date() if cutoff else None)
+    imported = outside.import_answers(store, file, entrant)
+    store.publish()
+    for reason, (place, *others) in imported.left_out.items():
+        more = f" (and {len(others):,} more)" if others else ""
+        complain("Warning", f"{place}{more}: left out, as {reason}.")
+    note(f"Stored {imported.answers:,} answers of {model} to {imported.items:,} items.")
+    problems = run_flow(settings, "evaluate.score_answers", release=release)
+    show_leaderboard(settings, form, release)
+    exit_if_failed(problems)
+
+
+def _check_name(settings: Settings, model: str) -> None:
+    if model in settings.models:
+        raise BadInputError(f"{model} is a model that is asked from here. Give --model a new name.")
+    try:
+        TypeAdapter(Name).validate_python(model)
+    except ValidationError:
+        raise BadInputError(
+            f"--model {model!r}: use only letters, digits, dots, dashes and underscores."
+        ) from None

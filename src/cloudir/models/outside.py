@@ -1,0 +1,131 @@
+"""Answers that another system gave, stored as any model's are."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from cloudir.errors import BadInputError
+from cloudir.importing.tables import Row, read_table
+from cloudir.models import ledger
+from cloudir.models.exchange import Answer, Reply, Sampling
+from cloudir.models.selection import read_benchmark
+from cloudir.models.thinking import Generation, answer_of
+from cloudir.records import Item, Mode, content_hash, text_hash
+from cloudir.store.live import Store
+
+_SETUP = "imported"
+_ID_COLUMNS = ("item_id", "id", "item")
+_ANSWER_COLUMNS = ("answer", "answers", "prediction", "response", "output", "completion", "text")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Whose answers they are, and to what."""
+
+    model: str
+    mode: Mode
+    release: str
+    cutoff: date | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`left_out` gives the place of each row that was not taken, under the reason."""
+
+    items: int
+    answers: int
+    left_out: Mapping[str, Sequence[str]]
+
+
+def import_answers(store: Store, path: Path, entrant: Entrant) -> Imported:
+    """The answers replace those that the model gave to the same items before."""
+    rows = read_table(path, {*_ID_COLUMNS, *_ANSWER_COLUMNS, "rank", "input_hash"})
+    with store.transaction() as session:
+        if set(session.values("questions.setups", model=entrant.model)) - {_SETUP}:
+            raise BadInputError(
+                f"{entrant.model} has answers that were asked for here. Give --model a new name."
+            )
+        items = {item.item_id: item for item in read_benchmark(session, entrant.release).items}
+    answers, left_out = _match(path, rows, items)
+    if not answers:
+        reason, (place, *_) = next(iter(left_out.items()))
+        raise BadInputError(
+            f"{place}: {reason}, and no other row can be taken either. Answer the questions of "
+            "cloudir export --format prompts and, if they are a release's, pass --release."
+        )
+    _save(store, entrant, {items[item_id]: given for item_id, given in answers.items()})
+    return Imported(len(answers), sum(map(len, answers.values())), left_out)
+
+
+def _match(
+    path: Path, rows: Sequence[Row], items: Mapping[str, Item]
+) -> tuple[dict[str, list[Answer]], dict[str, list[str]]]:
+    id_column, answer_column = (_column(path, rows, n) for n in (_ID_COLUMNS, _ANSWER_COLUMNS))
+    sampling = Sampling()
+    answers: dict[str, list[Answer]] = defaultdict(list)
+    left_out = defaultdict(list)
+    for row in sorted(rows, key=_rank):
+        item = items.get(row.get(id_column, "").lower())
+        if not item:
+            left_out["no item has this id"].append(row.place)
+        elif row.get("input_hash", "").lower() not in ("", text_hash(item.input)):
+            left_out["the item's input has changed since the export"].append(row.place)
+        elif answer_column not in row:
+            left_out[f"there is no {answer_column}"].append(row.place)
+        else:
+            texts = _texts(row[answer_column])
+            answers[item.item_id] += [answer_of(Generation(t), sampling.max_tokens) for t in texts]
+    return {key: given[: sampling.samples] for key, given in answers.items()}, left_out
+
+
+def _column(path: Path, rows: Sequence[Row], names: Sequence[str]) -> str:
+    present = dict.fromkeys(name for row in rows for name in row)
+    if found := [name for name in names if name in present]:
+        return found[0]
+    raise BadInputError(
+        f"{path} has no column named {names[0]}; it has {', '.join(list(present)[:20])}. "
+        "Give each row an item_id and an answer."
+    )
+
+
+def _rank(row: Row) -> float:
+    try:
+        return int(float((row.get("rank") or "1").replace(",", ".")))
+    except (ValueError, OverflowError):
+        raise BadInputError(
+            f"{row.place}: the rank {row['rank'][:20]!r} is not a number. Count from 1, best first."
+        ) from None
+
+
+def _texts(cell: str) -> list[str]:
+    """A cell is one answer, or a JSON list of them."""
+    try:
+        listed = json.loads(cell)
+    except (ValueError, RecursionError):
+        return [cell]
+    if isinstance(listed, list) and all(isinstance(each, str | None) for each in listed):
+        return [(each or "").encode(errors="replace").decode() for each in listed] or [""]
+    return [cell]
+
+
+def _save(store: Store, entrant: Entrant, answers: Mapping[Item, Sequence[Answer]]) -> None:
+    key = {"release": entrant.release, "model": entrant.model, "setup": _SETUP}
+    replies, ties = [], []
+    for item, given in answers.items():
+        request = content_hash(_SETUP, [vars(answer) for answer in given])
+        replies.append(Reply(request, entrant.mode, tuple(given), is_ranked=True))
+        tie = {"mode": entrant.mode, "item_id": item.item_id, "version": item.version}
+        ties.append(key | tie | {"request": request})
+    ledger.save_thoughts(store, replies)
+    with store.transaction() as session:
+        known = {"model": entrant.model, "is_baseline": False, "open_weights": False}
+        session.append("models", [known])
+        if entrant.cutoff:
+            session.replace("models", [known | {"cutoff": entrant.cutoff}])
+        session.replace("setups", [key])
+        session.replace("questions", ties)
+        distinct = {reply.request: reply for reply in replies}.values()
+        session.append("answers", [row for reply in distinct for row in ledger.ranked_rows(reply)])
