@@ -10,8 +10,8 @@ import dask
 from distributed import Client, Event, KilledWorker, Queue
 from prefect import get_client, task
 from prefect.cache_policies import NO_CACHE
-from prefect.settings import PREFECT_API_URL, temporary_settings
-from prefect_dask import DaskTaskRunner
+from prefect.settings import temporary_settings
+from prefect_dask.task_runners import DaskTaskRunner
 
 from cloudir.errors import CloudirError
 from cloudir.records import Deliver
@@ -33,8 +33,8 @@ def run_on_cluster(
         channel = f"cloudir-{uuid4()}"
         results = Queue(channel, client, maxsize=_BATCHES_IN_TRANSIT)
         # Told nothing, a worker would start a Prefect server of its own.
-        api = {PREFECT_API_URL: str(get_client(sync_client=True).api_url)}
-        with temporary_settings(api), dask.annotate(resources={GPU: 1} if needs_gpu else {}):
+        same_server = temporary_settings({"api.url": str(get_client(sync_client=True).api_url)})
+        with same_server, dask.annotate(resources={GPU: 1} if needs_gpu else {}):
             future = runner.submit(work_remotely, {"name": name, "work": work, "channel": channel})
         last_hope = time.monotonic()
         while not future.wrapped_future.done() or results.qsize():

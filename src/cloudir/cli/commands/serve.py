@@ -17,10 +17,8 @@ def serve() -> None:
     """Run the Prefect server and UI, the schedules and the web app, until stopped."""
     import asyncio
 
-    import psutil
-
     from cloudir.deployments.environment import configure_prefect
-    from cloudir.deployments.local_server import api_address, local_server, stop
+    from cloudir.deployments.local_server import api_address, local_server, stop_children
 
     settings = load_settings()
     host, port = settings.operations.prefect_host, settings.operations.prefect_port
@@ -36,7 +34,7 @@ def serve() -> None:
     from cloudir.deployments.runner import run_deployments
 
     with job_lock(settings.home, "serve"), ExitStack() as running:
-        running.callback(lambda: [stop(child) for child in psutil.Process().children()])
+        running.callback(stop_children)
         web_app = running.enter_context(_web_app(settings))
         if is_local:
             note("Starting the Prefect server")
