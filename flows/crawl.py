@@ -1,45 +1,82 @@
-"""From status sites to items."""
+"""From status sites, or from imported reports, to items."""
 
+import asyncio
 from datetime import date
+from typing import Any
 
-from prefect import flow
+from prefect import State, flow
 
 from cloudir.errors import Problem
 from cloudir.flows.outcome import alone, conclude, problems_of
 from cloudir.settings import Settings, load_settings
-from cloudir.tasks.crawl import crawl_one_site
-from cloudir.tasks.deduplicate import deduplicate
+from cloudir.sources.crawler import Crawler
+from cloudir.tasks.crawl import crawl_site, reparse_source
+from cloudir.tasks.deduplicate import deduplicate, merge_by_cause
 from cloudir.tasks.items import make_items
 from cloudir.tasks.label import label_reports
 from cloudir.tasks.snapshot import publish_snapshot
-from cloudir.tasks.validate import validate_incidents
+from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
+
+_TO_ITEMS = (
+    validate_incidents,
+    deduplicate,
+    label_reports,
+    merge_by_cause,
+    make_items,
+    validate_items,
+    publish_snapshot,
+)
 
 
 @flow
-def crawl(sources: list[str] | None = None, since: date | None = None) -> list[Problem]:
+def crawl(
+    sources: list[str] | None = None, since: date | None = None, reparse: bool = False
+) -> list[Problem]:
     """Fetch new reports, validate and label them, and queue them for annotation.
 
     Args:
         sources: The sources to crawl; every enabled one if left out.
-        since: Leave out what is older than this day.
+        since: Leave out what ended before this day.
+        reparse: Parse the stored documents again, and fetch nothing.
     """
     settings = load_settings()
+    names = [name for name, source in settings.chosen_sources(sources).items() if source.urls]
     with alone(settings, "crawl"):
-        crawls = [
-            (name, crawl_one_site.submit(settings, name, site, since))
-            for name, source in settings.chosen_sources(sources).items()
-            for site in source.urls
-        ]
-        problems = []
-        for name, future in crawls:
-            future.wait()
-            problems += problems_of(future.state, "source", name)
+        if reparse:
+            states = [(name, reparse_source(settings, name, return_state=True)) for name in names]
+        else:
+            states = asyncio.run(_crawl_sites(settings, names, since))
+        problems = [each for name, state in states for each in problems_of(state, "source", name)]
+        state = validate_sources(settings, names, return_state=True)
+        problems += problems_of(state, "run", validate_sources.name)
         return conclude(problems + curate(settings))
+
+
+@flow
+def curate_imports() -> list[Problem]:
+    """Take imported reports the same way as crawled ones."""
+    settings = load_settings()
+    with alone(settings, "crawl"):
+        return conclude(curate(settings))
 
 
 def curate(settings: Settings) -> list[Problem]:
     """Take whatever is newly stored the rest of the way to items."""
     problems = []
-    for step in (validate_incidents, deduplicate, label_reports, make_items, publish_snapshot):
+    for step in _TO_ITEMS:
         problems += problems_of(step(settings, return_state=True), "run", step.name)
     return problems
+
+
+async def _crawl_sites(
+    settings: Settings, sources: list[str], since: date | None
+) -> list[tuple[str, State[Any]]]:
+    """Every site at once, on one event loop, so that no pool of threads limits how many."""
+
+    async def crawl_one(source: str, site: str) -> tuple[str, State[Any]]:
+        return source, await crawl_site(crawler, source, site, since, return_state=True)
+
+    async with Crawler(settings, sources) as crawler:
+        return await asyncio.gather(
+            *(crawl_one(name, site) for name in sources for site in settings.sources[name].urls)
+        )

@@ -1,31 +1,28 @@
 """Fetch and parse."""
 
-from contextlib import closing
 from datetime import date
-from functools import partial
 
-from cloudir.errors import describe
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from cloudir.errors import PartlyFailedError, Problem
 from cloudir.settings import Settings
-from cloudir.sources import ledger
-from cloudir.sources.crawler import crawl_site
-from cloudir.sources.kinds import KINDS
-from cloudir.sources.web import SiteError, Web
+from cloudir.sources.crawler import Crawler
+from cloudir.sources.ledger import Site
+from cloudir.sources.reparse import reparse
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
 
 
-@step("crawl {source}: {site}")
-def crawl_one_site(settings: Settings, source: str, site: str, since: date | None) -> None:
-    store, entry = Store(settings.home), settings.sources[source]
-    ledger.register(store, source, entry)
-    fingerprints, save = ledger.fingerprints(store, source), partial(ledger.save, store, source)
-    with closing(Web(settings.mirror)) as web:
-        try:
-            crawl_site(KINDS[entry.kind], web, site, since, fingerprints, save)
-        except Exception as error:
-            message = (
-                f"{describe(error)}. Check the address and the network; stored incidents are kept."
-            )
-            ledger.record_crawl(store, source, site, web.site_date, message)
-            raise SiteError(message) from error
-        ledger.record_crawl(store, source, site, web.site_date, None)
+# Not a `step`, whose retry for a lost worker cannot run on an event loop and has no use here.
+@task(task_run_name="crawl {source}: {site}", cache_policy=NO_CACHE, persist_result=False)
+async def crawl_site(crawler: Crawler, source: str, site: str, since: date | None) -> list[Problem]:
+    problem = await crawler.crawl(Site(source, site), since)
+    if problem and problem.failed:
+        raise PartlyFailedError([problem])
+    return [problem] if problem else []
+
+
+@step("reparse {source}")
+def reparse_source(settings: Settings, source: str) -> list[Problem]:
+    return reparse(Store(settings.home), source, settings.sources[source].kind)

@@ -1,4 +1,4 @@
-"""De-duplicate."""
+"""De-duplicate: before labelling by the posts themselves, and after it by their causes."""
 
 from cloudir.dataset import events
 from cloudir.settings import Settings
@@ -8,5 +8,9 @@ from cloudir.tasks.step import step
 
 @step("de-duplicate")
 def deduplicate(settings: Settings) -> None:
-    store = Store(settings.home)
-    events.save(store, events.assign(events.pending(store)))
+    events.assign_posts(Store(settings.home))
+
+
+@step("merge by cause")
+def merge_by_cause(settings: Settings) -> None:
+    events.merge_by_cause(Store(settings.home))

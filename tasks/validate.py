@@ -1,23 +1,29 @@
-"""Validate."""
+"""Validate, at each boundary."""
 
 from cloudir.errors import Problem
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
-from cloudir.validation import incidents
+from cloudir.validation.findings import check
+from cloudir.validation.incidents import check_incidents
 
 
 @step("validate incidents")
 def validate_incidents(settings: Settings) -> list[Problem]:
-    store = Store(settings.home)
-    revisions = incidents.pending(store)
-    if revisions.is_empty():
-        return []
-    checks = incidents.check(revisions)
-    incidents.save(store, checks)
-    quarantined = checks.drop_nulls("reason").group_by("source").len().rows()
-    advice = 'See why with: cloudir sql "FROM quarantine"'
-    return [
-        Problem("validation", source, f"{count} quarantined. {advice}", failed=False)
-        for source, count in quarantined
-    ]
+    return check_incidents(Store(settings.home))
+
+
+@step("validate sources")
+def validate_sources(settings: Settings, sources: list[str]) -> list[Problem]:
+    """Every source's health is brought up to date; only the crawled ones' is told."""
+    return [each for each in check(Store(settings.home), "sources") if each.subject in sources]
+
+
+@step("validate items")
+def validate_items(settings: Settings) -> list[Problem]:
+    return check(Store(settings.home), "items")
+
+
+@step("validate scores")
+def validate_scores(settings: Settings) -> list[Problem]:
+    return check(Store(settings.home), "scores")

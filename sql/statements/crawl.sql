@@ -1,8 +1,17 @@
--- name: fingerprints
-SELECT url, arg_max(fingerprint, fetched_at) AS fingerprint
+-- name: sources
+FROM internal.sources;
+
+-- name: pages
+FROM internal.pages WHERE source IN (SELECT unnest($sources::TEXT[]));
+
+-- name: fetches
+SELECT url, document_hash, site_date, note
 FROM internal.fetches
 WHERE source = $source
-GROUP BY ALL;
+ORDER BY fetched_at DESC, url;
+
+-- name: documents
+FROM internal.documents WHERE document_hash IN (SELECT unnest($hashes::TEXT[]));
 
 -- name: totals
 SELECT

@@ -1,11 +1,44 @@
 -- name: posts
 -- Every post of the sources that have a post without an event, earliest first.
 WITH posts AS (
-    SELECT source, incident_id, title, started_at, event_id
-    FROM internal.current_revisions
+    SELECT * FROM internal.current_revisions
     LEFT JOIN internal.assignments USING (source, incident_id)
     WHERE is_valid AND NOT is_open AND NOT is_maintenance
 )
-SELECT * FROM posts
+SELECT
+    source,
+    incident_id,
+    regexp_extract(url, '//([^/]*)', 1) AS host,
+    trim(regexp_replace(lower(title), '[^\pL\pN]+', ' ', 'g')) AS title,
+    epoch(started_at) AS start,
+    [
+        (hash(report[update.start + 1:update."end"]), update."end" - update.start, epoch(update.posted_at))
+        FOR update IN updates
+    ] AS texts,
+    event_id IS NULL AS is_new
+FROM posts
 WHERE source IN (SELECT source FROM posts WHERE event_id IS NULL)
-ORDER BY started_at, incident_id;
+ORDER BY source, started_at, incident_id;
+
+-- name: causes
+-- Every labelled event of the sources that have a label not yet compared, earliest first.
+WITH labels AS (
+    SELECT source, event_id, label_id, root_cause, epoch(revisions.started_at) AS start
+    FROM internal.best_labels
+    JOIN internal.revisions USING (source, incident_id, revision)
+    WHERE root_cause IS NOT NULL
+),
+marked AS (
+    SELECT *, label_id NOT IN (FROM internal.compared_labels) AS is_new FROM labels
+)
+SELECT * FROM marked
+QUALIFY bool_or(is_new) OVER (PARTITION BY source)
+ORDER BY source, start, event_id;
+
+-- name: members
+-- Each post with its event, the senior first: what was assigned first, and then what began first.
+SELECT source, incident_id, event_id, coalesce(merged_into, event_id) AS merged_into
+FROM internal.assignments
+LEFT JOIN internal.aliases USING (source, event_id)
+JOIN internal.current_revisions USING (source, incident_id)
+ORDER BY assigned_at, started_at, incident_id;

@@ -11,7 +11,8 @@ SELECT
     revision,
     event_id,
     row_number() OVER (
-        PARTITION BY source, event_id ORDER BY length(report) DESC, incident_id
+        PARTITION BY source, event_id
+        ORDER BY has_final_report DESC, length(report) DESC, incident_id
     ) = 1 AS is_account
 FROM internal.current_revisions
 JOIN assigned USING (source, incident_id)

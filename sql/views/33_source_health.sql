@@ -1,19 +1,27 @@
--- How the last crawl of a source went.
+-- How a source's sites stood at their last crawl.
 -- source: The source's name.
--- state: ok or failing.
--- problem: What is wrong, if anything.
+-- state: ok, or the worst of its sites: failing, moved or stale.
+-- problem: What is wrong, if anything. An odd volume shows here, and leaves the state ok.
 -- incidents: How many incidents are stored.
 -- newest_incident: When the newest one began.
 -- last_crawl: When the source was last tried.
 CREATE OR REPLACE VIEW source_health AS
-WITH last_crawls AS (
-    SELECT * FROM internal.crawls
-    QUALIFY row_number() OVER (PARTITION BY source, site ORDER BY crawled_at DESC) = 1
+WITH troubles AS (
+    SELECT source, CASE WHEN is_moved THEN 'moved' ELSE 'failing' END AS state, error AS problem
+    FROM internal.last_crawls
+    WHERE error IS NOT NULL
+    UNION ALL
+    SELECT source, CASE WHEN kind = 'stale' THEN 'stale' ELSE 'ok' END, message
+    FROM internal.findings
+    WHERE suite = 'sources'
+),
+worst AS (
+    SELECT source, arg_min(state, rank) AS state, string_agg(problem, ' ' ORDER BY rank, problem) AS problem
+    FROM (SELECT *, list_position(['failing', 'moved', 'stale', 'ok'], state) AS rank FROM troubles)
+    GROUP BY ALL
 ),
 tried AS (
-    SELECT source, max(crawled_at) AS last_crawl, string_agg(error, ' ' ORDER BY site) AS problem
-    FROM last_crawls
-    GROUP BY ALL
+    SELECT source, max(crawled_at) AS last_crawl FROM internal.crawls GROUP BY ALL
 ),
 stored AS (
     SELECT source, count(*) AS incidents, max(started_at) AS newest_incident
@@ -22,11 +30,12 @@ stored AS (
 )
 SELECT
     source,
-    CASE WHEN problem IS NULL THEN 'ok' ELSE 'failing' END AS state,
+    coalesce(state, 'ok') AS state,
     problem,
     coalesce(incidents, 0) AS incidents,
     newest_incident,
     last_crawl
 FROM internal.sources
+LEFT JOIN worst USING (source)
 LEFT JOIN tried USING (source)
 LEFT JOIN stored USING (source);

@@ -1,50 +1,62 @@
-"""De-duplication: posts of one source with one title, begun within an hour, are one event."""
+"""De-duplication: gather a source's posts into events.
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+A post keeps the event that it was first assigned to. When two events turn out to be one, the
+junior becomes an alias of the senior, so that the items which people already use keep their ids.
+"""
 
+from collections.abc import Iterable, Sequence
+
+from cloudir.dataset.sameness import Cause, Post, same_causes, same_posts
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 
-_SAME_START = timedelta(hours=1)
-
-
-@dataclass(frozen=True)
-class Post:
-    source: str
-    incident_id: str
-    title: str
-    started_at: datetime
-    event_id: str | None
+Key = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Assignment:
-    source: str
-    incident_id: str
-    event_id: str
-
-
-def pending(store: Store) -> list[Post]:
+def assign_posts(store: Store) -> None:
+    """Give each new post an event, going by titles, times and texts."""
     with store.transaction() as session:
-        return session.records(Post, "events.posts")
+        if posts := session.records(Post, "events.posts"):
+            keys = {post: (post.source, post.incident_id) for post in posts}
+            pairs = ((keys[one], keys[other]) for one, other in same_posts(posts))
+            _join(session, pairs, [keys[post] for post in posts if post.is_new])
 
 
-def assign(posts: Sequence[Post]) -> list[Assignment]:
-    """An event for each post that has none. The posts come earliest first."""
-    latest: dict[tuple[str, str], tuple[datetime, str]] = {}
-    assignments = []
-    for post in posts:
-        key = post.source, post.title.casefold()
-        began, event_id = latest.get(key, (post.started_at, post.incident_id))
-        if post.started_at - began > _SAME_START:
-            began, event_id = post.started_at, post.incident_id
-        latest[key] = began, post.event_id or event_id
-        if not post.event_id:
-            assignments.append(Assignment(post.source, post.incident_id, event_id))
-    return assignments
-
-
-def save(store: Store, assignments: Sequence[Assignment]) -> None:
+def merge_by_cause(store: Store) -> None:
+    """Join the events whose labels give the same cause."""
     with store.transaction() as session:
-        session.append("assignments", map(asdict, assignments))
+        if causes := session.records(Cause, "events.causes"):
+            pairs = same_causes(causes)
+            _join(session, (((a.source, a.event_id), (b.source, b.event_id)) for a, b in pairs), [])
+            compared = [{"label_id": cause.label_id} for cause in causes if cause.is_new]
+            session.append("compared_labels", compared)
+
+
+def _join(session: Session, pairs: Iterable[tuple[Key, Key]], new_posts: Sequence[Key]) -> None:
+    members = session.rows("events.members")
+    leaders = {
+        (row["source"], row["incident_id"]): (row["source"], row["merged_into"]) for row in members
+    }
+    leaders |= {post: post for post in new_posts}
+    seniority = {post: rank for rank, post in enumerate(leaders)}
+
+    def event_of(post: Key) -> Key:
+        while leaders[post] != post:
+            post = leaders[post]
+        return post
+
+    for pair in pairs:
+        senior, junior = sorted(map(event_of, pair), key=seniority.__getitem__)
+        leaders[junior] = senior
+    assignments = [
+        {"source": source, "incident_id": post, "event_id": event_of((source, post))[1]}
+        for source, post in new_posts
+    ]
+    aliases = [
+        {"source": row["source"], "event_id": row["event_id"], "merged_into": event}
+        for row in members
+        if row["incident_id"] == row["event_id"]
+        and (event := event_of((row["source"], row["event_id"]))[1]) != row["merged_into"]
+    ]
+    session.append("assignments", assignments)
+    session.replace("aliases", aliases)

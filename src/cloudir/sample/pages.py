@@ -1,5 +1,6 @@
 """Dress the invented reports as each kind of site would. An unknown path gives None."""
 
+import calendar
 import json
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,15 +14,23 @@ _FIRST_WORD = "We are investigating reports of degraded service."
 
 def _statuspage(reports: list[Report], path: str, page: int) -> str | None:
     if path == "history.json":
-        entries = [{"code": r.id, "name": r.title, "message": r.summary} for r in reports]
-        history = {
-            "page_status": {"page": {"created_at": "2025-07-01T00:00:00Z"}},
-            "start_time": "2025-07-01T00:00:00Z",
-            "end_time": "2026-06-30T23:59:59Z",
-            "months": [{"name": "June", "year": 2026, "incidents": entries}],
-        }
-        return json.dumps(history)
+        return _history(reports if page == 1 else [])
     return next((_detail(r) for r in reports if path == f"incidents/{r.id}.json"), None)
+
+
+def _history(reports: list[Report]) -> str:
+    """The whole history as one page."""
+    months = [
+        {
+            "name": calendar.month_name[r.end.month],
+            "year": r.end.year,
+            "incidents": [{"code": r.id, "name": r.title, "message": r.summary}],
+        }
+        for r in reports
+    ]
+    start = "2025-07-01T00:00:00Z"
+    page = {"created_at": start}
+    return json.dumps({"page_status": {"page": page}, "start_time": start, "months": months})
 
 
 def _detail(report: Report) -> str:
@@ -37,8 +46,6 @@ def _detail(report: Report) -> str:
         "name": report.title,
         "status": posts[-1][0],
         "impact": "maintenance" if report.state == "maintenance" else "minor",
-        "created_at": report.start,
-        "resolved_at": None if report.state == "open" else report.end,
         "incident_updates": [
             {"status": status, "body": body, "created_at": at, "display_at": at}
             for status, at, body in reversed(posts)
@@ -49,7 +56,7 @@ def _detail(report: Report) -> str:
 
 def _google(reports: list[Report], path: str, page: int) -> str | None:
     if path == "incidents.json":
-        feed = [{"id": r.id, "begin": r.start, "modified": r.end, "text": r.cause} for r in reports]
+        feed = [{"id": r.id, "begin": r.start, "end": r.end, "text": r.cause} for r in reports]
         return json.dumps(feed, default=datetime.isoformat)
     if path == "summary":
         return '<a href="products/all/history">See more</a>'

@@ -1,10 +1,15 @@
 """`[sources.NAME]`: where reports come from."""
 
-from typing import Any, Literal
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import field_validator, model_validator
 
+from cloudir.settings.mistakes import unknown_name
 from cloudir.settings.section import Section, WebAddress
+
+IMPORTED = "imported"
 
 _ATLASSIAN_PRODUCTS = (
     "bitbucket confluence developer guard jira-align jira-service-management jira-software "
@@ -40,9 +45,38 @@ BUILT_IN_SOURCES: dict[str, dict[str, Any]] = {
 }
 
 
+def kind_names() -> list[str]:
+    """The modules of `sources/kinds/`, which settings may not import."""
+    folder = Path(__file__).parents[1] / "sources" / "kinds"
+    return [module.name for module in iter_modules([str(folder)])]
+
+
 class SourceSettings(Section):
-    kind: Literal["statuspage", "google", "azure"]
-    urls: tuple[WebAddress, ...] = Field(min_length=1)
+    """A site to crawl or, with neither `kind` nor `urls`, a source that is imported."""
+
+    kind: str = IMPORTED
+    urls: tuple[WebAddress, ...] = ()
     vendor: str | None = None
     enabled: bool = True
+    browser: bool = False
     allow_models: tuple[str, ...] = ()
+
+    @field_validator("kind")
+    @classmethod
+    def _is_known(cls, kind: str) -> str:
+        if kind not in kind_names():
+            raise ValueError(unknown_name("kind", kind, kind_names()).removesuffix("."))
+        return kind
+
+    @field_validator("urls")
+    @classmethod
+    def _once_each(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(urls))
+
+    @model_validator(mode="after")
+    def _has_both_or_neither(self) -> Self:
+        if self.urls and self.kind == IMPORTED:
+            raise ValueError(f"urls need a kind; add one of {', '.join(kind_names())}")
+        if self.kind != IMPORTED and not self.urls:
+            raise ValueError('a kind needs urls; add them, as urls = ["https://..."]')
+        return self

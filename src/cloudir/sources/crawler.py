@@ -1,51 +1,75 @@
-"""Crawl one site: list its pages, and fetch and parse those that are new or changed."""
+"""Crawl any number of sites side by side, and say how each went."""
 
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+import asyncio
+from contextlib import aclosing
 from datetime import date
+from functools import partial
+from typing import Self
 
-from cloudir.progress import Progress
-from cloudir.records import Deliver, Incident
-from cloudir.sources.kind import Kind, Listing
-from cloudir.sources.web import CONNECTIONS_PER_HOST, Document, SiteError, Web
+from cloudir.errors import Problem
+from cloudir.settings import Settings
+from cloudir.sources import ledger
+from cloudir.sources.failures import MissingError, MovedError, SiteError
+from cloudir.sources.frontier import Frontier
+from cloudir.sources.kind import load_kind
+from cloudir.sources.ledger import Outcome, Site
+from cloudir.sources.pages import PATIENCE
+from cloudir.sources.reader import Reader
+from cloudir.sources.saver import Saver
+from cloudir.sources.visit import Visit
+from cloudir.sources.web import Web
+from cloudir.store.live import Store
 
-_BATCH = 200
+
+class Crawler:
+    """What the sites of one crawl share: the hosts' turns, and the one writer to the store."""
+
+    def __init__(self, settings: Settings, sources: list[str]) -> None:
+        self._settings, store = settings, Store(settings.home)
+        self._pages = ledger.open_crawl(store, settings.sources, sources)
+        self._saver = Saver(partial(ledger.save, store))
+
+    async def __aenter__(self) -> Self:
+        self._web = Web(self._settings.crawl, self._settings.mirror)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(self._web.close(), self._saver.finish())
+
+    async def crawl(self, site: Site, since: date | None) -> Problem | None:
+        entry = self._settings.sources[site.source]
+        kind, today = load_kind(entry.kind), None
+        try:
+            today = await self._web.site_date(site.url)
+            frontier = Frontier(self._pages.pop(site, []), today, since)
+            async with aclosing(Reader(kind, self._web, entry.browser)) as reader:
+                visit = Visit(reader, frontier, partial(self._saver.add, site))
+                await visit.run(kind.entries(site.url, today.date()))
+            problem, is_moved = _verdict(site, visit), visit.new_host is not None
+        except SiteError as error:
+            problem = Problem("source", site.source, _told(error))
+            is_moved = isinstance(error, MovedError)
+        lasting = problem.message if problem and (problem.failed or is_moved) else None
+        await self._saver.add(site, Outcome(today, lasting, is_moved))
+        return problem
 
 
-@dataclass(frozen=True)
-class Fetched:
-    listing: Listing
-    document: Document
-    incidents: list[Incident]
+def _verdict(site: Site, visit: Visit) -> Problem | None:
+    if visit.troubles:
+        _, error = min(visit.troubles, key=lambda trouble: trouble[0].failures)
+        count = len(visit.troubles)
+        message = f"{count} page{'s' * (count > 1)} could not be read, to be tried again. "
+        failed = count > visit.pages_read or any(
+            page.link.holds != "incidents"
+            or (page.failures <= PATIENCE and not isinstance(error, MissingError))
+            for page, error in visit.troubles
+        )
+        return Problem("source", site.source, message + _told(error), failed)
+    if visit.new_host:
+        message = f"{site.url} has moved to {visit.new_host}. Change its address in cloudir.toml."
+        return Problem("source", site.source, message, failed=False)
+    return None
 
 
-def crawl_site(
-    kind: Kind,
-    web: Web,
-    site: str,
-    since: date | None,
-    fingerprints: Mapping[str, str | None],
-    deliver: Deliver[Fetched],
-) -> None:
-    def fetch(listing: Listing) -> Fetched:
-        document = kind.fetch(web, listing.url)
-        return Fetched(listing, document, kind.parse(document))
-
-    try:
-        listed: dict[str, Listing] = {}
-        for listing in kind.listings(web, site, since):
-            listed.setdefault(listing.url, listing)
-        due = [
-            listing
-            for listing in listed.values()
-            if not listing.fingerprint or listing.fingerprint != fingerprints.get(listing.url)
-        ]
-        progress = Progress(f"Fetching {site}", len(due))
-        with ThreadPoolExecutor(CONNECTIONS_PER_HOST) as pool:
-            for start in range(0, len(due), _BATCH):
-                batch = list(pool.map(fetch, due[start : start + _BATCH]))
-                deliver(batch)
-                progress.advance(len(batch))
-    except (LookupError, TypeError, ValueError) as error:
-        raise SiteError(f"{site} does not look as this kind of site should ({error!r})") from error
+def _told(error: SiteError) -> str:
+    return f"{error}. {error.advice}. Stored incidents are kept."

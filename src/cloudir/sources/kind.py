@@ -1,25 +1,65 @@
-"""What a module in `kinds/` provides."""
+"""What a module in `kinds/` provides. It is pure: the crawler does all the fetching."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
-from typing import Protocol
+from datetime import date, datetime
+from importlib import import_module
+from typing import Literal, Protocol, cast
 
 from cloudir.records import Incident
-from cloudir.sources.web import Document, Web
+from cloudir.sources.browser import Browser
 
 
 @dataclass(frozen=True)
-class Listing:
-    """A page of incidents, fetched again when its `fingerprint` changes or is None."""
+class Link:
+    """A page to read. It is read again whenever a listing gives it another `fingerprint`."""
 
     url: str
-    fingerprint: str | None
+    holds: Literal["links", "incidents", "both"]
+    fingerprint: str = ""
+    # Nothing behind the link is newer than this, so `--since` may leave it out.
+    day: date | None = None
+    every_crawl: bool = False
+    # What the listing knows and the page does not; it comes back as `Document.note`.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way to a page: a plain request or, with `steps`, what to do in a browser."""
+
+    url: str
+    steps: Callable[[Browser], None] | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A page under its link's address, whichever route it came by, and the site's date then."""
+
+    url: str
+    body: str
+    site_date: datetime
+    note: str = ""
 
 
 class Kind(Protocol):
-    def listings(self, web: Web, site: str, since: date | None) -> Iterator[Listing]: ...
+    """`links` and `parse` raise on a page that they do not recognise, so it is never "quiet"."""
 
-    def fetch(self, web: Web, url: str) -> Document: ...
+    def entries(self, site: str, today: date) -> list[Link]:
+        """Where a crawl starts."""
+
+    def routes(self, url: str) -> list[Route]:
+        """The ways to a page, best first."""
+
+    def links(self, document: Document) -> list[Link]: ...
 
     def parse(self, document: Document) -> list[Incident]: ...
+
+
+def load_kind(name: str) -> Kind:
+    return cast(Kind, import_module(f"cloudir.sources.kinds.{name}"))
+
+
+def quarter(day: date) -> str:
+    """A fingerprint that has a page read again every three months."""
+    return f"{day.year}-Q{(day.month + 2) // 3}"

@@ -1,10 +1,11 @@
 """Lay out an incident's posts as the one text that labels point into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from cloudir.records import Update
+from cloudir.sources.prose import window_in
 
 
 class Post(NamedTuple):
@@ -27,3 +28,13 @@ def compose(title: str, posts: Iterable[Post]) -> tuple[str, tuple[Update, ...]]
 def to_minute(moment: datetime) -> datetime:
     """A site's routes differ in precision, and must give the same record."""
     return moment.astimezone(UTC).replace(second=0, microsecond=0)
+
+
+def settle_window(
+    start: datetime | None, end: datetime | None, posts: Sequence[Post]
+) -> tuple[datetime | None, datetime | None]:
+    """A back-filled incident is opened and closed at once, so only its prose knows the window."""
+    if start is None or start != end:
+        return start, end
+    told = (window_in(post.text, start) for post in reversed(posts))
+    return next(filter(None, told), (start, None))

@@ -1,23 +1,31 @@
 """Vendors' HTML and Markdown as plain text: a line a paragraph, and "## " before a heading."""
 
 import re
+from collections.abc import Iterator
 
-from bs4 import BeautifulSoup, Tag
+from lxml.etree import iterwalk  # type: ignore[import-untyped]
 from markdown_it import MarkdownIt
+
+from cloudir.sources.markup import Element, parse_html
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _BLOCKS = ["p", "div", "ul", "ol", "li", "tr", "table", "blockquote", "pre", "hr", *_HEADINGS]
-_KNOWN_TAG = "|".join([*_BLOCKS, "a", "b", "br", "code", "em", "i", "span", "strong", "td", "th"])
+_TABLE = ["thead", "tbody", "td", "th"]
+_KNOWN_TAG = "|".join([*_BLOCKS, "a", "b", "br", "code", "em", "i", "span", "strong", *_TABLE])
 _BRACKET_THAT_IS_TEXT = re.compile(rf"<(?!/?(?:{_KNOWN_TAG})(?:\s[^<>]*)?/?>)")
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\x00-\x08]")
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\x00-\x08\ud800-\udfff]")
 # Private-use marks stand for bold text until the lines are known.
 _BOLD_ON, _BOLD_OFF = "\ue000", "\ue001"
 _BOLD_OPENING = re.compile(f"{_BOLD_ON}([^{_BOLD_OFF}]{{1,120}}){_BOLD_OFF}\\s*(:?)(.*)")
+_MARKS = {
+    **dict.fromkeys([*_BLOCKS, "br"], ("\n", "\n")),
+    **dict.fromkeys(_HEADINGS, ("\n## ", "\n")),
+    **dict.fromkeys(["strong", "b"], (_BOLD_ON, _BOLD_OFF)),
+    **dict.fromkeys(["td", "th"], ("", " ")),
+    "li": ("\n- ", "\n"),
+}
+_UNSEEN = ("script", "style", "title")
 _MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable("table")
-
-
-def soup_of(html: str) -> BeautifulSoup:
-    return BeautifulSoup(html, "lxml")
 
 
 def one_line(text: str) -> str:
@@ -30,32 +38,22 @@ def markdown_text(markdown: str) -> str:
 
 def typed_text(text: str) -> str:
     """Text that a person typed, in which a few tags are markup and `<SOME/ALL>` is not."""
-    return element_text(soup_of(f"<div>{_BRACKET_THAT_IS_TEXT.sub('&lt;', text)}</div>"))
+    return element_text(parse_html(f"<div>{_BRACKET_THAT_IS_TEXT.sub('&lt;', text)}</div>"))
 
 
-def element_text(element: Tag) -> str:
-    """The element's text. It marks up the element as it goes, so call it once."""
-    for tag in element.find_all(True):
-        if tag.name in ("script", "style"):
-            tag.clear()
-        elif tag.name in ("strong", "b"):
-            _surround(tag, _BOLD_ON, _BOLD_OFF)
-        elif tag.name in _HEADINGS:
-            _surround(tag, "\n## ", "\n")
-        elif tag.name == "li":
-            _surround(tag, "\n- ", "\n")
-        elif tag.name in ("td", "th"):
-            _surround(tag, "", " ")
-        elif tag.name in _BLOCKS or tag.name == "br":
-            _surround(tag, "\n", "\n")
-    text = re.sub(rf"{_BOLD_OFF}(\s*){_BOLD_ON}", _joined_bold, element.get_text())
+def element_text(element: Element) -> str:
+    text = re.sub(rf"{_BOLD_OFF}(\s*){_BOLD_ON}", _joined_bold, "".join(_marked(element)))
     text = re.sub(r"\n- \s+", "\n- ", text)
     return "\n".join(line for raw in text.splitlines() for line in _lines(one_line(raw)) if line)
 
 
-def _surround(tag: Tag, before: str, after: str) -> None:
-    tag.insert_before(before)
-    tag.insert_after(after)
+def _marked(element: Element) -> Iterator[str]:
+    for event, tag in iterwalk(element, events=("start", "end")):
+        before, after = _MARKS.get(tag.tag, ("", ""))
+        if event == "end":
+            yield after if tag is element else after + (tag.tail or "")
+        elif tag.tag not in _UNSEEN:
+            yield before + (tag.text or "")
 
 
 def _joined_bold(gap: re.Match[str]) -> str:

@@ -1,7 +1,6 @@
 """Append incidents as revisions, wherever they came from."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 
 from cloudir.records import Incident, content_hash
 from cloudir.store.session import Session
@@ -9,13 +8,17 @@ from cloudir.store.session import Session
 
 def append_revisions(session: Session, source: str, incidents: Iterable[Incident]) -> int:
     """Store the incidents that differ from their latest revision, and count them."""
-    by_id = {incident.incident_id: asdict(incident) for incident in incidents}
+    by_id = {incident.incident_id: incident for incident in incidents}
+    if not by_id:
+        return 0
     stored = session.rows("revisions.latest", source=source, incident_ids=list(by_id))
     latest = {row["incident_id"]: (row["revision"], row["content_hash"]) for row in stored}
     rows = []
-    for incident_id, row in by_id.items():
+    for incident_id, incident in by_id.items():
         number, stored_hash = latest.get(incident_id, (0, None))
-        if (new_hash := content_hash(row)) != stored_hash:
+        row = vars(incident) | {"updates": [vars(update) for update in incident.updates]}
+        # A site's routes name components differently, and a change of route is no revision.
+        if (new_hash := content_hash(row | {"components": None})) != stored_hash:
             rows.append(row | {"source": source, "revision": number + 1, "content_hash": new_hash})
     session.append("revisions", rows)
     return len(rows)

@@ -1,33 +1,41 @@
-"""Check each new revision; one that fails is quarantined, with the reason."""
+"""Check each new revision. One that fails is quarantined, until it or the suite changes."""
 
-import polars as pl
+from collections import Counter, defaultdict
 
-from cloudir.records import text_hash
+from cloudir.errors import Problem
+from cloudir.records import content_hash, text_hash
 from cloudir.store.live import Store
-from cloudir.validation.suites import failing_rows, suite_text
+from cloudir.validation.suites import Row, record, run_suite, suite_text
+
+_SUITE = "incidents"
+_KEY = ("source", "incident_id", "revision")
 
 
-def pending(store: Store) -> pl.DataFrame:
+def check_incidents(store: Store) -> list[Problem]:
+    suite_hash = text_hash(suite_text(_SUITE))
     with store.transaction() as session:
-        return session.frame("validation.unchecked_incidents", suite_hash=_suite_hash())
-
-
-def check(revisions: pl.DataFrame) -> pl.DataFrame:
-    failures = failing_rows("incidents", revisions)
-    reasons = ["; ".join(failures.get(row, ())) or None for row in range(len(revisions))]
-    return revisions.select(
-        "source",
-        "incident_id",
-        "revision",
-        suite_hash=pl.lit(_suite_hash()),
-        reason=pl.Series(reasons, dtype=pl.String),
-    )
-
-
-def save(store: Store, checks: pl.DataFrame) -> None:
+        rows = session.rows("validation.incidents", suite_hash=suite_hash)
+    if not rows:
+        return []
+    results = run_suite(store.home, _SUITE, rows)
+    reasons = defaultdict(list)
+    for result in results:
+        for row in result.failing:
+            reasons[_key(row)].append(result.description)
+    checks = [
+        dict(zip(_KEY, key, strict=True))
+        | {"suite_hash": suite_hash, "reason": "; ".join(reasons.get(key, ())) or None}
+        for key in map(_key, rows)
+    ]
     with store.transaction() as session:
         session.replace("checks", checks)
+        record(session, _SUITE, content_hash(suite_hash, rows), len(rows), results)
+    advice = 'See why with: cloudir sql "FROM quarantine"'
+    return [
+        Problem("validation", source, f"{count} quarantined. {advice}", failed=False)
+        for source, count in Counter(source for source, *_ in reasons).items()
+    ]
 
 
-def _suite_hash() -> str:
-    return text_hash(suite_text("incidents"))
+def _key(row: Row) -> tuple[str, ...]:
+    return tuple(row[column] for column in _KEY)

@@ -7,6 +7,7 @@ from cloudir.cli.app import RUN, app
 from cloudir.cli.options import FormatOption, SourcesOption
 from cloudir.cli.output import show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.errors import BadInputError
 from cloudir.settings import load_settings
 from cloudir.store.snapshot import reading
 
@@ -17,12 +18,22 @@ def crawl(
     since: Annotated[
         datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Leave out older history.")
     ] = None,
+    reparse: Annotated[
+        bool, typer.Option("--reparse", help="Parse the stored pages again, with no network.")
+    ] = False,
     form: FormatOption = "table",
 ) -> None:
     """Fetch new reports, validate and label them, and queue them for annotation."""
     settings = load_settings()
-    settings.chosen_sources(sources)
-    problems = run_flow(settings, "crawl.crawl", sources=sources, since=since and since.date())
+    if reparse and since:
+        raise BadInputError("--reparse reads every stored page, so leave out --since.")
+    for name, source in settings.chosen_sources(sources).items():
+        if sources and not source.urls:
+            raise BadInputError(
+                f"{name} has no urls, so it is never crawled. Use cloudir import reports."
+            )
+    day = since and since.date()
+    problems = run_flow(settings, "crawl.crawl", sources=sources, since=day, reparse=reparse)
     with reading(settings.home) as session:
         show_rows(session.rows("crawl.totals"), form)
     exit_if_failed(problems)

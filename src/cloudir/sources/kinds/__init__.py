@@ -1,6 +1,1 @@
-"""The kinds of status site."""
-
-from cloudir.sources.kind import Kind
-from cloudir.sources.kinds import azure, google, statuspage
-
-KINDS: dict[str, Kind] = {"statuspage": statuspage, "google": google, "azure": azure}
+"""The kinds of status site. A module here is a `Kind`, under its file's name."""

@@ -2,65 +2,104 @@
 
 import json
 import re
-from collections.abc import Iterator
 from datetime import date, datetime, tzinfo
-from urllib.parse import urljoin
+from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
-from bs4 import Tag
 from dateutil.parser import parse as parse_time
 
 from cloudir.records import Incident, content_hash
-from cloudir.sources.kind import Listing
-from cloudir.sources.report import Post, compose, to_minute
-from cloudir.sources.text import element_text, markdown_text, one_line, soup_of
-from cloudir.sources.web import Document, Web
+from cloudir.sources.kind import Document, Link, Route, quarter
+from cloudir.sources.markup import Element, first, parse_html
+from cloudir.sources.prose import ZONES
+from cloudir.sources.report import Post, compose, settle_window, to_minute
+from cloudir.sources.text import element_text, markdown_text, one_line
 
-_OFFSETS = {"PST": -8 * 3600, "PDT": -7 * 3600}
-# An update may hold tables of its own.
-_UPDATE_ROWS = ".status-updates > tr:has(td), .status-updates > tbody > tr:has(td)"
 _SEVERITIES = ("outage", "disruption", "information")
-_FINAL_REPORT = re.compile(r"^(## )?(full )?incident report$", re.IGNORECASE | re.MULTILINE)
+_FINAL_REPORT = re.compile(r"^(## )?(full |final )?incident report( \(.*\))?$", re.I | re.MULTILINE)
+_PRODUCT = re.compile(r"products/[\w-]+/history")
+_INCIDENT = re.compile(r"incidents/[\w-]+")
 
 
-def listings(web: Web, site: str, since: date | None) -> Iterator[Listing]:
-    for entry in json.loads(web.get(f"{site}/incidents.json").body):
-        if not since or date.fromisoformat(entry["begin"][:10]) >= since:
-            yield Listing(f"{site}/incidents/{entry['id']}", content_hash(entry))
-    summary = soup_of(web.get(f"{site}/summary").body)
-    for link in summary.select("a[href$='/history']"):
-        history = web.get(urljoin(f"{site}/", str(link["href"])))
-        for row in soup_of(history.body).select("tr:has(a[href*='incidents/'])"):
-            day = parse_time(row.select("[class$='__date']")[0].text).date()
-            if not since or day >= since:
-                incident_id = str(row.select("a")[0]["href"]).rpartition("/")[2]
-                yield Listing(f"{site}/incidents/{incident_id}", "archived")
+def entries(site: str, today: date) -> list[Link]:
+    """The feed has all that is new; the products' histories are for what it no longer holds."""
+    return [
+        Link(f"{site}/incidents.json", "links", every_crawl=True),
+        Link(f"{site}/summary", "links", quarter(today)),
+    ]
 
 
-def fetch(web: Web, url: str) -> Document:
-    return web.get(url)
+def routes(url: str) -> list[Route]:
+    return [Route(url)]
+
+
+def links(document: Document) -> list[Link]:
+    site, _, name = document.url.rpartition("/")
+    if name == "incidents.json":
+        return _feed_links(site, document.body)
+    page = parse_html(document.body)
+    if name == "history":
+        return _history_links(site.rpartition("/products/")[0], page)
+    products = _PRODUCT.findall(" ".join(page.xpath("//a/@href")))
+    if not products:
+        first(page, "active-products-category")  # or the page was redesigned
+    this_quarter = quarter(document.site_date.date())
+    return [Link(f"{site}/{product}", "links", this_quarter) for product in products]
+
+
+def _feed_links(site: str, body: str) -> list[Link]:
+    if not body.lstrip().startswith("["):
+        raise ValueError("it is not a JSON list")
+    return [
+        Link(
+            f"{site}/incidents/{quote(entry['id'], safe='')}",
+            "incidents",
+            content_hash(entry),
+            date.fromisoformat(entry["end"][:10]) if entry.get("end") else None,
+        )
+        for entry in json.loads(body)
+    ]
+
+
+def _history_links(site: str, page: Element) -> list[Link]:
+    if not (rows := page.xpath("//tr")):
+        raise ValueError("it has no table of incidents")
+    found = []
+    for row in rows:
+        if path := _INCIDENT.search(" ".join(row.xpath(".//a/@href"))):
+            # Each build of the site gives its classes another prefix.
+            written = row.xpath("string(.//*[contains(@class, '__date')])")
+            day = parse_time(written).date() if written else None
+            found.append(Link(f"{site}/{path[0]}", "incidents", day=day))
+    return found
 
 
 def parse(document: Document) -> list[Incident]:
-    page = soup_of(document.body)
-    [header], [description] = page.select(".incident-header"), page.select(".incident-description")
-    [start], end = page.select(".start-time"), page.select_one(".end-time")
-    zone = ZoneInfo("America/Los_Angeles" if "US/Pacific" in str(start.parent) else "UTC")
-    posts = [_post(row) for row in reversed(page.select(_UPDATE_ROWS))]
-    title = _title(description.text) or one_line(header.text)
+    page = parse_html(document.body)
+    header = one_line(first(page, "incident-header").text_content())
+    title = _title(first(page, "incident-description").text_content()) or header
+    # An update may hold tables of its own.
+    rows = first(page, "status-updates").xpath("tr[td] | tbody/tr[td]")
+    start, end = first(page, "start-time"), page.find_class("end-time")
+    zone = _zone(start.getparent().text_content())
+    posts = [_post(row, zone) for row in reversed(rows)]
     report, updates = compose(title, posts)
+    started, ended = _time(start, zone), _time(end[0], zone) if end else None
+    if ended and ended <= started:
+        ended = _time(end[0], zone, fold=1)  # the hour that comes twice when clocks go back
+    window = settle_window(started, ended, posts)
     statuses = {post.status for post in posts}
     incident = Incident(
-        incident_id=document.url.rpartition("/")[2],
+        incident_id=unquote(document.url.rpartition("/")[2]),
         title=title,
         url=document.url,
         severity=next((word for word in _SEVERITIES if word in statuses), None),
         status="resolved" if end else "open",
-        started_at=_time(start, zone),
-        ended_at=_time(end, zone) if end else None,
+        started_at=window[0],
+        ended_at=window[1],
         report=report,
         updates=updates,
-        components=tuple(one_line(header.text).removeprefix("Incident affecting ").split(", ")),
+        components=tuple(header.removeprefix("Incident affecting ").split(", ")),
         is_open=not end,
         has_final_report=bool(_FINAL_REPORT.search(report)),
     )
@@ -73,12 +112,21 @@ def _title(description: str) -> str:
     return next((line for line in lines if not line.startswith("## ")), "")
 
 
-def _post(row: Tag) -> Post:
-    icon, day, clock, text = row.find_all("td", recursive=False)
-    status = str(icon.select("[aria-label]")[0]["aria-label"]).lower().removesuffix(" status")
-    posted_at = parse_time(f"{day.text} {clock.text}", tzinfos=_OFFSETS)
-    return Post(posted_at, status, element_text(text))
+def _zone(sentence: str) -> tzinfo:
+    named = re.search(r"times are (?:in )?([\w/ ]+)", one_line(sentence))
+    if not named:
+        raise ValueError("it does not name its time zone")
+    name = named[1].strip().replace("Coordinated Universal Time", "UTC")
+    return ZONES.get(name) or ZoneInfo(name)
 
 
-def _time(tag: Tag, zone: tzinfo) -> datetime:
-    return to_minute(datetime.fromisoformat(tag.text.strip()).replace(tzinfo=zone))
+def _post(row: Element, zone: tzinfo) -> Post:
+    icon, day, clock, text = row.findall("td")
+    status = icon.xpath("string(.//@aria-label)").lower().removesuffix(" status") or "update"
+    posted_at = parse_time(f"{day.text_content()} {clock.text_content()}", tzinfos=ZONES)
+    return Post(posted_at.replace(tzinfo=posted_at.tzinfo or zone), status, element_text(text))
+
+
+def _time(tag: Element, zone: tzinfo, fold: int = 0) -> datetime:
+    written = datetime.fromisoformat(tag.text_content().strip())
+    return to_minute(written.replace(tzinfo=zone, fold=fold))
