@@ -38,6 +38,7 @@ CREATE TABLE internal.paper_records (
     source TEXT NOT NULL,
     incident_id TEXT NOT NULL,
     label_id TEXT NOT NULL,
+    record_hash TEXT NOT NULL,
     rest TEXT NOT NULL,
     PRIMARY KEY (source, incident_id)
 );

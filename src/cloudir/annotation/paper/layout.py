@@ -1,0 +1,51 @@
+"""The format's names, and its way with times and missing values."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cloudir.records import FIELDS, Field
+
+MISSING = "N/A"
+FIELD_KEYS: dict[Field, str] = {field: field for field in FIELDS} | {
+    "root_cause": "root cause",
+    "prevention": "long-term mitigation",
+}
+TIME_KEYS = {
+    "started_at": ("start_time", "start_timezone"),
+    "ended_at": ("end_time", "end_timezone"),
+}
+KEYS = (
+    *("title", "severity", "status", "start_timezone", "start_time", "end_timezone", "end_time"),
+    *FIELD_KEYS.values(),
+    *("updates", "is_confused", "is_included", "is_completed", "is_saved", "last_save_time"),
+)
+
+UPDATE_STAMP = re.compile(r"^(\d\d?:\d\d) (\S+) on (\d\d? \w{3} \d{4}):\s*", re.MULTILINE)
+
+# Only the abbreviations that status pages use in one sense; CST, IST and BST have several.
+_HOURS = {"UTC": 0, "GMT": 0, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4}
+_HOURS |= {"CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11}
+
+
+def zone_named(name: str) -> tzinfo:
+    if (hours := _HOURS.get(name.strip().upper())) is not None:
+        return timezone(timedelta(hours=hours))
+    try:
+        return ZoneInfo(name.strip())
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(
+            f"{name!r} is not one known time zone. Write UTC, PST, PDT or a name such as "
+            "America/Chicago"
+        ) from None
+
+
+def local_time(moment: datetime, zone: str = "UTC") -> str:
+    return f"{moment.astimezone(zone_named(zone)):%Y-%m-%d %H:%M}"
+
+
+def stamped(updates: Iterable[tuple[datetime, str]]) -> str:
+    return "\n\n".join(
+        f"{at.astimezone(UTC):%H:%M UTC on %d %b %Y}: {text}" for at, text in updates
+    )
