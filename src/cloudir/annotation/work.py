@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints
 
 from cloudir.errors import BadInputError
 from cloudir.records import FIELDS, Label, Span, Tier, Update, texts_of
@@ -16,10 +16,13 @@ MARKS = (*FIELDS, "leak")
 TIMES = ("started_at", "ended_at")
 ASPECTS = (*MARKS, *TIMES, "excluded")
 
+Moment = Annotated[
+    AwareDatetime, Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))
+]
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 _WORD = re.compile(r"\w+")
-_LINE = re.compile(r"\S(?:.*\S)?")
+_TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 
 
 class Record(BaseModel):
@@ -46,8 +49,8 @@ class Work(Record):
     """The times are corrections: None leaves the vendor's."""
 
     spans: tuple[Span, ...] = ()
-    started_at: AwareDatetime | None = None
-    ended_at: AwareDatetime | None = None
+    started_at: Moment | None = None
+    ended_at: Moment | None = None
     excluded: Remark | None = None
 
 
@@ -71,7 +74,7 @@ def checked(work: Work, report: Report) -> Work:
 
 
 def tidy(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
-    """In order, with a field's overlaps merged, and each span trimmed to the text of one line."""
+    """In order, with a field's overlaps merged, and no space at a span's ends."""
     merged: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.field, span.start)):
         if merged and merged[-1].field == span.field and span.start < merged[-1].end:
@@ -79,9 +82,9 @@ def tidy(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
             span = Span(span.field, last.start, max(last.end, span.end))
         merged.append(span)
     pieces = (
-        Span(span.field, *line.span())
+        Span(span.field, *trimmed.span())
         for span in merged
-        for line in _LINE.finditer(text, span.start, span.end)
+        if (trimmed := _TRIMMED.search(text, span.start, span.end))
     )
     return tuple(sorted(pieces, key=lambda span: (span.start, span.field)))
 

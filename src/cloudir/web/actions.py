@@ -28,7 +28,7 @@ def save_draft(assignment_id: str, work: Work, annotator: SignedIn, room: Room) 
     saved = room.save_draft(assignment_id, annotator, work)
     assert isinstance(saved.case, Case)
     assert isinstance(saved.work, Work)
-    return {"preview": preview_of(saved.work, saved.case.report)}
+    return {"preview": preview_of(saved.work, saved.case)}
 
 
 @router.post("/assignments/{assignment_id}/label")

@@ -26,15 +26,19 @@ def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
         "marks": list(MARKS),
         "names": NAMES,
         "work": work.model_dump(mode="json"),
-        "preview": preview_of(work, report),
+        "preview": preview_of(work, case),
         "sides": [side.model_dump(mode="json") for side in sides],
         "disputed": disputed,
     }
 
 
-def preview_of(work: Work, report: Report) -> list[dict[str, str | None]]:
+def preview_of(work: Work, case: Case) -> list[dict[str, str | None]]:
+    report = case.report
     drafts = preview(label_of(work, report, "single", "preview"), report.title, report.report)
-    shown = "task", "outcome", "reason", "input", "reference"
+    shown = ["task", "outcome", "reason", "reference"]
+    # With no symptoms marked, the input is the labeller's, which a blank page must not show.
+    if not case.is_blank or any(span.field in ("summary", "impact") for span in work.spans):
+        shown.append("input")
     return [{name: getattr(draft, name) for name in shown} for draft in drafts]
 
 
