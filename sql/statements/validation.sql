@@ -9,7 +9,7 @@ SELECT
     started_at IS NULL AND NOT coalesce(private, false) AS lacks_start,
     year(started_at) AS start_year,
     datediff('minute', started_at, ended_at) AS minutes,
-    coalesce(len(updates), 0) AS updates,
+    length(report) - coalesce(length(title), 0) AS body_length,
     length(report) AS report_length
 FROM internal.current_revisions
 LEFT JOIN internal.sources USING (source)
