@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -12,6 +13,22 @@ def choice(text, logprob=None, finish_reason="stop", **message):
         "logprobs": None if logprob is None else {"content": tokens},
         "finish_reason": finish_reason,
     }
+
+
+def spelled(tokens, **message):
+    """A choice with a log-probability for each `(token, logprob)`; its text is all of them."""
+    listed = [{"token": token, "logprob": logprob} for token, logprob in tokens]
+    text = "".join(token for token, _ in tokens)
+    return choice(text, **message) | {"logprobs": {"content": listed}}
+
+
+def guesses(body):
+    """As many answers as are asked for, the last the surest."""
+    return [choice(f"Guess {number}", logprob=number - 10) for number in range(body.get("n", 1))]
+
+
+def error(status, message, headers=(), **fields):
+    return status, {"error": {"message": message, **fields}}, headers
 
 
 def completion(choices):
@@ -26,14 +43,16 @@ def completion(choices):
 
 
 class ChatServer(ThreadingHTTPServer):
-    """`respond(body)` returns a list of choices, or `(status, JSON[, headers])`."""
+    """`respond(body)` returns a list of choices, `(status, JSON or bytes[, headers])`,
+    or None to hang up. `requests` holds the bodies that came, and `headers` their headers.
+    """
 
     request_queue_size = 256
 
-    def __init__(self, respond):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, respond=guesses, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.respond = respond
-        self.requests = []
+        self.requests, self.headers = [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def entry(self, name):
@@ -49,18 +68,34 @@ class ChatServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        self._send(200 if self.path == "/health" else 404, b"")
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
+        self.server.headers.append(self.headers)
         reply = self.server.respond(body)
-        status, payload, *headers = reply if isinstance(reply, tuple) else (200, completion(reply))
-        data = json.dumps(payload).encode()
+        if reply is None:
+            self.close_connection = True
+        else:
+            self._send(*reply if isinstance(reply, tuple) else (200, completion(reply)))
+
+    def _send(self, status, payload, headers=()):
+        data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         self.send_response(status)
-        for name, value in {"Content-Type": "application/json", **dict(*headers)}.items():
+        for name, value in {"Content-Type": "application/json", **dict(headers)}.items():
             self.send_header(name, value)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
+
+    def handle(self):
+        with suppress(ConnectionError):  # a client that timed out or was killed
+            super().handle()
 
     def log_message(self, *_):
         pass

@@ -91,9 +91,7 @@ def draw(
     owners = torch.full((len(prompt),), _PROMPT, device=device)
     cache = DynamicCache()
     with torch.inference_mode():
-        read = network(
-            torch.tensor([prompt], device=device), cache=cache, logits_to_keep=1
-        )
+        read = network(torch.tensor([prompt], device=device), cache=cache, logits_to_keep=1)
         logits = read.logits[0].float().expand(len(samples), -1)
         for position in range(len(prompt), len(prompt) + most):
             drawn = _choose(logits, sampling.temperature, dice)

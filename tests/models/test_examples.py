@@ -1,0 +1,137 @@
+"""In-context learning, with the real encoder."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+from itertools import islice
+
+import pytest
+
+from cloudir import pretrained
+from cloudir.models import baselines, questions
+from cloudir.models.freezing import freeze
+from cloudir.models.selection import Selection
+from cloudir.settings import load_settings
+from cloudir.store.live import Store
+from tests.support.postmortems import add_postmortems, incident_ids
+
+_load_once = cache(pretrained.load)
+LOOKALIKE = "Customers were unable to sign in today."
+
+
+@pytest.fixture(autouse=True)
+def _share_the_encoder(acme, server, monkeypatch):
+    monkeypatch.setattr(pretrained, "load", _load_once)
+
+
+def requests(name="mine", mode="icl", **selection):
+    plan = questions.plan(load_settings(), name, Selection(mode=mode, **selection))
+    return {(item.incident_id, request.purpose): request for item, request in plan.questions}
+
+
+def shown(incident_id, name="mine"):
+    """The references in an item's request, as they are sent."""
+    [request] = [each for (key, _), each in requests(name).items() if key == incident_id]
+    return [message.content for message in request.messages if message.role == "assistant"]
+
+
+def grow_pool(store, *postmortems):
+    new_ids = islice(incident_ids("acme", "pool"), 50, None)
+    add_postmortems(store, "acme", dict(zip(new_ids, postmortems, strict=False)))
+
+
+def test_five_examples_from_the_pool_come_before_the_item_with_the_nearest_last(acme):
+    assert {incident_id for incident_id, _ in requests()} == {acme.ids["chat"], acme.ids["signin"]}
+    examples = shown(acme.ids["signin"])
+    assert (len(set(examples)), examples[-1]) == (5, acme.causes["login"])
+    assert acme.causes["chat"] not in examples
+    assert shown(acme.ids["signin"], "nearest-incident") == examples[::-1]
+
+
+def test_no_example_is_of_the_same_outage_a_near_copy_or_from_another_source(acme, store):
+    grow_pool(
+        store,
+        (62, LOOKALIKE, "The same outage, in other words."),
+        (30, LOOKALIKE, "Session keys were rotated too early again."),
+    )
+    secret = {next(incident_ids("secret", "pool")): (5, LOOKALIKE, "Hushcorp lost its only key.")}
+    add_postmortems(store, "secret", secret, private=True)
+    assert set(shown(acme.ids["signin"])) < set(acme.causes.values())
+    own = requests("nearest-incident", None)[acme.ids["login"], "zero-shot"]
+    assert acme.causes["login"] not in [message.content for message in own.messages]
+
+
+def test_an_item_keeps_its_examples_until_one_is_unfair(acme, store):
+    signin = acme.ids["signin"]
+    before = shown(signin)
+    grow_pool(store, (30, LOOKALIKE, "The token service was overloaded."))
+    acme.rewrite("login", cause="Nobody renewed the certificate.")
+    acme.rewrite("signin", cause="Clocks drifted apart on two hosts.")
+    assert shown(signin) == before
+    with store.transaction() as session:
+        merged = {"source": "acme", "event_id": acme.ids["login"], "merged_into": signin}
+        session.append("aliases", [merged])
+    assert acme.causes["login"] not in shown(signin)
+
+
+def test_only_older_examples_and_leave_one_out(acme, configure):
+    configure('[evaluation]\nonly_older_examples = true\nleave_one_out = ["acme"]')
+    assert len(requests()) == 8  # the oldest has none to learn from
+    assert shown(acme.ids["search"]) == [acme.causes["mail"]]
+    assert shown(acme.ids["login"])[-1] == acme.causes["signin"]
+
+
+def test_a_quiet_night_loads_no_model_and_no_client(ask):
+    names = "mine", "nearest-incident", "copy-input"
+    for name in names:
+        ask(name, None)
+    night = f"""
+import sys
+from cloudir.models import questions, selection
+from cloudir.settings import load_settings
+from cloudir.store.live import Store
+import cloudir.models.purchase, cloudir.models.backends
+settings = load_settings()
+for name in {names}:
+    plan = questions.plan(settings, name, selection.Selection())
+    print(questions.pending(Store(settings.home), name, settings.models[name], plan))
+print({{"torch", "transformers", "openai"}} & set(sys.modules))
+"""
+    said = subprocess.run([sys.executable, "-c", night], capture_output=True, text=True).stdout
+    assert said.split() == ["[]", "[]", "[]", "set()"]
+
+
+def test_a_release_asks_the_same_later_and_in_another_home(
+    acme, store, server, configure, tmp_path, monkeypatch
+):
+    def everything(**selection):
+        names = "mine", "constant", "copy-input", "nearest-incident"
+        return [requests(name, None, **selection) for name in names]
+
+    live = everything()
+    add_postmortems(store, "secret", {"one": (5, "Hushcorp was down.", "It was lost.")}, True)
+    asking = json.dumps(freeze(load_settings(), store))
+    assert "ushcorp" not in asking
+    columns = "item_id, version, source, vendor, incident_id, task, tier, split, started_at"
+    with store.transaction() as session:
+        public = "FROM internal.current_items WHERE NOT private"
+        items = session.connection.sql(f"SELECT 'v1' AS release, {columns} {public}").pl()
+        texts = session.connection.sql(f"SELECT version, input, reference, reference_hash {public}")
+        texts = texts.pl()
+    elsewhere = Store(tmp_path / "elsewhere")
+    for each in (store, elsewhere):
+        with each.transaction() as session:
+            release = {"release": "v1", "content_hash": "", "asking": asking, "scoring": "{}"}
+            session.append("releases", [release])
+            session.append("release_items", items)
+            session.append("item_versions", texts)
+
+    acme.rewrite("login", summary="Something else went wrong.")
+    configure('[evaluation]\nonly_older_examples = true\nprompts.root_cause = "Why? $input"')
+    monkeypatch.setitem(baselines.CONSTANT, "root_cause", ("Gremlins.",))
+    monkeypatch.setattr(baselines, "copies", lambda text: ("Nothing.",))
+    assert everything(release="v1") == live
+    (elsewhere.home / "cloudir.toml").write_text(server.entry("mine"))
+    monkeypatch.setenv("CLOUDIR_HOME", str(elsewhere.home))
+    assert everything(release="v1") == live

@@ -1,0 +1,90 @@
+"""Questions out, and answers in."""
+
+import json
+
+import pytest
+
+from cloudir.errors import BadInputError
+from cloudir.models.outside import Entrant, import_answers
+from cloudir.models.prompts.export import question_rows, training_chats
+from cloudir.models.selection import read_benchmark
+from cloudir.records import LIVE
+from tests.support.postmortems import add_postmortems
+
+
+@pytest.fixture
+def rows(acme, store, configure):
+    with store.transaction() as session:
+        return question_rows(configure(), session, LIVE)
+
+
+@pytest.fixture
+def bring(store, tmp_path):
+    def run(text, name="answers.csv", model="agent"):
+        (tmp_path / name).write_text(text)
+        return import_answers(store, tmp_path / name, Entrant(model, "zero-shot", LIVE))
+
+    return run
+
+
+def test_exports_hold_no_private_text_and_questions_no_reference(acme, store, configure):
+    secret = {"one": (5, "Hushcorp was down.", "Hushcorp lost its only key.")}
+    add_postmortems(store, "secret", secret, private=True)
+    with store.transaction() as session:
+        rows, items = question_rows(configure(), session, LIVE), read_benchmark(session, LIVE).items
+    chats = training_chats(configure(), items)
+    assert len(rows) == len(chats) == len(items) - 1
+    assert "Hushcorp" not in str([rows, chats])
+    assert not any(cause in str(rows) for cause in acme.causes.values())
+    assert [turn["content"] for turn in chats[0]["messages"]] == [
+        rows[0]["prompt"],
+        acme.causes["login"],
+    ]
+
+
+def test_exported_questions_come_back_answered_and_are_scored(rows, acme, cloudir, tmp_path, sql):
+    answers = ["<think>Hm.</think>No idea.", acme.causes["login"]]
+    (tmp_path / "out.jsonl").write_text(json.dumps(rows[0] | {"answer": answers}))
+    result = cloudir("import", "answers", tmp_path / "out.jsonl", "--model", "agent")
+    assert result.code == 0, result.err
+    assert sql("SELECT model, top1, top5 FROM scores WHERE metric = 'rouge_l'") == [
+        ("agent", 0, 100)
+    ]
+    assert sql("SELECT text FROM predictions WHERE rank = 1") == [("No idea.",)]
+
+
+def test_rows_go_by_rank_and_a_later_file_replaces_an_items_answers(rows, bring, sql):
+    first, second = rows[0]["item_id"], rows[1]["item_id"]
+    bring(f"item_id,answer\n{first},Old\n{second},\n")
+    for _ in range(2):
+        bring(f"My run\n\nItem ID;Rank;Prediction\n{first};2;Disk\n{first.upper()};1;DNS\n")
+    assert sql("SELECT rank, text, outcome FROM predictions ORDER BY ALL") == [
+        (1, "", "empty"),
+        (1, "DNS", "ok"),
+        (2, "Disk", "ok"),
+    ]
+
+
+def test_an_answer_to_another_input_or_to_no_item_is_left_out_by_name(rows, acme, bring):
+    acme.rewrite("login", summary="Something else went wrong.")
+    given = [row | {"answer": "DNS"} for row in (*rows[:2], {"item_id": "nope"})]
+    imported = bring(json.dumps(given), "answers.json")
+    assert imported.items == 1
+    assert {reason: places[0][-8:] for reason, places in imported.left_out.items()} == {
+        "the item's input has changed since the export": "record 1",
+        "no item has this id": "record 3",
+    }
+
+
+def test_a_file_that_cannot_be_taken_stores_nothing(rows, server, ask, bring, sql):
+    good = f"item_id,answer\n{rows[0]['item_id']},DNS"
+    ask(limit=1)
+    for text, model, cause in [
+        ("item_id,guess\n1,DNS", "agent", "no column named answer"),
+        ("item_id,answer\n1,DNS", "agent", "row 2: no item has this id"),
+        ("item_id,answer,rank\n1,DNS,best", "agent", "row 2: the rank 'best'"),
+        (good, "mine", "Give --model a new name"),
+    ]:
+        with pytest.raises(BadInputError, match=cause):
+            bring(text, model=model)
+    assert sql("SELECT DISTINCT model FROM predictions") == [("mine",)]

@@ -1,0 +1,119 @@
+"""Asking, paying once, and what may be shown to whom."""
+
+import pytest
+
+from cloudir.models import budget
+from cloudir.settings.models import ModelSettings
+from cloudir.tasks.predict import carry_over
+from tests.support.chat_server import choice, error, guesses
+from tests.support.postmortems import add_postmortems
+
+pytestmark = pytest.mark.usefixtures("acme")
+ANSWERED = "SELECT model, count(*) FROM predictions WHERE rank = 1 GROUP BY ALL ORDER BY ALL"
+
+
+def test_an_answer_is_bought_once_under_whatever_name_address_or_price(server, configure, ask, sql):
+    assert ask(limit=2) == ask(limit=3) == []
+    configure('[models.twin]\nbackend = "vllm"\nmodel = "mine"\nprices = {input = 9, output = 9}')
+    assert ask("twin", limit=3) == []
+    assert len(server.requests) == 3
+    assert sql(ANSWERED) == [("mine", 3), ("twin", 3)]
+    assert sql("SELECT DISTINCT text, sample FROM predictions WHERE rank = 1") == [("Guess 9", 10)]
+
+
+def test_a_new_reference_needs_no_model_but_a_new_input_is_asked(server, acme, configure, ask, sql):
+    ask()
+    acme.rewrite("chat", cause="Somebody unplugged the wrong switch.")
+    acme.rewrite("mail", summary="No email left the platform all day.")
+    carry_over.fn(configure())
+    assert sql(ANSWERED) == [("mine", 8)]
+    ask()
+    assert len(server.requests) == 10
+
+
+def test_results_of_different_prompts_are_never_shown_together(server, home, configure, ask, sql):
+    configure(server.entry("other"))
+    before = (home / "cloudir.toml").read_text()
+    for name in ("mine", "other", "constant"):
+        ask(name, limit=1)
+    configure('[evaluation.prompts]\nroot_cause = "Why, $vendor? $$1 $input"')
+    ask(limit=1)
+    assert server.requests[-1]["messages"][0]["content"].startswith("Why, Acme? $1 Incident")
+    assert sql(ANSWERED) == [("constant", 1), ("mine", 1)]
+    (home / "cloudir.toml").write_text(before)
+    ask(limit=1)
+    assert (len(sql(ANSWERED)), len(server.requests)) == (3, 3)
+
+
+def test_a_request_that_was_half_answered_is_only_topped_up(server, configure, ask, sql):
+    configure("samples_per_request = 4")
+    server.respond = lambda body: guesses(body) if len(server.requests) == 1 else error(402, "Pay")
+    [problem] = ask(limit=1)
+    assert (problem.kind, problem.failed, sql(ANSWERED)) == ("model", True, [])
+    server.respond = guesses
+    assert ask(limit=1) == []
+    assert [body["n"] for body in server.requests] == [4, 4, 4, 2]
+    assert sql("SELECT calls, completion_tokens FROM costs") == [(3, 100)]
+
+
+def test_one_budget_covers_all_models_of_a_run_and_buys_the_newest_items(
+    server, acme, configure, ask, sql, monkeypatch
+):
+    prices = "prices = { input = 0, output = 100 }\n"
+    configure(f"{prices}{server.entry('other')}{prices}[evaluation]\nbudget = 0.215")
+    [problem], _ = ask(), ask("other")
+    assert (problem.kind, problem.failed) == ("budget", False)
+    assert "7 of 9 wait" in problem.message
+    newest = [("mine", acme.ids["login"]), ("mine", acme.ids["signin"])]
+    assert sql("SELECT DISTINCT model, incident_id FROM predictions ORDER BY ALL") == newest
+    monkeypatch.setattr(budget, "RUN", "the next night")
+    ask()
+    assert sql("SELECT calls, round(dollars, 6) FROM costs") == [(4, 0.04)]
+
+
+def test_thinking_is_stored_outside_the_snapshot(server, store, home, ask, sql):
+    server.respond = lambda body: [choice("DNS", reasoning="pondering")] * body["n"]
+    ask(limit=1)
+    with store.vault() as session:
+        thoughts = session.connection.sql("SELECT thinking FROM internal.thoughts").fetchall()
+    assert thoughts == [("pondering",)] * 10
+    assert sql("SELECT DISTINCT text FROM predictions") == [("DNS",)]
+    assert b"pondering" not in (home / "cloudir.duckdb").read_bytes()
+
+
+def test_an_overflow_is_asked_again_only_when_the_context_changes(server, configure, ask, sql):
+    server.respond = lambda body: error(400, "maximum context length is 9")
+    assert ask(limit=1) == ask(limit=1) == []
+    assert sql("SELECT outcome FROM predictions") == [("too_long",)]
+    server.respond = guesses
+    configure("context_length = 8000")
+    ask(limit=1)
+    assert (sql("SELECT DISTINCT outcome FROM predictions"), len(server.requests)) == ([("ok",)], 2)
+
+
+def test_a_retired_model_keeps_its_results_is_reported_once_and_is_skipped(
+    server, configure, ask, sql
+):
+    ask(limit=1)
+    configure("retired = 2020-01-14")
+    [problem], later = ask(), ask()
+    assert ("2020-01-14" in problem.message, problem.failed, later) == (True, False, [])
+    assert (sql(ANSWERED), len(server.requests)) == ([("mine", 1)], 1)
+
+
+def test_private_text_reaches_a_model_elsewhere_only_by_name_and_no_message(
+    server, store, configure, ask, monkeypatch
+):
+    monkeypatch.setattr(ModelSettings, "is_local", False)
+    secret = {"one": (99, "The hushcorp ledger was down.", "A cron job deleted its tables.")}
+    add_postmortems(store, "secret", secret, private=True)
+    assert ask() == []
+    assert (len(server.requests), "hushcorp" in str(server.requests)) == (9, False)
+    [refusal] = ask(sources=("secret",))
+    assert 'allow_models = ["mine"]' in refusal.message
+
+    configure('[sources.secret]\nallow_models = ["mine"]')
+    server.respond = lambda body: error(400, f"Cannot take {body['messages']}")
+    [failure] = ask()
+    assert "hushcorp" in str(server.requests[-1])
+    assert "hushcorp" not in failure.message

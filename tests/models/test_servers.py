@@ -1,0 +1,351 @@
+"""How servers really behave, each played on loopback and met through the real SDK."""
+
+import pickle
+import threading
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import pytest
+
+from cloudir.errors import CloudirError
+from cloudir.models import budget
+from cloudir.models.backends import generate
+from cloudir.models.backends.openai.failures import Failure
+from cloudir.models.exchange import Answer, Job, Message, ModelError, Request, Sampling, Usage
+from cloudir.settings.evaluation import VllmSettings
+from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
+from tests.support.chat_server import ChatServer, choice, completion, error, guesses, spelled
+
+
+@dataclass
+class Run:
+    model: ModelSettings
+    server: ChatServer
+    replies: list
+    error: CloudirError | None
+
+    @property
+    def bodies(self):
+        return self.server.requests
+
+    @property
+    def complete(self):
+        return [reply for reply in self.replies if reply.is_complete]
+
+    @property
+    def answers(self):
+        return self.complete[0].answers
+
+
+def run(respond, items=1, allowance=10, json_schema=None, **settings):
+    with ChatServer(respond) as server:
+        entry = {"backend": "openai", "model": "m"} | settings | {"base_url": server.url}
+        model = ModelSettings(**entry)
+        requests = [
+            Request(f"{n:07x}", "icl", (Message("user", f"Why {n}?"),), Sampling(), json_schema)
+            for n in range(items)
+        ]
+        replies = []
+        try:
+            generate(Job("mine", model, requests, allowance, VllmSettings()), replies.extend)
+        except CloudirError as failure:
+            return Run(model, server, replies, failure)
+    return Run(model, server, replies, None)
+
+
+def always(reply):
+    return lambda body: reply
+
+
+def each(one_choice):
+    return lambda body: [one_choice] * body.get("n", 1)
+
+
+def at_first(*replies):
+    waiting = list(replies)
+    return lambda body: waiting.pop(0) if waiting else guesses(body)
+
+
+def refusing(is_refused, reply):
+    return lambda body: reply if is_refused(body) else guesses(body)
+
+
+def test_the_protocol_is_sent_in_full():
+    [body] = run(guesses).bodies
+    assert body == {
+        "model": "m",
+        "messages": [{"role": "user", "content": "Why 0?"}],
+        "n": 10,
+        "temperature": 0.6,
+        "max_tokens": 200,
+        "logprobs": True,
+        "top_logprobs": 1,
+        "seed": 0,
+    }
+
+
+def test_gpt_5_2_is_asked_as_it_must_be_from_the_first_call(monkeypatch):
+    def is_wrong(body):
+        return "max_tokens" in body or body.get("n", 1) > 8 or body["reasoning_effort"] != "none"
+
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
+    result = run(refusing(is_wrong, error(400, "No.")), **BUILT_IN_MODELS["gpt-5.2"])
+    assert [(body["n"], body["max_completion_tokens"]) for body in result.bodies] == [
+        (8, 200),
+        (2, 200),
+    ]
+
+
+def test_a_server_that_ignores_n_is_topped_up_with_a_new_seed_each_time():
+    result = run(always([choice("One")]))
+    assert len(result.answers) == len({body["seed"] for body in result.bodies}) == 10
+    assert "n" not in result.bodies[-1]
+
+
+@pytest.mark.parametrize(
+    ("most", "reply", "calls"),
+    [
+        (8, error(400, "Invalid 'n': Expected a value <= 8, but got 10.", param="n"), 2),
+        (1, error(400, "Unsupported parameter: 'n'.", param="n"), 10),
+        (1, error(400, "Invalid n value (currently only n = 1 is supported)"), 10),
+        (1, error(500, "Only one completion choice is allowed"), 10),
+        (4, error(400, "n_cmpl cannot be greater than the number of slots"), 5),
+        (1, (400, [{"error": {"message": "Multiple candidates is not enabled"}}]), 10),
+    ],
+    ids=["capped", "refused", "deepseek", "old llama.cpp", "llama.cpp", "gemini"],
+)
+def test_a_server_that_refuses_ten_answers_gives_them_in_several_calls(most, reply, calls):
+    result = run(refusing(lambda body: body.get("n", 1) > most, reply))
+    assert (len(result.answers), len(result.replies), result.error) == (10, calls, None)
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        ("logprobs", "Logprobs is not enabled for this model"),
+        ("top_logprobs", "Invalid value for 'top_logprobs'"),
+        ("seed", 'Unknown name "seed": Cannot find field.'),
+        ("temperature", "Unsupported value: 'temperature' does not support 0.6"),
+        ("max_tokens", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+    ],
+)
+def test_a_refused_field_is_dropped_after_one_refusal(field, message):
+    result = run(refusing(lambda body: field in body, error(400, message)), items=3, concurrency=1)
+    assert (len(result.complete), len(result.bodies)) == (3, 4)
+    last = result.bodies[-1]
+    assert last.get("max_tokens", last.get("max_completion_tokens")) == 200
+    assert "logprobs" in last or "top_logprobs" not in last
+
+
+def test_a_refused_response_format_is_dropped():
+    refusal = error(400, "This response_format type is unavailable now")
+    result = run(refusing(lambda body: "response_format" in body, refusal), json_schema={"a": 1})
+    assert len(result.answers) == 10
+
+
+def test_a_refused_field_of_the_users_own_is_an_error_and_no_loop():
+    result = run(always(error(400, "Bad seed", param="seed")), extra_body={"seed": 1})
+    assert (len(result.bodies), type(result.error)) == (1, ModelError)
+
+
+THOUGHT = [("Hm", -9.0), ("</think>", -9.0), ("\n\n", -9.0)]
+SAID = [("Bad", -1.0), (" DNS", -3.0)]
+PARTS = [
+    {"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]},
+    {"type": "text", "text": "Bad DNS"},
+]
+CHOICES = {
+    "no logprobs": (choice("Bad DNS"), Answer("Bad DNS")),
+    "null logprobs": (choice("Bad DNS") | {"logprobs": {"content": None}}, Answer("Bad DNS")),
+    "marker": (
+        spelled([("a", -0.1), (" b", -0.1), (" c", -9999.0), (" d", -0.1)]),
+        Answer("a b c d", pytest.approx(-2.575), unlikely_tokens=1),
+    ),
+    "end of turn": (
+        spelled([*SAID, ("<|im_end|>", -9.0)], content="Bad DNS"),
+        Answer("Bad DNS", -2),
+    ),
+    "refusal": (choice(None, refusal="I cannot."), Answer("", outcome="refused")),
+    "null content": (choice(None), Answer("", outcome="empty")),
+    "tool call": (choice(None, finish_reason="tool_calls"), Answer("", outcome="empty")),
+    "filter": (choice("Bad", finish_reason="content_filter"), Answer("", outcome="filtered")),
+    "cut off": (spelled(SAID, finish_reason="length"), Answer("Bad DNS", -2, "cut_off")),
+    "all thinking": (
+        choice(None, finish_reason="length", reasoning="Perhaps the router"),
+        Answer("", outcome="cut_off", thinking="Perhaps the router"),
+    ),
+    "reasoning": (
+        spelled(THOUGHT + SAID, content="\n\nBad DNS", reasoning="Hm"),
+        Answer("Bad DNS", -2, thinking="Hm"),
+    ),
+    "reasoning_content": (
+        spelled(THOUGHT + SAID, content="Bad DNS", reasoning_content="Hm"),
+        Answer("Bad DNS", -2, thinking="Hm"),
+    ),
+    "tags": (spelled([("<think>", -9.0), *THOUGHT, *SAID]), Answer("Bad DNS", -2, thinking="Hm")),
+    "closing tag alone": (spelled(THOUGHT + SAID), Answer("Bad DNS", -2, thinking="Hm")),
+    "content parts": (choice(PARTS), Answer("Bad DNS", thinking="Hm")),
+}
+
+
+@pytest.mark.parametrize(("given", "expected"), CHOICES.values(), ids=CHOICES)
+def test_every_kind_of_choice_is_an_outcome_and_is_not_asked_again(given, expected):
+    result = run(each(given))
+    assert (result.answers, len(result.bodies)) == ((expected,) * 10, 1)
+
+
+def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
+    cut = choice("So the user asks", finish_reason="length")
+    aloud = run(each(cut), thinking_tokens=50)
+    assert aloud.answers[0] == Answer("", outcome="cut_off", thinking="So the user asks")
+    assert aloud.bodies[0]["max_tokens"] == 250
+    usage = {"completion_tokens_details": {"reasoning_tokens": 240}}
+    unseen = run(always((200, completion([cut] * 10) | {"usage": usage})), thinking_tokens=50)
+    assert unseen.answers[0].text == "So the user asks"
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (error(400, "The prompt was blocked.", code="content_filter"), "filtered"),
+        (error(400, "Too long.", code="context_length_exceeded"), "too_long"),
+        (error(400, "This model's maximum context length is 1024 tokens.", code=400), "too_long"),
+        (error(400, "'max_completion_tokens' exceeds the model's context length"), "too_long"),
+        (error(400, "The prompt is longer than the maximum model length of 9"), "too_long"),
+    ],
+)
+def test_a_prompt_that_will_never_pass_is_an_outcome(reply, outcome):
+    result = run(always(reply))
+    assert (result.answers, len(result.bodies)) == ((Answer("", outcome=outcome),), 1)
+    assert result.error is None
+
+
+def test_a_prompt_beyond_the_stated_context_is_not_sent_to_be_cut_in_silence():
+    result = run(guesses, context_length=3)
+    assert (result.answers[0].outcome, result.bodies) == ("too_long", [])
+
+
+def test_usage_details_break_the_totals_down_and_missing_usage_is_not_free():
+    usage = {
+        "prompt_tokens": 1000,
+        "completion_tokens": 100,
+        "prompt_tokens_details": {"cached_tokens": 600},
+        "completion_tokens_details": {"reasoning_tokens": 80},
+    }
+    answers = completion([choice("12345678")] * 10)
+    prices = {"input": 2, "cached": 0.5, "output": 8}
+    result = run(always((200, answers | {"usage": usage})), prices=prices)
+    assert budget.dollars(result.model, result.replies[0].usage) == pytest.approx(0.0019)
+    assert run(always((200, answers | {"usage": None}))).replies[0].usage == Usage(6, 0, 20)
+
+
+PASSING = {
+    **{str(status): error(status, "Try again.") for status in (408, 409, 500, 503)},
+    "gateway page": (502, b"<html>Bad gateway</html>"),
+    "not json": (200, b"<html>Please wait</html>"),
+    "no choices": (200, completion([])),
+    "error inside 200": (200, {"error": {"message": "Provider failed"}}),
+    "aborted": [choice("Hal", finish_reason="abort")],
+    "hang-up": None,
+}
+
+
+@pytest.mark.parametrize("reply", PASSING.values(), ids=PASSING)
+def test_a_passing_failure_is_retried_and_never_becomes_an_answer(reply):
+    assert len(run(at_first(reply, reply)).answers) == 10
+    lasting = run(always(reply))
+    assert (lasting.replies, len(lasting.bodies), type(lasting.error)) == ([], 5, ModelError)
+
+
+def test_a_stalled_server_times_out():
+    result = run(lambda body: time.sleep(0.3), timeout=0.03)
+    assert "Raise timeout" in str(result.error)
+
+
+def test_one_bad_request_stops_no_other_but_a_broken_server_stops_them_all():
+    poisoned = refusing(lambda body: body["seed"] == 0, error(500, "Oops"))
+    assert len(run(poisoned, items=20).complete) == 19
+    assert len(run(always(error(400, "Oops")), items=500).bodies) < 30
+
+
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (error(429, "Pay.", type="insufficient_quota", code="credit_balance_exhausted"), "credit"),
+        (error(429, "Pay.", code="insufficient_quota"), "no credit"),
+        (error(401, "Incorrect API key provided: sk-secret"), "Check the key in MY_KEY"),
+        (error(404, "It has been deprecated.", code="model_not_found"), "set retired"),
+        (error(429, "Slow down.", {"Retry-After": "3600"}), "keeps throttling"),
+        (error(307, "Moved.", {"Location": "/elsewhere"}), "Check model and base_url"),
+    ],
+)
+def test_what_no_retry_can_mend_stops_the_model_at_once(reply, advice, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "sk-secret")
+    result = run(always(reply), items=50, concurrency=2, api_key_env="MY_KEY")
+    assert len(result.bodies) <= 2
+    assert advice in str(result.error)
+    assert b"sk-secret" not in pickle.dumps(result.error)
+    assert result.server.headers[0]["Authorization"] == "Bearer sk-secret"
+
+
+def test_answers_under_way_are_kept_when_the_credit_ends():
+    def respond(body):
+        time.sleep(0.1 if body["seed"] == 0 else 0.3)
+        return error(429, "Pay.", type="insufficient_quota") if body["seed"] == 0 else guesses(body)
+
+    assert len(run(respond, items=9, concurrency=3).complete) == 2
+
+
+def test_no_key_is_sent_unless_named_and_a_missing_one_sends_nothing(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    [headers] = run(guesses, headers={"X-Team": "sre"}).server.headers
+    assert (headers["X-Team"], "sk-secret" in str(headers)) == ("sre", False)
+    result = run(guesses, api_key_env="NOT_SET")
+    assert (str(result.error), result.bodies) == ("It has no key. Set the variable NOT_SET.", [])
+
+
+def test_retry_after_is_read_in_each_form_and_obeyed():
+    soon = format_datetime(datetime.now(UTC) + timedelta(seconds=30), usegmt=True)
+    forms = {"retry-after": "2"}, {"retry-after": "2", "retry-after-ms": "50"}, {"retry-after": "?"}
+    assert [Failure.of(429, None, form).retry_after for form in forms] == [2, 0.05, None]
+    assert 20 < Failure.of(429, None, {"retry-after": soon}).retry_after <= 30
+    times, respond = [], at_first(error(429, "Slow down.", {"retry-after-ms": "200"}))
+    run(lambda body: times.append(time.monotonic()) or respond(body))
+    assert times[1] - times[0] >= 0.2
+
+
+def test_concurrency_is_reached_and_never_passed():
+    together, seats = threading.Barrier(4, timeout=10), threading.BoundedSemaphore(4)
+
+    def respond(body):
+        if not seats.acquire(blocking=False):
+            return error(400, "A fifth.")
+        together.wait()
+        seats.release()
+        return guesses(body)
+
+    assert len(run(respond, items=12, concurrency=4).complete) == 12
+
+
+def test_throttling_lowers_the_concurrency():
+    seats = threading.Semaphore(3)
+
+    def respond(body):
+        if not seats.acquire(blocking=False):
+            return error(429, "Slow down.", {"retry-after-ms": "10"})
+        time.sleep(0.03)
+        seats.release()
+        return guesses(body)
+
+    result = run(respond, items=40, concurrency=16)
+    assert len(result.complete) == 40
+    assert len(result.bodies) < 100
+
+
+def test_the_budget_holds_at_any_concurrency_and_buys_the_first_requests():
+    # A request may cost $0.20, and turns out to cost $0.01.
+    result = run(guesses, 50, allowance=0.295, concurrency=16, prices={"input": 0, "output": 100})
+    assert isinstance(result.error, budget.BudgetSpentError)
+    assert sorted(int(reply.request, 16) for reply in result.complete) == list(range(10))

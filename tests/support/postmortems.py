@@ -1,0 +1,43 @@
+"""Labelled incidents, put straight into a store."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from cloudir.dataset.items import bring_up_to_date
+from cloudir.records import Label, text_hash
+from cloudir.store.labels import append_labels
+
+FIRST_DAY = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+def incident_ids(source, split):
+    """Ids that fall on one side of the split."""
+    names = (f"{split}-{number}" for number in count())
+    return (
+        name
+        for name in names
+        if (int(text_hash(f"{source}/{name}")[:8], 16) % 10 >= 7) == (split == "test")
+    )
+
+
+def add_postmortems(store, source, postmortems, private=False):
+    """`postmortems` maps an id to `(day, summary, root cause)`. A known id is relabelled."""
+    keys = [{"source": source, "incident_id": incident_id} for incident_id in postmortems]
+    revisions, labels = [], []
+    for key, (day, summary, cause) in zip(keys, postmortems.values(), strict=True):
+        revisions.append(
+            key
+            | {"revision": 1, "content_hash": "", "title": "Incident", "status": "resolved"}
+            | {"report": f"Incident\n{summary}", "started_at": FIRST_DAY + timedelta(days=day)}
+            | {"is_open": False, "is_maintenance": False, "has_final_report": True}
+        )
+        texts = {"summary": summary, "root_cause": cause}
+        labels.append(Label(source, key["incident_id"], 1, "single", "test", texts))
+    with store.transaction() as session:
+        about = {"source": source, "kind": "imported", "vendor": source.title(), "private": private}
+        session.append("sources", [about])
+        session.append("revisions", revisions)
+        session.append("checks", [key | {"revision": 1, "suite_hash": ""} for key in keys])
+        session.append("assignments", [key | {"event_id": key["incident_id"]} for key in keys])
+        append_labels(session, labels)
+    bring_up_to_date(store)
