@@ -9,9 +9,10 @@ from cloudir.records import LIVE, Mode, Task
 from cloudir.scoring.metrics import METRICS
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
-from cloudir.tasks.predict import carry_over, predict
+from cloudir.tasks.predict import carry_over, predict, tell_of_other_prompts
 from cloudir.tasks.score import score
 from cloudir.tasks.snapshot import publish_snapshot
+from cloudir.tasks.validate import validate_scores
 
 
 @flow
@@ -43,6 +44,7 @@ def evaluate(
         for name in settings.chosen_models(models):
             state = predict(settings, name, selection, return_state=True)
             problems += problems_of(state, "model", name)
+        tell_of_other_prompts(settings, selection.release)
         return conclude(problems + _score(settings, selection.release))
 
 
@@ -56,5 +58,6 @@ def _score(settings: Settings, release: str) -> list[Problem]:
     problems = []
     for metric in METRICS:
         problems += problems_of(score(settings, metric, release, return_state=True), "run", metric)
+    problems += problems_of(validate_scores(settings, return_state=True), "validation", "scores")
     publish_snapshot(settings)
     return problems

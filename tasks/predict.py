@@ -49,6 +49,14 @@ def carry_over(settings: Settings) -> None:
         session.execute("questions.carry_over")
 
 
+@step("check prompts")
+def tell_of_other_prompts(settings: Settings, release: str) -> None:
+    with Store(settings.home).transaction() as session:
+        names = ", ".join(session.values("questions.under_other_prompts", release=release))
+    if names:
+        _log.warning("Not shown until evaluated with today's prompts: %s", names)
+
+
 def _by_machine(settings: Settings, requests: list[Request]) -> list[list[Request]]:
     """Private text stays off a cluster. With no cluster, one job loads the model only once."""
     if not settings.operations.dask_scheduler:

@@ -20,6 +20,18 @@ SELECT mode, item_id, version, request
 FROM internal.questions
 WHERE release = $release AND model = $model AND setup = $setup;
 
+-- name: untie
+DELETE FROM internal.questions
+WHERE release = $release AND model = $model AND setup = $setup AND mode = $mode
+    AND item_id IN (SELECT unnest($item_ids::TEXT[]));
+
+-- name: under_other_prompts
+SELECT model
+FROM internal.setups AS setups
+JOIN internal.prompts AS in_force USING (release)
+WHERE release = $release AND setups.prompts <> in_force.prompts
+ORDER BY model;
+
 -- name: carry_over
 -- An answer still stands when only the reference has changed, also if its model is not run again.
 INSERT OR IGNORE INTO internal.questions

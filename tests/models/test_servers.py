@@ -163,6 +163,10 @@ CHOICES = {
         spelled([("a", -0.1), (" b", -0.1), (" c", -9999.0), (" d", -0.1)]),
         Answer("a b c d", pytest.approx(-2.575), unlikely_tokens=1),
     ),
+    "beyond JSON": (
+        spelled([("a", float("-inf")), ("\ud83d", float("nan"))]),
+        Answer("a?", -10, unlikely_tokens=2),
+    ),
     "end of turn": (
         spelled([*SAID, ("<|im_end|>", -9.0)], content="Bad DNS"),
         Answer("Bad DNS", -2),
@@ -349,3 +353,9 @@ def test_the_budget_holds_at_any_concurrency_and_buys_the_first_requests():
     result = run(guesses, 50, allowance=0.295, concurrency=16, prices={"input": 0, "output": 100})
     assert isinstance(result.error, budget.BudgetSpentError)
     assert sorted(int(reply.request, 16) for reply in result.complete) == list(range(10))
+
+
+def test_the_budget_holds_when_a_server_reads_the_prompt_for_each_answer():
+    reply = 200, completion([choice("One")]) | {"usage": {"prompt_tokens": 6}}
+    result = run(always(reply), 50, allowance=0.2, prices={"input": 1000, "output": 0})
+    assert (len(result.complete), len(result.bodies)) == (3, 30)  # $0.06 a request

@@ -113,6 +113,7 @@ def _texts(cell: str) -> list[str]:
 
 def _save(store: Store, entrant: Entrant, answers: Mapping[Item, Sequence[Answer]]) -> None:
     key = {"release": entrant.release, "model": entrant.model, "setup": _SETUP}
+    item_ids = [item.item_id for item in answers]
     replies, ties = [], []
     for item, given in answers.items():
         request = content_hash(_SETUP, [vars(answer) for answer in given])
@@ -126,6 +127,7 @@ def _save(store: Store, entrant: Entrant, answers: Mapping[Item, Sequence[Answer
         if entrant.cutoff:
             session.replace("models", [known | {"cutoff": entrant.cutoff}])
         session.replace("setups", [key])
-        session.replace("questions", ties)
+        session.execute("questions.untie", **key, mode=entrant.mode, item_ids=item_ids)
+        session.append("questions", ties)
         distinct = {reply.request: reply for reply in replies}.values()
         session.append("answers", [row for reply in distinct for row in ledger.ranked_rows(reply)])

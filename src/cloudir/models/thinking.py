@@ -43,12 +43,12 @@ def answer_of(generation: Generation, max_tokens: int, opens_thinking: bool = Fa
         "cut_off" if generation.was_cut or len(text) > room else "ok" if text else "empty"
     )
     logprobs = logprobs[:max_tokens]
-    weights = [_UNLIKELY if each <= _MARKER else each for each in logprobs]
+    weights = [each if each > _MARKER else _UNLIKELY for each in logprobs]
     return Answer(
         text[:room].rstrip(),
         fmean(weights) if weights else None,
         outcome,
-        sum(each <= _MARKER for each in logprobs),
+        sum(not each > _MARKER for each in logprobs),
         thinking,
     )
 

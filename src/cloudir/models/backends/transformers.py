@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from jinja2 import TemplateError
 from transformers import DynamicCache
 
 from cloudir import pretrained
@@ -29,6 +30,10 @@ def generate(job: Job, deliver: Deliver[Reply]) -> None:
     with holding_gpus() if torch.cuda.is_available() else nullcontext():
         try:
             _answer_all(job, deliver)
+        except torch.OutOfMemoryError:
+            raise ModelError('It does not fit on the GPU. Set backend = "vllm".') from None
+        except TemplateError as error:
+            raise ModelError(f"Its chat template refuses the prompt ({error}).") from None
         finally:
             torch.cuda.empty_cache()
 

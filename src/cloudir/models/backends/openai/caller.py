@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from cloudir.models import budget
@@ -34,7 +34,7 @@ class Caller:
 
     async def ask_all(self) -> None:
         """After a stop, calls under way are still heard out, since they are paid for."""
-        async with self._connection, asyncio.TaskGroup() as workers:
+        async with aclosing(self._connection), asyncio.TaskGroup() as workers:
             for _ in range(self._job.model.concurrency):
                 workers.create_task(self._work())
         if self._error:
@@ -43,7 +43,8 @@ class Caller:
     async def _work(self) -> None:
         model = self._job.model
         for request in self._waiting:
-            most = budget.dollars(model, budget.greatest_usage(model, request, self._dialect.n))
+            # At worst the server ignores `n`, and reads the prompt again for each answer.
+            most = budget.dollars(model, budget.greatest_usage(model, request, samples_per_call=1))
             try:
                 async with self._purse.holding(most):
                     await self._complete(request)
@@ -84,7 +85,6 @@ class Caller:
                     tries += 1
                     await self._pause(failure, tries)
             else:
-                self._dialect.note_choices(body, len(answers))
                 self._purse.spend(budget.dollars(model, usage))
                 return answers, usage
 

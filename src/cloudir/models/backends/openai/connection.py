@@ -1,5 +1,6 @@
 """One call through the SDK, and its reply as answers."""
 
+import json
 import os
 from dataclasses import replace
 from typing import Any
@@ -33,10 +34,7 @@ class Connection:
             ),
         )
 
-    async def __aenter__(self) -> None:
-        pass
-
-    async def __aexit__(self, *_: object) -> None:
+    async def aclose(self) -> None:
         await self._client.close()
 
     async def call(self, request: Request, body: dict[str, Any]) -> tuple[list[Answer], Usage]:
@@ -51,7 +49,7 @@ class Connection:
             failure = Failure(0, str(error.__cause__ or error), timed_out=timed_out)
         else:
             try:
-                return self._read(request, orjson.loads(content))
+                return self._read(request, _parse(content))
             except (ValueError, LookupError, TypeError, AttributeError):
                 failure = Failure(200, content[:500].decode(errors="replace"))
         for secret in self._secrets:
@@ -80,6 +78,14 @@ class Connection:
         )
 
 
+def _parse(content: bytes) -> Any:
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        # Servers write -Infinity and halves of characters, and such a reply is paid for too.
+        return json.loads(content.decode(errors="replace"))
+
+
 def _answer(choice: dict[str, Any], max_tokens: int, opens_thinking: bool) -> Answer:
     if choice.get("finish_reason") == "content_filter":
         return Answer("", outcome="filtered")
@@ -104,8 +110,8 @@ def _answer(choice: dict[str, Any], max_tokens: int, opens_thinking: bool) -> An
 
 def _text(content: str | list[dict[str, Any]] | None) -> str:
     if isinstance(content, list):
-        return "".join(part["text"] for part in content if part["type"] == "text")
-    return content or ""
+        content = "".join(part["text"] for part in content if part["type"] == "text")
+    return (content or "").encode(errors="replace").decode()
 
 
 def _thinking_parts(content: str | list[dict[str, Any]] | None) -> str:

@@ -27,7 +27,7 @@ class Dialect:
     def __init__(self, name: str, model: ModelSettings) -> None:
         self._name, self._model = name, model
         self._refused = set() if model.max_tokens_field == "max_tokens" else {"max_tokens"}
-        self.n = model.samples_per_request
+        self._n = model.samples_per_request
 
     def body(self, request: Request) -> dict[str, Any]:
         sampling, have = request.sampling, len(request.answers)
@@ -39,7 +39,7 @@ class Dialect:
             "seed": int(request.key[:7], 16) + have,  # a top-up must not draw the same again
             cap: sampling.max_tokens + self._model.thinking_tokens,
         }
-        if (n := min(sampling.samples - have, self.n)) > 1:  # some refuse even n=1
+        if (n := min(sampling.samples - have, self._n)) > 1:  # some refuse even n=1
             body["n"] = n
         if request.json_schema:
             form = {"name": "reply", "strict": True, "schema": request.json_schema}
@@ -59,14 +59,9 @@ class Dialect:
             return False
         if field == "n":
             stated = _GREATEST.search(failure.words)
-            is_lower = stated and 0 < int(stated[1]) < body["n"]
-            self.n = min(self.n, int(stated[1]) if stated and is_lower else body["n"] // 2)
+            most = int(stated[1]) if stated else 0
+            self._n = min(self._n, most if 0 < most < body["n"] else body["n"] // 2)
         elif field not in self._refused:
             self._refused.add(field)
             _log.warning("%s refuses %s, and is asked without it", self._name, field)
         return True
-
-    def note_choices(self, body: dict[str, Any], count: int) -> None:
-        """A server that ignores `n` reads the prompt more often, which the budget must know."""
-        if count < body.get("n", 1):
-            self.n = min(self.n, count)
