@@ -1,6 +1,8 @@
 """Screen and label."""
 
-from cloudir.labelling import rules
+from cloudir.errors import Problem
+from cloudir.labelling import ledger, quoting
+from cloudir.labelling.readers import appoint
 from cloudir.progress import Progress
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -8,11 +10,13 @@ from cloudir.tasks.step import step
 
 
 @step("label")
-def label_reports(settings: Settings) -> None:
-    store = Store(settings.home)
-    accounts = rules.pending(store)
+def label_reports(settings: Settings) -> list[Problem]:
+    store, screen = Store(settings.home), settings.labelling.screen
+    reader = appoint(settings, settings.labelling.labeller, "label", quoting.INSTRUCTIONS)
+    accounts = ledger.pending(store, screen, reader)
     progress, labels = Progress("Labelling", len(accounts)), []
     for account in accounts:
-        labels.append(rules.label(account))
+        labels.append(ledger.label_by_rules(account, screen))
         progress.advance()
-    rules.save(store, labels)
+    ledger.save(store, quoting.relabel(reader, accounts, labels) if reader else labels)
+    return reader.problems if reader else []

@@ -24,6 +24,7 @@ CREATE TABLE internal.labels (
 );
 
 -- What a label gives for a task. `outcome` is included, held or no_answer; `reason` says why.
+-- `fallback_id` is the auto label that filled its gaps, and `condenser` is '' for no model.
 CREATE TABLE internal.drafts (
     label_id TEXT NOT NULL,
     task TEXT NOT NULL,
@@ -32,6 +33,8 @@ CREATE TABLE internal.drafts (
     reason TEXT,
     version TEXT,
     failure_type TEXT,
+    fallback_id TEXT,
+    condenser TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (label_id, task)
 );
 

@@ -1,8 +1,19 @@
 -- name: unlabelled
-SELECT source, incident_id, revision, report, updates
-FROM internal.posts AS posts
+WITH wanted AS (
+    SELECT
+        source, incident_id, revision,
+        if(source IN $readable::TEXT[], $version || '+' || $reader::TEXT, $version) AS version
+    FROM internal.posts
+    WHERE is_account
+)
+SELECT source, incident_id, revision, report, version
+FROM wanted
+ANTI JOIN internal.auto_labels USING (source, incident_id, revision, version)
 JOIN internal.revisions USING (source, incident_id, revision)
-ANTI JOIN (
-    SELECT * FROM internal.labels WHERE author = $author AND version = $version
-) USING (source, incident_id, revision)
-WHERE is_account;
+ORDER BY started_at DESC, source, incident_id;
+
+-- name: renew
+UPDATE internal.labels SET labelled_at = now() WHERE label_id IN (SELECT unnest($labels));
+
+-- name: sources
+SELECT source, private FROM internal.sources;

@@ -24,7 +24,7 @@ SELECT
     versions.input,
     versions.reference,
     versions.reference_hash,
-    label.tier,
+    CASE WHEN draft.task IN label.borrowed THEN 'auto' ELSE label.tier END AS tier,
     CASE WHEN sides.is_test THEN 'test' ELSE 'pool' END AS split,
     NOT account.has_final_report AND coalesce(
         coalesce(account.ended_at, account.started_at) > todays.today - INTERVAL 21 DAY, false

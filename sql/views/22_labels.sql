@@ -4,6 +4,7 @@
 -- tier: auto (rules or a model), single (one person, or imported) or consensus.
 -- author: Who or what made the label.
 -- confidence: The labeller's confidence from 0 to 1; NULL for people.
+-- version: The labeller's version; empty for people.
 -- summary: What happened.
 -- impact: Who and what was affected.
 -- root_cause: Why it happened.
@@ -13,6 +14,6 @@
 -- workaround: What a customer could do meanwhile.
 CREATE OR REPLACE VIEW labels AS
 SELECT
-    source, event_id AS incident_id, tier, author, confidence,
+    source, event_id AS incident_id, tier, author, confidence, version,
     summary, impact, root_cause, mitigation, prevention, diagnosis, workaround
 FROM internal.best_labels;

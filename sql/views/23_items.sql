@@ -9,6 +9,9 @@
 -- split: pool (70%, the examples for in-context learning) or test; an item keeps its side.
 -- provisional: True until the vendor's final report is in, or 21 days have passed.
 -- started_at: When the incident began.
+-- failure_type: configuration, dependency, cascading_failure, resource_exhaustion, software_bug, infrastructure or other.
 CREATE OR REPLACE VIEW items AS
-SELECT item_id, source, incident_id, task, input, reference, tier, split, provisional, started_at
+SELECT
+    item_id, source, incident_id, task, input, reference,
+    tier, split, provisional, started_at, failure_type
 FROM internal.current_items;

@@ -1,11 +1,10 @@
-import pytest
-
 from cloudir.sample.reports import load_reports
 
 
-@pytest.mark.parametrize("incident_id", ["qf01", "qf11", "nb02", "OR03-C_4"])
-def test_prose_and_headings_give_the_cause_and_the_fix(crawled, sql, incident_id):
-    [report] = [report for report in load_reports() if report.id == incident_id]
-    assert sql(
-        f"SELECT root_cause, mitigation FROM labels WHERE incident_id = '{incident_id}'"
-    ) == [(report.cause, report.fix)]
+def test_every_sample_report_with_a_cause_gives_both_items_and_no_other_gives_one(crawled, sql):
+    answered = [report for report in load_reports() if report.cause]
+    labels = sql(
+        "SELECT incident_id, root_cause, mitigation FROM labels JOIN items USING (source, incident_id)"
+    )
+    expected = [(report.id, report.cause, report.fix) for report in answered]
+    assert sorted(labels) == sorted(expected * 2)

@@ -1,81 +1,76 @@
 """The default labeller: headings where a report has them, cue phrases where it has none."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from cloudir.labelling.cues import HEADINGS, PHRASES, VAGUE
-from cloudir.labelling.sentences import sentence_bounds
-from cloudir.records import Field, Label, Span, Update, texts_of
-from cloudir.store.labels import append_labels
-from cloudir.store.live import Store
+from cloudir.labelling.causes import Evidence
+from cloudir.labelling.outline import Post, posts_of
+from cloudir.labelling.plans import set_plans_aside
+from cloudir.labelling.prose import find_cause, find_fix
+from cloudir.labelling.reading import Reading
+from cloudir.labelling.sections import read_sections
+from cloudir.labelling.symptoms import find_symptoms, gather_symptoms
+from cloudir.records import FIELDS, Span
 
 AUTHOR = "rules"
-VERSION = "1"
+# Change it with any change to what `find_fields` gives, and every report is labelled again.
+VERSION = "2"
+
+_CONFIDENCE = {
+    Evidence.NONE: 0.7,
+    Evidence.MENTIONED: 0.3,
+    Evidence.IMPLIED: 0.5,
+    Evidence.STATED: 0.85,
+}
+_CONFIDENCE_UNDER_HEADING = 0.95
 
 
-@dataclass(frozen=True)
-class Account:
-    source: str
-    incident_id: str
-    revision: int
-    report: str
-    updates: tuple[Update, ...]
+class Finding(NamedTuple):
+    spans: tuple[Span, ...]
+    confidence: float
 
 
-def pending(store: Store) -> list[Account]:
-    with store.transaction() as session:
-        return session.records(Account, "labelling.unlabelled", author=AUTHOR, version=VERSION)
+def find_fields(report: str) -> Finding:
+    title = report.partition("\n")[0]
+    readings = [_read(post, title) for post in posts_of(report)]
+    if not readings:
+        return Finding((), _CONFIDENCE[Evidence.NONE])
+    account = _account(readings)
+    by_preference = [account, *reversed(readings)]
+    remedy = max(reversed(readings), key=lambda each: each.fix)
+    if account.fix and account.is_write_up:
+        remedy = account
+    fields = {
+        name: next((each.fields[name] for each in by_preference if each.fields[name]), [])
+        for name in FIELDS
+    }
+    fields |= gather_symptoms(account, readings)
+    fields["root_cause"] = account.fields["root_cause"]
+    fields["mitigation"] = remedy.fields["mitigation"]
+    spans = [Span(name, each.start, each.end) for name in FIELDS for each in sorted(fields[name])]
+    cause = _CONFIDENCE_UNDER_HEADING if account.has_cause_section else _CONFIDENCE[account.cause]
+    return Finding(tuple(spans), round((2 * cause + _CONFIDENCE[remedy.fix]) / 3, 2))
 
 
-def label(account: Account) -> Label:
-    readings = [list(_spans(account.report, update)) for update in reversed(account.updates)]
-    spans = max(readings, key=_fullness, default=[])
-    return Label(
-        source=account.source,
-        incident_id=account.incident_id,
-        revision=account.revision,
-        tier="auto",
-        author=AUTHOR,
-        version=VERSION,
-        texts=texts_of(account.report, spans),
-        spans=tuple(spans),
+def _read(post: Post, title: str) -> Reading:
+    reading = Reading(post, title)
+    read_sections(reading)
+    story = set_plans_aside(reading, reading.under("prose", "summary", "impact"))
+    if not reading.cause:
+        find_cause(reading, story)
+    for sentences in (story, reading.under("root_cause", "timeline")):
+        if not reading.fix:
+            find_fix(reading, sentences)
+    find_symptoms(reading, story)
+    return reading
+
+
+def _account(readings: list[Reading]) -> Reading:
+    """The latest of the fullest posts that give a cause or, if none does, of them all."""
+    candidates = (
+        [each for each in readings if each.has_cause_section]
+        or [each for each in readings if each.cause]
+        or readings
     )
-
-
-def save(store: Store, labels: Sequence[Label]) -> None:
-    with store.transaction() as session:
-        append_labels(session, labels)
-
-
-def _fullness(spans: Sequence[Span]) -> tuple[bool, bool, int]:
-    fields = {span.field for span in spans}
-    return "root_cause" in fields, "mitigation" in fields, sum(s.end - s.start for s in spans)
-
-
-def _spans(report: str, update: Update) -> Iterator[Span]:
-    bounds = sentence_bounds(report, update.start, update.end)
-    has_sections = bool(
-        re.search(r"(?im)^## .*(root cause|went wrong)", report[update.start : update.end])
-    )
-    section: Field | None = "summary"
-    for number, (start, end) in enumerate(bounds):
-        sentence = report[start:end]
-        if sentence.startswith("## "):
-            section = _match(HEADINGS, sentence[3:]) or (section if has_sections else "summary")
-            continue
-        field = section if has_sections else _match(PHRASES, sentence) or section
-        if field == "root_cause" and not has_sections:
-            if number == 0:
-                yield Span("summary", start, end)
-            if re.search(VAGUE, sentence, re.IGNORECASE):
-                continue
-        if field:
-            yield Span(field, start, end)
-        if field == "root_cause" and not has_sections and section == "summary":
-            section = None
-
-
-def _match(patterns: Mapping[Field, str], text: str) -> Field | None:
-    found = (field for field, cue in patterns.items() if re.search(cue, text, re.IGNORECASE))
-    return next(found, None)
+    longest = max(each.length for each in candidates)
+    full = [each for each in reversed(candidates) if 2 * each.length >= longest]
+    return max(full, key=lambda each: each.cause)

@@ -2,11 +2,18 @@
 
 import re
 
-_SENTENCE = re.compile(r"\S.*?(?:(?<!e\.g)(?<!i\.e)[.!?](?= +[A-Z0-9\"“])|$)", re.MULTILINE)
+_NO_ABBREVIATION = (
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
+)
+_STOP = rf"{_NO_ABBREVIATION}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
+# A line that stops short before a lower-case word was only wrapped.
+_LINE_END = r"(?<=[.!?:])(?=\n)|(?=\n(?![a-z]+ ))|\Z"
+_SENTENCE = re.compile(rf"## [^\n]*|\S.*?(?:{_STOP}|{_LINE_END})", re.DOTALL)
 
 
 def sentence_bounds(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
-    return [match.span() for match in _SENTENCE.finditer(text, start, end or len(text))]
+    matches = _SENTENCE.finditer(text, start, len(text) if end is None else end)
+    return [(match.start(), match.start() + len(match[0].rstrip())) for match in matches]
 
 
 def sentences_of(text: str) -> list[str]:

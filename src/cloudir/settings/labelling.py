@@ -1,7 +1,13 @@
 """`[labelling]`: how reports become items."""
 
-from cloudir.settings.section import Section
+from typing import Literal
+
+from cloudir.settings.section import Name, Section
+
+Screen = Literal["specific", "keywords"]
 
 
 class LabellingSettings(Section):
-    pass
+    screen: Screen = "specific"
+    labeller: Name | None = None
+    condenser: Name | None = None

@@ -1,0 +1,106 @@
+"""Turn a label into an input and a reference for each task that it can answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from cloudir.dataset.clauses import without
+from cloudir.dataset.failure_types import failure_type
+from cloudir.dataset.inputs import compose_input
+from cloudir.dataset.leaks import Answers, overlaps
+from cloudir.dataset.references import shorten
+from cloudir.labelling.rules import find_fields
+from cloudir.labelling.words import telling_words, words_of
+from cloudir.records import TASKS, Field, Span, Task, content_hash, texts_of
+
+_TOLD: tuple[Field, ...] = ("summary", "impact", "diagnosis")
+_FEWEST_WORDS = 8
+_NO_ANSWER: dict[Task, str] = {
+    "root_cause": "The report names no specific cause.",
+    "mitigation": "The report does not say what was done.",
+}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A label with its report. `fallback_id` is the auto label that fills an imported one's gaps."""
+
+    label_id: str
+    source: str
+    title: str
+    report: str
+    texts: Mapping[Field, str]
+    spans: tuple[Span, ...]
+    fallback_id: str | None = None
+
+    def passages(self, field: Field, hidden: Sequence[Span] = ()) -> list[str]:
+        """A field's text span by span, if it is the report's, and without what is `hidden`."""
+        text = self.texts.get(field, "")
+        if text != texts_of(self.report, self.spans).get(field):
+            for span in hidden:
+                text = text.replace(self.report[span.start : span.end], "")
+            return [text]
+        own = sorted((span.start, span.end) for span in self.spans if span.field == field)
+        return [_stretch(self.report, start, end, hidden) for start, end in own]
+
+    @cached_property
+    def references(self) -> dict[Task, str]:
+        answered = [task for task in TASKS if words_of(self.texts.get(task, ""))]
+        return {task: shorten(task, self.passages(task)) for task in answered}
+
+    @property
+    def answers(self) -> Answers:
+        return Answers(*(self.references.get(task, "") for task in TASKS))
+
+
+@dataclass(frozen=True)
+class Draft:
+    label_id: str
+    task: Task
+    outcome: Literal["included", "held", "no_answer"]
+    reason: str | None = None
+    input: str = ""
+    reference: str = ""
+    failure_type: str | None = None
+    condenser: str = ""
+
+    @property
+    def version(self) -> str | None:
+        return content_hash(self.input, self.reference) if self.reference else None
+
+
+def draft(label: Labelled) -> list[Draft]:
+    """A draft for each task. Both get the same input."""
+    references = label.references
+    told = _input(label) if references else ""
+    kind = failure_type(references.get("root_cause", ""))
+    return [
+        guarded(Draft(label.label_id, task, "included", None, told, references[task], kind))
+        if task in references
+        else Draft(label.label_id, task, "no_answer", _NO_ANSWER[task])
+        for task in TASKS
+    ]
+
+
+def guarded(draft: Draft) -> Draft:
+    """The draft, held for a person if its input says too much or too little."""
+    if overlaps(draft.input, draft.reference):
+        return replace(draft, outcome="held", reason="The input gives the answer away.")
+    if len(words_of(draft.input)) < _FEWEST_WORDS or not telling_words(draft.input):
+        return replace(draft, outcome="held", reason="The input says too little to answer from.")
+    return draft
+
+
+def _input(label: Labelled) -> str:
+    leaks = [span for span in label.spans if span.field == "leak"]
+    teller = label
+    if not label.texts.keys() & _TOLD:
+        spans = find_fields(label.report).spans
+        teller = replace(label, spans=spans, texts=texts_of(label.report, spans))
+    passages = [passage for field in _TOLD for passage in teller.passages(field, leaks)]
+    return compose_input(_stretch(label.title, 0, len(label.title), leaks), passages, label.answers)
+
+
+def _stretch(report: str, start: int, end: int, hidden: Sequence[Span]) -> str:
+    return without(report[start:end], ((span.start - start, span.end - start) for span in hidden))

@@ -1,0 +1,79 @@
+"""Whether a text hands its reader the cause or the fix."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from cloudir.labelling.causes import Evidence, faults_in
+from cloudir.labelling.cues.causes import EFFECT, OUTSIDER
+from cloudir.labelling.fixes import evidence_of_fix
+from cloudir.labelling.sentences import sentences_of
+from cloudir.labelling.words import content_words, stem, telling_words, words_of
+
+_MOST_SHARED_TRIPLES = 0.5
+_MOST_SHARED_WORDS = 0.8
+_PAIR = re.compile(r"\b([a-z][\w-]+)(?= ([a-z][\w-]+))")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """An incident's references, and the words that its input may share with them."""
+
+    cause: str
+    fix: str
+    public: str = ""
+
+    def leak_in(self, text: str) -> bool:
+        return bool(self.giveaways(text)) or evidence_of_fix(text) >= Evidence.IMPLIED
+
+    def giveaways(self, text: str) -> list[tuple[int, int]]:
+        """Where the text names a fault, an outsider or an inner part that the answers name too."""
+        found = [fault.span() for fault in faults_in(text) if _stems(fault[0]) & self._stems]
+        if OUTSIDER.search(self.cause):
+            found += [outsider.span() for outsider in OUTSIDER.finditer(text)]
+        if self.public:
+            found += [place for pair, place in _pairs(text) if pair in self._inner_parts]
+        return sorted(found)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        text = f"{self.cause} {self.fix}"
+        return telling_words(text).union(*(_stems(fault[0]) for fault in faults_in(text)))
+
+    @cached_property
+    def _inner_parts(self) -> set[frozenset[str]]:
+        """Such as "lookup table". Products have capitals, and what follows "causing" is a symptom."""
+        public = content_words(self.public)
+        blamed = (EFFECT.split(sentence)[0] for sentence in sentences_of(self.cause))
+        return {pair for each in blamed for pair, _ in _pairs(each) if not pair & public}
+
+
+def overlaps(told: str, reference: str) -> bool:
+    """The last guard: whether an input holds most of a reference, in its order or not."""
+    named = [*faults_in(reference), *OUTSIDER.finditer(reference)]
+    if any(not _stems(each[0]) & _stems(told) for each in named):
+        return False
+    wanted, telling = _triples(reference), telling_words(reference)
+    if wanted and len(wanted & _triples(told)) >= _MOST_SHARED_TRIPLES * len(wanted):
+        return True
+    if telling:
+        return len(telling & telling_words(told)) >= _MOST_SHARED_WORDS * len(telling)
+    return f" {' '.join(words_of(reference))} " in f" {' '.join(words_of(told))} "
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words_of(text) if len(word) > 2}
+
+
+def _pairs(text: str) -> Iterator[tuple[frozenset[str], tuple[int, int]]]:
+    """Neighbouring lower-case words that both tell something, and where they stand."""
+    for match in _PAIR.finditer(text):
+        first, second = telling_words(match[1]), telling_words(match[2])
+        if first and second:
+            yield frozenset(first | second), (match.start(), match.end(2))
+
+
+def _triples(text: str) -> set[tuple[str, ...]]:
+    words = words_of(text)
+    return set(zip(words, words[1:], words[2:], strict=False))

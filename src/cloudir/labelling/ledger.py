@@ -1,0 +1,62 @@
+"""Which reports wait for a label, and the labels that the rules give them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cloudir.labelling import keywords, rules
+from cloudir.labelling.readers import Reader
+from cloudir.records import Label, texts_of
+from cloudir.settings.labelling import Screen
+from cloudir.store.labels import append_labels
+from cloudir.store.live import Store
+
+
+@dataclass(frozen=True)
+class Account:
+    """The fullest post of an event, and the version of label that the settings ask for."""
+
+    source: str
+    incident_id: str
+    revision: int
+    report: str
+    version: str
+
+
+def pending(store: Store, screen: Screen, reader: Reader | None) -> list[Account]:
+    with store.transaction() as session:
+        return session.records(
+            Account,
+            "labelling.unlabelled",
+            version=_version(screen),
+            reader=reader and reader.version,
+            readable=reader.sources if reader else [],
+        )
+
+
+def label_by_rules(account: Account, screen: Screen) -> Label:
+    spans, confidence = rules.find_fields(account.report)
+    if screen == "keywords":
+        spans = keywords.screened(account.report, spans)
+    return Label(
+        source=account.source,
+        incident_id=account.incident_id,
+        revision=account.revision,
+        tier="auto",
+        author=rules.AUTHOR,
+        version=_version(screen),
+        texts=texts_of(account.report, spans),
+        spans=spans,
+        confidence=confidence,
+    )
+
+
+def save(store: Store, labels: Sequence[Label]) -> None:
+    if labels:
+        with store.transaction() as session:
+            # A label that an earlier setting made is the newest again when that setting returns.
+            session.execute("labelling.renew", labels=[label.label_id for label in labels])
+            append_labels(session, labels)
+
+
+def _version(screen: Screen) -> str:
+    return rules.VERSION if screen == "specific" else f"{rules.VERSION}+{screen}"

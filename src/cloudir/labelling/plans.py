@@ -1,0 +1,37 @@
+"""Part what will be done from what was."""
+
+from cloudir.labelling.causes import Evidence
+from cloudir.labelling.cues.causes import BECAUSE
+from cloudir.labelling.cues.fixes import DONE_SINCE, FUTURE, ONGOING, PLANS
+from cloudir.labelling.cues.symptoms import RECOVERY
+from cloudir.labelling.fixes import evidence_of_fix
+from cloudir.labelling.outline import Sentence
+from cloudir.labelling.reading import Reading
+
+
+def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentence]:
+    """Move what is planned to `prevention`, and return the rest."""
+    history: list[Sentence] = []
+    is_mended = is_over = False
+    for sentence in sentences:
+        text = sentence.text
+        cues = [FUTURE, PLANS, ONGOING] if reading.is_write_up else [FUTURE]
+        starts = [plan.start() for cue in cues if (plan := cue.search(text))]
+        is_follow_up = is_mended and sentence.section != "mitigation" and DONE_SINCE.match(text)
+        if sentence.section == "impact" or not (starts or is_follow_up or is_over):
+            is_history = True
+        else:
+            # "We reverted it, and will add a test" is still the remedy.
+            opening = text[: min(starts, default=len(text))]
+            least = Evidence.STATED if is_mended else Evidence.IMPLIED
+            tells_past = evidence_of_fix(opening) >= least or BECAUSE.search(opening)
+            is_history = bool(tells_past) and not (is_over and sentence.is_bullet)
+        if not is_history:
+            reading.fields["prevention"].append(sentence)
+            # Once a write-up has told of the remedy and turned to the future, it stays there.
+            is_over |= is_mended and sentence.section != "mitigation" and bool(FUTURE.search(text))
+            continue
+        if reading.is_write_up and history and not is_mended:
+            is_mended = evidence_of_fix(text) >= Evidence.IMPLIED or bool(RECOVERY.search(text))
+        history.append(sentence)
+    return history

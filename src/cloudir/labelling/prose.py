@@ -1,0 +1,100 @@
+"""Find the cause and the fix where no heading announces them."""
+
+from cloudir.labelling.causes import Evidence, evidence_of_cause
+from cloudir.labelling.cues.causes import BECAUSE, OWN_CHANGE, THIS_CAUSED
+from cloudir.labelling.cues.fixes import DONE_SINCE, ENDED_BY
+from cloudir.labelling.cues.symptoms import ADVICE, RECOVERY, RESPONSE, SUFFERING
+from cloudir.labelling.fixes import evidence_of_fix
+from cloudir.labelling.outline import Sentence
+from cloudir.labelling.reading import Reading
+from cloudir.labelling.words import telling_words
+
+# How sure the sentence model must be to go on from a cue, to add to one, and to stand in for one.
+_TO_GO_ON, _TO_ADD, _TO_STAND_IN = 0.4, 0.55, 0.6
+# From this many sentences on, a remedy is a story of its own and not one statement.
+_LONG_WRITE_UP = 12
+
+
+def find_cause(reading: Reading, story: list[Sentence]) -> None:
+    weighed = [_weigh(reading, story, number) for number in range(len(story))]
+    reading.cause = max(weighed, default=Evidence.NONE)
+    chosen = reading.fields["root_cause"]
+    for number, sentence in enumerate(story if reading.cause else ()):
+        if chosen and _is_fix(sentence.text, weighed[number]):
+            continue
+        is_cause = weighed[number] >= min(reading.cause, Evidence.IMPLIED)
+        if not is_cause and number and reading.is_write_up and sentence.section != "impact":
+            goes_on = chosen[-1:] == [story[number - 1]] or weighed[number]
+            least = _TO_GO_ON if goes_on else _TO_ADD
+            is_cause = reading.roles[sentence].cause >= least and not _is_fix(sentence.text)
+        if is_cause:
+            chosen.append(sentence)
+
+
+def find_fix(reading: Reading, story: list[Sentence]) -> None:
+    causes, weighed = reading.fields["root_cause"], {}
+    for sentence in story:
+        evidence = evidence_of_fix(sentence.text)
+        # What the team did before or as the cause is what broke it, not what mended it.
+        is_early = sentence in causes or (reading.is_write_up and causes and sentence < causes[0])
+        if evidence == Evidence.STATED or not (is_early or sentence.section == "impact"):
+            weighed[sentence] = evidence
+    if reading.is_write_up:
+        weighed = {each: _with_model(reading, each, cued) for each, cued in weighed.items()}
+    best = max(weighed.values(), default=Evidence.NONE)
+    if best < Evidence.IMPLIED and not (best and reading.is_write_up and causes):
+        return
+    is_long = reading.is_write_up and len(reading.post) >= _LONG_WRITE_UP
+    reading.fix = best
+    reading.fields["mitigation"] = [
+        sentence
+        for sentence, evidence in weighed.items()
+        if evidence or (is_long and reading.roles[sentence].fix >= _TO_ADD)
+    ]
+
+
+def _with_model(reading: Reading, sentence: Sentence, cued: Evidence) -> Evidence:
+    """A cue short of a plain statement counts only in a sentence that reads like a response."""
+    roles = reading.roles[sentence]
+    is_other = max(roles.cause, roles.symptom) >= _TO_ADD
+    return Evidence.NONE if cued < Evidence.STATED and is_other else cued
+
+
+def _weigh(reading: Reading, story: list[Sentence], number: int) -> Evidence:
+    sentence = story[number]
+    text = sentence.text
+    evidence = evidence_of_cause(text, reading.title)
+    if evidence and ADVICE.search(text):
+        return Evidence.NONE
+    if evidence == Evidence.STATED:
+        return evidence
+    if sentence.section == "impact" or (evidence and evidence_of_fix(text) == Evidence.STATED):
+        return Evidence.NONE
+    if evidence == Evidence.IMPLIED:
+        return evidence
+    if not (reading.is_write_up and _could_explain(text)):
+        return Evidence.NONE
+    is_blamed = any(THIS_CAUSED.match(each.text) for each in story[number + 1 : number + 2])
+    if is_blamed or (evidence and OWN_CHANGE.search(text)):
+        return Evidence.IMPLIED
+    sounds_like_one = number > 0 and reading.roles[sentence].cause >= _TO_STAND_IN
+    is_mended_later = any(evidence_of_fix(each.text) for each in story[number + 1 : number + 9])
+    if evidence and (number == 0 or reading.roles[sentence].cause >= _TO_GO_ON):
+        return evidence
+    return Evidence.MENTIONED if sounds_like_one and is_mended_later else Evidence.NONE
+
+
+def _could_explain(text: str) -> bool:
+    """Whether a sentence is about the system, and not about its users or its recovery."""
+    if any(cue.search(text) for cue in (RECOVERY, RESPONSE, SUFFERING)) or DONE_SINCE.match(text):
+        return False
+    return evidence_of_fix(text) < Evidence.STATED and len(telling_words(text)) > 2
+
+
+def _is_fix(text: str, as_cause: Evidence = Evidence.NONE) -> bool:
+    """Whether a sentence is the remedy, though it may name the fault that it removed."""
+    if BECAUSE.search(text):
+        return False
+    least = Evidence.MENTIONED if OWN_CHANGE.search(text) else Evidence.IMPLIED
+    is_deed = evidence_of_fix(text) >= least or DONE_SINCE.match(text)
+    return bool(ENDED_BY.search(text) or (is_deed and as_cause < Evidence.STATED))

@@ -1,0 +1,40 @@
+"""What one post says."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from cloudir.labelling.causes import Evidence
+from cloudir.labelling.cues.fixes import ONGOING
+from cloudir.labelling.cues.headings import Section
+from cloudir.labelling.cues.stock import PAST
+from cloudir.labelling.outline import Post, Sentence
+from cloudir.labelling.roles import Roles, roles_in
+from cloudir.records import Field
+
+
+class Reading:
+    """A post's sentences by field, and how plainly it gives its cause and its fix."""
+
+    def __init__(self, post: Post, title: str) -> None:
+        self.post, self.title = post, title
+        self.fields: dict[Field, list[Sentence]] = defaultdict(list)
+        self.cause = self.fix = Evidence.NONE
+        self.length = sum(len(sentence.text) for sentence in post)
+
+    @cached_property
+    def is_write_up(self) -> bool:
+        """Whether it looks back, and so has a plot: symptom, cause, remedy, plans."""
+        looks_back = any(PAST.search(sentence.text) for sentence in self.post[:2])
+        is_story = len(self.post) > 1 and looks_back and not ONGOING.match(self.post[0].text)
+        return is_story or bool(self.under("root_cause"))
+
+    @cached_property
+    def roles(self) -> dict[Sentence, Roles]:
+        return roles_in(self.post)
+
+    @property
+    def has_cause_section(self) -> bool:
+        return any(sentence.section == "root_cause" for sentence in self.fields["root_cause"])
+
+    def under(self, *sections: Section) -> list[Sentence]:
+        return [sentence for sentence in self.post if sentence.section in sections]
