@@ -58,7 +58,7 @@ SELECT
     last_month,
     CASE WHEN history_days >= 180 THEN 2 * list_max(months) + 10 END AS most_in_month,
     last_quarter,
-    CASE WHEN len(quarters) = 4 AND silent_days <= longest_silence THEN
+    CASE WHEN len(quarters) = 4 AND list_min(quarters) >= 12 AND silent_days <= longest_silence THEN
         list_min(quarters) // 4
     END AS fewest_in_quarter
 FROM counts

@@ -32,13 +32,21 @@ def one_line(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
+def markdown_html(markdown: str) -> str:
+    return _typed_html(_MARKDOWN.render(markdown))
+
+
 def markdown_text(markdown: str) -> str:
-    return typed_text(_MARKDOWN.render(markdown))
+    return element_text(parse_html(markdown_html(markdown)))
 
 
 def typed_text(text: str) -> str:
-    """Text that a person typed, in which a few tags are markup and `<SOME/ALL>` is not."""
-    return element_text(parse_html(f"<div>{_BRACKET_THAT_IS_TEXT.sub('&lt;', text)}</div>"))
+    return element_text(parse_html(_typed_html(text)))
+
+
+def _typed_html(text: str) -> str:
+    """In text that a person typed, a few tags are markup and `<SOME/ALL>` is not."""
+    return f"<div>{_BRACKET_THAT_IS_TEXT.sub('&lt;', text)}</div>"
 
 
 def element_text(element: Element) -> str:

@@ -1,0 +1,38 @@
+-- name: is_public
+SELECT source FROM internal.sources WHERE source = $source AND NOT private
+UNION ALL
+SELECT source FROM internal.release_items WHERE source = $source;
+
+-- name: outcomes
+-- The items that each of these reports gave or, if none, why.
+WITH made AS (
+    SELECT incident_id, count(*) AS items, string_agg(task, ', ' ORDER BY task DESC) AS tasks
+    FROM items
+    WHERE source = $source
+    GROUP BY ALL
+),
+refused AS (
+    SELECT event_id AS incident_id, string_agg(DISTINCT reason, ' ' ORDER BY reason DESC) AS reason
+    FROM internal.best_labels
+    JOIN internal.drafts USING (label_id)
+    WHERE source = $source
+    GROUP BY ALL
+)
+SELECT
+    incident_id,
+    incidents.title,
+    coalesce(made.items, 0) AS items,
+    made.tasks,
+    CASE
+        WHEN made.items > 0 THEN NULL
+        WHEN stage = 'quarantined' THEN 'Quarantined: ' || quarantine.reason
+        WHEN stage = 'duplicate' THEN 'A duplicate of ' || duplicate_of
+        WHEN stage = 'excluded' THEN 'An annotator excluded it.'
+        ELSE coalesce(refused.reason, 'It has no label yet.')
+    END AS reason
+FROM incidents
+LEFT JOIN quarantine USING (source, incident_id)
+LEFT JOIN made USING (incident_id)
+LEFT JOIN refused USING (incident_id)
+WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]))
+ORDER BY made.items IS NULL, incident_id;
