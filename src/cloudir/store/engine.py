@@ -1,6 +1,9 @@
 """A DuckDB connection that never downloads anything and shows times in UTC."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 import duckdb
 
@@ -8,17 +11,47 @@ import duckdb
 WRITABLE = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 2048"
 READ_ONLY = "READ_ONLY"
 
+_idle_engines: SimpleQueue[duckdb.DuckDBPyConnection] = SimpleQueue()
+
 
 def attach(path: Path, options: str) -> duckdb.DuckDBPyConnection:
     """A fresh in-memory engine, since DuckDB would reuse its open copy of a replaced file."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection = _new_engine()
     try:
-        run(connection, "SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        run(connection, f"ATTACH {quoted(str(path))} AS cloudir ({options}); USE cloudir")
+        run(connection, _attaching(path, options))
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+@contextmanager
+def briefly_attached(path: Path, options: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """As `attach`, on an engine that is used again: starting one costs more than most queries."""
+    try:
+        engine = _idle_engines.get_nowait()
+    except Empty:
+        engine = _new_engine()
+    try:
+        with engine.cursor() as connection:
+            run(connection, _attaching(path, options))
+            yield connection
+        run(engine, "DETACH cloudir")
+    except BaseException:
+        engine.close()
+        raise
+    _idle_engines.put(engine)
+
+
+def _new_engine() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"autoinstall_known_extensions": False})
+
+
+def _attaching(path: Path, options: str) -> str:
+    return (
+        "SET TimeZone = 'UTC'; SET enable_progress_bar = false; "
+        f"ATTACH {quoted(str(path))} AS cloudir ({options}); USE cloudir"
+    )
 
 
 def run(connection: duckdb.DuckDBPyConnection, sql: str, parameters: object = None) -> None:

@@ -9,7 +9,7 @@ import duckdb
 
 from cloudir.errors import CloudirError
 from cloudir.store.backups import back_up
-from cloudir.store.engine import WRITABLE, attach, run
+from cloudir.store.engine import WRITABLE, briefly_attached, run
 from cloudir.store.files import (
     LIVE_NAME,
     SNAPSHOT_NAME,
@@ -61,14 +61,14 @@ class Store:
         try:
             if not path.exists():
                 _create(path, schema)
-            with attach(path, WRITABLE) as connection:
+            with briefly_attached(path, WRITABLE) as connection:
                 if schema.is_current(connection):
                     yield connection
                     return
                 version, _ = stored_format(connection)
             if version < len(schema.migrations):
                 back_up(self.home, self.home / "backups", "before-migration")
-            with attach(path, WRITABLE) as connection:
+            with briefly_attached(path, WRITABLE) as connection:
                 schema.upgrade(connection)
                 yield connection
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
@@ -84,7 +84,7 @@ def _create(path: Path, schema: Schema) -> None:
     draft = path.with_name(f".{path.name}.draft")
     for leftover in (draft, log_of(draft)):
         leftover.unlink(missing_ok=True)
-    with attach(draft, WRITABLE) as connection:
+    with briefly_attached(draft, WRITABLE) as connection:
         schema.upgrade(connection)
         run(connection, "CHECKPOINT cloudir")
     draft.replace(path)
