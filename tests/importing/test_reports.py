@@ -15,13 +15,16 @@ SUMMARY = "For two hours, customers in Europe saw an error page when they tried 
 CAUSE = "The certificate of the payment gateway had expired, since its renewal job was turned off."
 FIX = "We issued a new certificate and restarted the gateway."
 TEXTS = {"summary": SUMMARY, "root_cause": CAUSE, "mitigation": FIX}
-CLEAN = f'id,title,date,summary,root_cause,mitigation\nP-1,{TITLE},2026-03-25,"{SUMMARY}","{CAUSE}",{FIX}\n'
+CLEAN = f"""id,title,date,summary,root_cause,mitigation
+P-1,{TITLE},2026-03-25,"{SUMMARY}","{CAUSE}",{FIX}
+"""
 WRAPPED = CAUSE.replace("its renewal", "its\nrenewal")
 SAVED = {
     "clean.csv": CLEAN,
     "typed.csv": "Postmortems 2026\n\nKey;Resolution;Subject;RCA;Start date (UTC);Overview;Team\n"
     f"P-1;{FIX};{TITLE};{CAUSE};25/03/2026;{SUMMARY};Payments\n;;;;;;\nTotal: 1\n",
-    "tabs.txt": f"ID\tTitle\tDate\tSummary\tCause\tFix\nP-1\t{TITLE}\t46106\t{SUMMARY}\t{CAUSE}\t{FIX}",
+    "tabs.txt": f"ID\tTitle\tDate\tSummary\tCause\tFix\n"
+    f"P-1\t{TITLE}\t46106\t{SUMMARY}\t{CAUSE}\t{FIX}",
     "one.json": json.dumps(
         {"id": "P-1", "name": TITLE, "date": "March 25th, 2026"} | TEXTS | {"mitigation": [FIX]}
     ),

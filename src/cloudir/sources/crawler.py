@@ -28,6 +28,7 @@ class Crawler:
         self._settings, store = settings, Store(settings.home)
         self._pages = ledger.open_crawl(store, settings.sources, sources)
         self._saver = Saver(partial(ledger.save, store))
+        self._running: set[Frontier] = set()
 
     async def __aenter__(self) -> Self:
         self._web = Web(self._settings.crawl, self._settings.mirror)
@@ -43,7 +44,7 @@ class Crawler:
             today = await self._web.site_date(site.url)
             frontier = Frontier(self._pages.pop(site, []), today, since)
             async with aclosing(Reader(kind, self._web, entry.browser)) as reader:
-                visit = Visit(reader, frontier, partial(self._saver.add, site))
+                visit = Visit(reader, frontier, self._running, partial(self._saver.add, site))
                 await visit.run(kind.entries(site.url, today.date()))
             problem, is_moved = _verdict(site, visit), visit.new_host is not None
         except SiteError as error:

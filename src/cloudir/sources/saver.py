@@ -9,7 +9,7 @@ from cloudir.sources.ledger import Entry, Outcome, Site
 from cloudir.sources.visit import Findings
 
 _log = logging.getLogger(__name__)
-_BATCH = 130
+_BATCH = 150
 _SECONDS_BETWEEN_SAVES = 10
 
 

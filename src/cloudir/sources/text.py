@@ -41,7 +41,8 @@ def markdown_text(markdown: str) -> str:
 
 
 def typed_text(text: str) -> str:
-    return element_text(parse_html(_typed_html(text)))
+    has_markup = "<" in text or "&" in text
+    return element_text(parse_html(_typed_html(text))) if has_markup else _as_lines(text)
 
 
 def _typed_html(text: str) -> str:
@@ -51,7 +52,10 @@ def _typed_html(text: str) -> str:
 
 def element_text(element: Element) -> str:
     text = re.sub(rf"{_BOLD_OFF}(\s*){_BOLD_ON}", _joined_bold, "".join(_marked(element)))
-    text = re.sub(r"\n- \s+", "\n- ", text)
+    return _as_lines(re.sub(r"\n- \s+", "\n- ", text))
+
+
+def _as_lines(text: str) -> str:
     return "\n".join(line for raw in text.splitlines() for line in _lines(one_line(raw)) if line)
 
 
@@ -77,7 +81,7 @@ def _lines(line: str) -> list[str]:
         bold, colon, rest = opening[1].strip(), opening[2], _plain(opening[3])
         if colon or bold.endswith((":", "?")) or not (rest or bold.endswith(".")):
             return [_heading(bold), rest]
-    return [_plain(line)]
+    return [_plain(line) if _BOLD_ON in line or _BOLD_OFF in line else line]
 
 
 def _heading(text: str) -> str:

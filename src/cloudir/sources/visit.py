@@ -1,6 +1,7 @@
 """One crawl of one site: its entry pages, then all that is due, then a share of the rest."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -33,13 +34,14 @@ class Visit:
         self,
         reader: Reader,
         frontier: Frontier,
+        running: set[Frontier],
         deliver: Callable[[Findings], Awaitable[None]],
     ) -> None:
         self.troubles: list[tuple[Page, SiteError]] = []
         self.pages_read = 0
         self.new_host: str | None = None
         self._reader, self._frontier, self._deliver = reader, frontier, deliver
-        self._today = frontier.today
+        self._today, self._running = frontier.today, running
         self._failures_in_a_row = 0
 
     async def run(self, entries: list[Link]) -> None:
@@ -49,6 +51,11 @@ class Visit:
         for queue_more in (self._frontier.queue_due, self._frontier.queue_sweep):
             queue_more()
             await self._drain()
+
+    def _connections(self) -> int:
+        """The site with most left sets the length of a crawl, so the others leave it the CPU."""
+        most = max(frontier.waiting for frontier in self._running)
+        return math.ceil(CONNECTIONS_PER_HOST * self._frontier.waiting / max(most, 1))
 
     async def _enter(self, page: Page) -> None:
         reading = await self._reader.read(page, self._today)
@@ -65,17 +72,19 @@ class Visit:
         return self._frontier.incidents_within(_RECENT) >= _ENOUGH_TO_TELL
 
     async def _drain(self) -> None:
-        running: set[asyncio.Task[None]] = set()
+        reads: set[asyncio.Task[None]] = set()
+        self._running.add(self._frontier)
         try:
-            while self._frontier.waiting or running:
-                while self._frontier.waiting and len(running) < CONNECTIONS_PER_HOST:
-                    running.add(asyncio.create_task(self._read(self._frontier.take())))
-                done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+            while self._frontier.waiting or reads:
+                while len(reads) < self._connections():
+                    reads.add(asyncio.create_task(self._read(self._frontier.take())))
+                done, reads = await asyncio.wait(reads, return_when=asyncio.FIRST_COMPLETED)
                 await asyncio.gather(*done)
                 if self._failures_in_a_row >= _FAILURES_TO_GIVE_UP:
                     raise self.troubles[-1][1]
         finally:
-            for task in running:
+            self._running.remove(self._frontier)
+            for task in reads:
                 task.cancel()
 
     async def _read(self, page: Page) -> None:
