@@ -5,7 +5,7 @@ LEFT JOIN internal.paper_records USING (source, incident_id)
 WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]));
 
 -- name: outcomes
-SELECT incident_id, stage, duplicate_of, count(item_id) AS items
+SELECT incident_id, stage, count(item_id) AS items
 FROM incidents
 LEFT JOIN (SELECT source, incident_id AS event_id, item_id FROM items) AS items
     ON items.source = incidents.source AND event_id = coalesce(duplicate_of, incident_id)

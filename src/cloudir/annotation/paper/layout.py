@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cloudir.records import FIELDS, Field
+from cloudir.sources.prose import ZONES
 
 MISSING = "N/A"
 FIELD_KEYS: dict[Field, str] = {field: field for field in FIELDS} | {
@@ -24,14 +25,18 @@ KEYS = (
 
 UPDATE_STAMP = re.compile(r"^(\d\d?:\d\d) (\S+) on (\d\d? \w{3} \d{4}):\s*", re.MULTILINE)
 
-# Only the abbreviations that status pages use in one sense; CST, IST and BST have several.
-_HOURS = {"UTC": 0, "GMT": 0, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4}
-_HOURS |= {"CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11}
+# Each of these names several zones, and a label file has no context to tell them apart.
+_AMBIGUOUS = ("BST", "CST", "IST")
+
+
+def bare(name: str) -> str:
+    """Without the letter case, spaces and dashes in which people's spellings differ."""
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def zone_named(name: str) -> tzinfo:
-    if (hours := _HOURS.get(name.strip().upper())) is not None:
-        return timezone(timedelta(hours=hours))
+    if (short := name.strip().upper()) in ZONES and short not in _AMBIGUOUS:
+        return ZONES[short]
     try:
         return ZoneInfo(name.strip())
     except (ZoneInfoNotFoundError, ValueError, OSError):

@@ -1,0 +1,170 @@
+"""Store the paper's records as consensus labels, and the incidents that we have not crawled."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from cloudir.annotation.paper.layout import FIELD_KEYS, UPDATE_STAMP, bare, zone_named
+from cloudir.annotation.paper.reading import PaperRecord
+from cloudir.annotation.work import tidy
+from cloudir.errors import BadInputError
+from cloudir.labelling.sentences import sentences_of
+from cloudir.records import Field, Incident, Label, Span, content_hash
+from cloudir.settings import Settings
+from cloudir.settings.mistakes import unknown_name
+from cloudir.settings.sources import SourceSettings
+from cloudir.sources.report import Post, compose
+from cloudir.store.labels import append_labels
+from cloudir.store.live import Store
+from cloudir.store.revisions import append_revisions
+from cloudir.store.session import Session
+
+AUTHOR = "import"
+
+
+@dataclass(frozen=True)
+class Imported:
+    incident_id: str
+    is_created: bool
+    is_changed: bool
+    not_found: tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class _Known:
+    incident_id: str
+    revision: int
+    report: str
+    label_id: str | None
+    record_hash: str | None
+
+
+def import_records(
+    settings: Settings, source: str, records: Sequence[PaperRecord]
+) -> list[Imported]:
+    with Store(settings.home).transaction() as session:
+        _register(session, settings, source)
+        stored = _known(session, source, records)
+        created = [_incident(each) for each in records if each.incident_id not in stored]
+        append_revisions(session, source, created)
+        known = _known(session, source, records)
+        labels, rows, outcomes = [], [], []
+        for record in records:
+            incident, record_hash = known[record.incident_id], content_hash(vars(record))
+            label, not_found = _label(source, record, incident)
+            if is_changed := record_hash != incident.record_hash:
+                labels.append(label)
+                key = {"source": source, "incident_id": record.incident_id}
+                kept = {"record_hash": record_hash, "rest": json.dumps(record.rest)}
+                rows.append(key | kept | {"label_id": label.label_id})
+            is_created = record.incident_id not in stored
+            outcomes.append(Imported(record.incident_id, is_created, is_changed, not_found))
+        append_labels(session, labels)
+        session.replace("paper_records", rows)
+    return outcomes
+
+
+def _register(session: Session, settings: Settings, source: str) -> None:
+    """A source that is not crawled is private, like any other that is imported."""
+    known = {*settings.sources, *(row["source"] for row in session.rows("crawl.sources"))}
+    if source not in known:
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", source, re.ASCII) or source.lower() == "all":
+            raise BadInputError(
+                f"{source!r} cannot name a source. Choose another, of letters, digits and dashes."
+            )
+        # A slip would quietly make a private twin of a public source.
+        if bare(source) in map(bare, known):
+            raise BadInputError(unknown_name("source", source, known))
+    entry = settings.sources.get(source, SourceSettings())
+    row = {"source": source, "kind": entry.kind, "vendor": entry.vendor or source}
+    session.append("sources", [row | {"private": not entry.urls}])
+
+
+def _known(session: Session, source: str, records: Sequence[PaperRecord]) -> dict[str, _Known]:
+    ids = [record.incident_id for record in records]
+    known = session.records(_Known, "paper.known", source=source, incident_ids=ids)
+    return {each.incident_id: each for each in known}
+
+
+def _label(source: str, record: PaperRecord, incident: _Known) -> tuple[Label, tuple[Field, ...]]:
+    """The label, and its fields whose wording is not in the report."""
+    found = {field: _locate(field, text, incident.report) for field, text in record.texts.items()}
+    label = Label(
+        source=source,
+        incident_id=record.incident_id,
+        revision=incident.revision,
+        tier="consensus",
+        author=AUTHOR,
+        # Naming the label that it replaces lets a file's earlier state become the newest again.
+        version=incident.label_id or "",
+        texts=record.texts,
+        spans=tidy((span for spans in found.values() for span in spans), incident.report),
+        excluded=None if record.is_included else "Excluded in the imported file",
+        started_at=record.started_at,
+        ended_at=record.ended_at,
+    )
+    return label, tuple(field for field, spans in found.items() if not spans)
+
+
+def _locate(field: Field, text: str, report: str) -> list[Span]:
+    """Each sentence's last place in the report, whatever its punctuation; or none, if one fails."""
+    spans = []
+    for words in filter(None, (re.findall(r"\w+", each) for each in sentences_of(text))):
+        pattern = r"\b" + r"\W+".join(words) + r"\b[.!?]?"
+        if not (matches := list(re.finditer(pattern, report, re.IGNORECASE))):
+            return []
+        spans.append(Span(field, *matches[-1].span()))
+    return spans
+
+
+def _incident(record: PaperRecord) -> Incident:
+    """The report is the updates, and then whatever the labels quote from beyond them."""
+    title = " ".join((record.text("title") or "").split())
+    if not (title and record.started_at):
+        raise BadInputError(
+            f'{record.incident_id} is not in the store, and cannot be created without a "title" '
+            'and a "start_time". Add them, or check --source.'
+        )
+    posts = list(_posts(record.text("updates") or "", record.started_at))
+    told = "\n".join(post.text for post in posts)
+    sections = [
+        f"## {FIELD_KEYS[field].capitalize()}\n{_paragraphs(text)}"
+        for field, text in record.texts.items()
+        if not _locate(field, text, told)
+    ]
+    last = max([record.ended_at or record.started_at, *(post.posted_at for post in posts)])
+    report, updates = compose(title, [*posts, Post(last, "postmortem", "\n".join(sections))])
+    return Incident(
+        incident_id=record.incident_id,
+        title=title,
+        url="",
+        severity=record.text("severity"),
+        status=record.text("status") or "resolved",
+        started_at=record.started_at,
+        ended_at=record.ended_at,
+        report=report,
+        updates=updates,
+        has_final_report=True,
+    )
+
+
+def _posts(updates: str, started_at: datetime) -> Iterator[Post]:
+    """Text with no stamp, or one that cannot be read, takes the time before it."""
+    posted_at, start = started_at, 0
+    for stamp in UPDATE_STAMP.finditer(updates):
+        clock, zone, day = stamp.groups()
+        try:
+            moment = datetime.strptime(f"{day} {clock}", "%d %b %Y %H:%M").replace(
+                tzinfo=zone_named(zone)
+            )
+        except ValueError:
+            continue
+        yield Post(posted_at, "update", _paragraphs(updates[start : stamp.start()]))
+        posted_at, start = moment, stamp.end()
+    yield Post(posted_at, "update", _paragraphs(updates[start:]))
+
+
+def _paragraphs(text: str) -> str:
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
