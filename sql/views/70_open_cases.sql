@@ -43,7 +43,7 @@ cases AS (
             WHEN first_reason IS NOT NULL THEN first_reason
             WHEN outdated.label_id IS NOT NULL THEN 'revised'
             WHEN 'held' IN outcomes THEN 'held'
-            WHEN 'included' IN outcomes AND best.confidence < 0.5 THEN 'doubtful'
+            WHEN 'included' IN outcomes AND best.confidence < 0.6 THEN 'doubtful'
             WHEN 'included' IN outcomes THEN 'new'
             -- One in twenty, by a hash, so that the screen's misses are found and can be counted.
             WHEN outcomes IS NOT NULL

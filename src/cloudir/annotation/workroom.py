@@ -154,8 +154,14 @@ class Workroom:
                 each.case.subject
                 for each in self._desk.assignments.values()
                 if each.state != "open"
-                or not (self._has_expired(each) or (each.job, each.annotator) == (job, annotator))
+                or (self._is_leased(each) and (each.job, each.annotator) != (job, annotator))
             }
+
+    def _is_leased(self, assignment: Assignment) -> bool:
+        """A party who only looks at a dispute must not keep a third person from settling it."""
+        opinions = assignment.case.opinions if isinstance(assignment.case, Case) else ()
+        is_party = any(each.annotator == assignment.annotator for each in opinions)
+        return not (self._has_expired(assignment) or (is_party and not assignment.work))
 
     def _find(self, assignment_id: str, annotator: str) -> Assignment:
         assignment = self._desk.assignments.get(assignment_id)

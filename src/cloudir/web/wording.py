@@ -28,7 +28,7 @@ NAMES = {mark: mark.replace("_", " ").capitalize() for mark in MARKS} | {
 }
 
 REASONS = {
-    "held": "Held back: the input may give the answer away",
+    "held": "An item is held back: check its input",
     "doubtful": "The labeller was unsure",
     "second_opinion": "Second opinion",
     "revised": "Revised by the vendor",

@@ -1,6 +1,6 @@
 // The selection: whole sentences or whole words, from an anchor to a focus.
 
-import { hull, overlap, sentences, words } from "./text.js";
+import { hull, overlap, sentences, textOf, words } from "./text.js";
 
 let anchor = sentences[0];
 let focus = anchor;
@@ -20,7 +20,13 @@ const beyond = (ranges, step) =>
     : ranges.findLast((range) => range.start < focus.start);
 
 export const moveBySentence = (step, extend) => select(beyond(sentences, step), extend);
-export const moveToMark = (step, spans) => select(beyond(spans, step));
+
+/** A section is a span for each sentence, so go to where a stretch of one field begins. */
+export function moveToMark(step, spans) {
+  const continues = (span, last) =>
+    last?.field === span.field && !textOf({ start: last.end, end: span.start }).trim();
+  select(beyond(spans.filter((span, at) => !continues(span, spans[at - 1])), step));
+}
 
 /** From a sentence, the first step goes in: to its first word, or backwards to its last. */
 export function moveByWord(step, extend) {

@@ -5,6 +5,8 @@ import { element } from "./page.js";
 import { given, overlap, textOf, wordsIn } from "./text.js";
 import { TIMES, timeOf } from "./times.js";
 
+const CONTEXT_WORDS = 6;
+
 const spansOf = (someWork, field) => someWork.spans.filter((span) => span.field === field);
 
 export const undecided = () => given.disputed.filter((aspect) => !decided().includes(aspect));
@@ -37,13 +39,26 @@ function wordingOf(someWork, aspect) {
   return spansOf(someWork, aspect).map(textOf).join(" ");
 }
 
+/** The words that only this side has in bold, and long stretches of the others cut short. */
+function contrasted(words, isShared) {
+  const stretches = [];
+  for (const word of words) {
+    const shared = isShared(word);
+    if (stretches.at(-1)?.shared !== shared) stretches.push({ shared, texts: [] });
+    stretches.at(-1).texts.push(textOf(word));
+  }
+  return stretches.map(({ shared, texts }) => {
+    const left = texts.length - 2 * CONTEXT_WORDS;
+    if (shared && left > CONTEXT_WORDS) texts.splice(CONTEXT_WORDS, left, `[${left} words alike]`);
+    return element(shared ? "span" : "b", shared ? "muted" : "", `${texts.join(" ")} `);
+  });
+}
+
 function cellOf(aspect, side) {
   const [own, other] = [given.sides[side], given.sides[1 - side]];
   const wording = wordingOf(own, aspect);
   const isShared = (word) => spansOf(other, aspect).some((span) => overlap(span, word));
-  const words = spansOf(own, aspect)
-    .flatMap(wordsIn)
-    .map((word) => element(isShared(word) ? "span" : "b", "", `${textOf(word)} `));
+  const words = contrasted(spansOf(own, aspect).flatMap(wordsIn), isShared);
   const content = words.length ? words : [wording || element("i", "muted", "nothing")];
   const button = element("button", "", element("span", "", ...content));
   const isChosen = decided().includes(aspect) && wordingOf(work(), aspect) === wording;

@@ -4,7 +4,7 @@ import * as cursor from "./cursor.js";
 import { drawDispute, takeSide, undecided } from "./dispute.js";
 import { change, undo, watch, work } from "./draft.js";
 import { actions, assignmentId, keys, leave, say } from "./page.js";
-import { drawPreview } from "./preview.js";
+import { drawPreview, scrollPreview } from "./preview.js";
 import { drawReport, onMouseSelection, scrollTo } from "./report.js";
 import { given, toggled, without, wordsIn } from "./text.js";
 import { drawTimes, editTimes } from "./times.js";
@@ -69,6 +69,7 @@ Object.assign(keys, {
   },
   c: () => change({ spans: [] }, []),
   t: editTimes,
+  v: scrollPreview,
   x: actions.exclude,
   Enter: submit,
 });

@@ -83,9 +83,9 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const isTaken =
-    event.target.closest(event.key === "Enter" ? "input, button, a, summary" : "input") ||
-    document.querySelector("dialog[open]");
+  const control = event.target.closest(event.key === "Enter" ? "input, button, a, summary" : "input");
+  // The focus lingers for a moment in a dialog that has closed.
+  const isTaken = document.querySelector("dialog[open]") || (control && !control.closest("dialog"));
   if (isTaken || isLeaving || event.ctrlKey || event.metaKey || event.altKey) return;
   // By its place, since Shift and some layouts give that key another character.
   const digit = /^Digit(\d)$/.exec(event.code)?.[1] ?? /^\d$/.exec(event.key)?.[0];

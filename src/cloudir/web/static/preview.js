@@ -9,6 +9,12 @@ function block(heading, ...parts) {
   return element("div", "", element("h3", "", heading), ...parts);
 }
 
+/** To its other end, for a preview that is longer than the window. */
+export function scrollPreview() {
+  const side = panel.parentElement;
+  side.scrollTo({ top: side.scrollTop ? 0 : side.scrollHeight, behavior: "smooth" });
+}
+
 export function drawPreview(drafts, excluded) {
   if (excluded) {
     const advice = element("p", "muted", "It gives no item. Press x to include it again.");
@@ -23,5 +29,5 @@ export function drawPreview(drafts, excluded) {
   });
   const inputs = [...new Set(drafts.map((draft) => draft.input).filter(Boolean))];
   const told = inputs.map((input) => block("What a model is told", element("p", "prose", input)));
-  panel.replaceChildren(...references, ...told);
+  panel.replaceChildren(...told, ...references);
 }
