@@ -4,8 +4,9 @@ The names in `__all__` are the Python interface. Every submodule is private.
 """
 
 from cloudir._environment import silence_libraries as _silence_libraries
+from cloudir._notebook import connect, load_items, score
 from cloudir.errors import CloudirError
 
-__all__ = ["CloudirError"]
+__all__ = ["CloudirError", "connect", "load_items", "score"]
 
 _silence_libraries()

@@ -6,13 +6,13 @@ from itertools import islice
 
 from cloudir.records import Deliver
 from cloudir.scoring.freezing import settings_in_force
-from cloudir.scoring.metrics import metric
+from cloudir.scoring.metrics import measure, metric
 from cloudir.settings.scoring import ScoringSettings
 from cloudir.store.live import Store
 
 # How many pairs are in memory at once, and how many scores a crash can lose.
 PAIRS_AT_ONCE = 50_000
-_SAVED_AT_ONCE = 2_000
+_SAVED_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,9 @@ def pending(store: Store, name: str, current: ScoringSettings, release: str) -> 
 
 
 def score_batch(batch: Batch, deliver: Deliver[PairScore]) -> None:
-    chosen, pairs = metric(batch.metric), batch.pairs
-    signature, scorer = chosen.signature(batch.settings), chosen.scorer(batch.settings)
-    values = scorer([pair.answer for pair in pairs], [pair.reference for pair in pairs])
+    pairs, signature = batch.pairs, metric(batch.metric).signature(batch.settings)
+    answers, references = [pair.answer for pair in pairs], [pair.reference for pair in pairs]
+    values = measure(batch.metric, batch.settings, answers, references)
     scores = (
         PairScore(pair.answer_hash, pair.reference_hash, signature, value)
         for pair, value in zip(pairs, values, strict=True)

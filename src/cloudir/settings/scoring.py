@@ -8,3 +8,4 @@ from cloudir.settings.section import Section
 class ScoringSettings(Section):
     bertscore_model: str = "distilbert/distilbert-base-uncased"
     bertscore_layer: PositiveInt = 5
+    half_precision: bool = True

@@ -1,6 +1,6 @@
 """The metrics. Each is a module that scores pairs of answer and reference from 0 to 100."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -23,3 +23,11 @@ class Metric(Protocol):
 
 def metric(name: str) -> Metric:
     return cast(Metric, import_module(f"{__name__}.{name}"))
+
+
+def measure(
+    name: str, settings: ScoringSettings, answers: Sequence[str], references: Sequence[str]
+) -> Iterator[float]:
+    scores = metric(name).scorer(settings)(answers, references)
+    # Rounding takes a perfect answer a hair past 100.
+    return (min(max(score, 0.0), 100.0) for score in scores)

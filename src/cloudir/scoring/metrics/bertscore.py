@@ -1,8 +1,7 @@
 """BERTScore: bert-score's F1, with no idf and no rescaling."""
 
-from collections.abc import Sequence
+from functools import partial
 
-from cloudir import pretrained
 from cloudir.scoring.metrics import Scorer
 from cloudir.settings.scoring import ScoringSettings
 
@@ -12,14 +11,7 @@ def signature(settings: ScoringSettings) -> str:
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
-    from bert_score import BERTScorer
+    from cloudir.scoring.encoder import Encoder
+    from cloudir.scoring.matching import f1_scores
 
-    pretrained.load(settings.bertscore_model)  # names a failed download better than bert-score does
-    bert = BERTScorer(model_type=settings.bertscore_model, num_layers=settings.bertscore_layer)
-
-    def score(answers: Sequence[str], references: Sequence[str]) -> list[float]:
-        # One blank text would crash the whole batch.
-        *_, f1 = bert.score([answer.strip() or "." for answer in answers], list(references))
-        return [100 * f if a.strip() else 0.0 for a, f in zip(answers, f1.tolist(), strict=True)]
-
-    return score
+    return partial(f1_scores, Encoder(settings))

@@ -1,5 +1,7 @@
 """BLEU-4: sacrebleu's `sentence_bleu` with its defaults, on lower-cased text."""
 
+from collections.abc import Sequence
+
 from cloudir.scoring.metrics import Scorer
 from cloudir.settings.scoring import ScoringSettings
 
@@ -9,9 +11,20 @@ def signature(settings: ScoringSettings) -> str:
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
-    from sacrebleu import sentence_bleu
+    from sacrebleu import BLEU
 
-    return lambda answers, references: [
-        sentence_bleu(answer.lower(), [reference.lower()]).score
+    # `sentence_bleu` would make this anew for each pair, and lose the tokenizer's cache.
+    bleu = BLEU(lowercase=True, effective_order=True)
+    return lambda answers, references: (
+        bleu.sentence_score(answer, [reference]).score
         for answer, reference in zip(answers, references, strict=True)
-    ]
+    )
+
+
+def corpus_bleu(answers: Sequence[str], references: Sequence[str]) -> float:
+    """The paper's Top1: all the pairs as one corpus, with no smoothing."""
+    from sacrebleu import BLEU
+
+    bleu = BLEU(lowercase=True, smooth_method="none", force=True)
+    # sacrebleu wants a list for each set of references, not for each answer.
+    return float(bleu.corpus_score(answers, [references]).score)

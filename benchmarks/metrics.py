@@ -1,0 +1,98 @@
+"""The four metrics against their libraries called the usual way: same scores, and how much quicker.
+
+    python benchmarks/metrics.py HOME [--pairs 2000]
+
+HOME is a crawled home. Each of its references gets five answers, as a model would give, and every
+answer is another text: one to three sentences in a row of a real report. No answer comes twice, so
+the gain from embedding a repeated text once is left out. Loading the models is not timed.
+"""
+
+import argparse
+import random
+import time
+
+import torch
+from bert_score import BERTScorer
+from nltk.tokenize import PunktSentenceTokenizer, word_tokenize
+from nltk.translate.meteor_score import meteor_score
+from rouge_score.rouge_scorer import RougeScorer
+from sacrebleu import sentence_bleu
+
+import cloudir
+from cloudir.scoring.encoder import tuning_for
+from cloudir.scoring.metrics import METRICS, metric
+from cloudir.settings.scoring import ScoringSettings
+
+SETTINGS = ScoringSettings()
+SPLITTER = PunktSentenceTokenizer()
+
+
+def real_pairs(home, count):
+    with cloudir.connect(home) as connection:
+        rows = connection.sql(
+            "SELECT any_value(report ORDER BY item_id), reference FROM items "
+            "JOIN incidents USING (source, incident_id) GROUP BY ALL ORDER BY min(item_id)"
+        ).fetchall()
+    chance, pairs = random.Random(0), {}
+    for report, reference in rows:
+        sentences = SPLITTER.tokenize(" ".join(report.split()))
+        for start in chance.sample(range(len(sentences)), min(5, len(sentences))):
+            words = " ".join(sentences[start : start + chance.randint(1, 3)]).split()
+            pairs.setdefault(" ".join(words[:75]), reference)
+    if len(pairs) < count:
+        raise SystemExit(f"{home} gives only {len(pairs)} pairs. Crawl more, or lower --pairs.")
+    return list(pairs)[:count], list(pairs.values())[:count]
+
+
+def usual_scorers():
+    rouge = RougeScorer(["rougeL"])
+    bert = BERTScorer(model_type=SETTINGS.bertscore_model, num_layers=SETTINGS.bertscore_layer)
+
+    def words(text):
+        sentences = SPLITTER.tokenize(text.lower())
+        return [word for each in sentences for word in word_tokenize(each, preserve_line=True)]
+
+    def each_pair(score):
+        return lambda answers, references: map(score, answers, references)
+
+    return {
+        "bleu4": each_pair(lambda a, r: sentence_bleu(a.lower(), [r.lower()]).score),
+        "rouge_l": each_pair(lambda a, r: 100 * rouge.score(r, a)["rougeL"].fmeasure),
+        "meteor": each_pair(lambda a, r: 100 * meteor_score([words(r)], words(a))),
+        "bertscore": lambda answers, references: (100 * bert.score(answers, references)[2]).tolist(),
+    }
+
+
+def timed(scorer, answers, references):
+    start = time.perf_counter()
+    scores = list(scorer(answers, references))
+    return scores, time.perf_counter() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home")
+    parser.add_argument("--pairs", type=int, default=2000)
+    options = parser.parse_args()
+    answers, references = real_pairs(options.home, options.pairs)
+    ours, usual = {name: metric(name).scorer(SETTINGS) for name in METRICS}, usual_scorers()
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    print(f"{len(answers)} pairs, {device}, {torch.get_num_threads()} threads")
+    print(tuning_for(device, SETTINGS.half_precision))
+    print(f"{'metric':10} {'usual s':>8} {'ours s':>8} {'ratio':>6} {'largest difference':>19}")
+    totals = [0.0, 0.0]
+    for name in METRICS:
+        for scorer in (ours[name], usual[name]):
+            timed(scorer, ["A first call loads what it needs."], ["So it is not timed."])
+        # Ours goes first, so whatever the libraries cache works for the other side.
+        scores, seconds = timed(ours[name], answers, references)
+        expected, usual_seconds = timed(usual[name], answers, references)
+        error = max(abs(a - b) for a, b in zip(scores, expected, strict=True))
+        totals = [totals[0] + usual_seconds, totals[1] + seconds]
+        ratio = usual_seconds / seconds
+        print(f"{name:10} {usual_seconds:8.2f} {seconds:8.2f} {ratio:6.2f} {error:19.2g}")
+    print(f"{'all four':10} {totals[0]:8.2f} {totals[1]:8.2f} {totals[0] / totals[1]:6.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The Python interface. Each function imports what it needs, so `import cloudir` costs nothing."""
+
+from collections.abc import Iterable
+from math import isnan
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cloudir.errors import BadInputError
+
+if TYPE_CHECKING:
+    import duckdb
+    import polars as pl
+
+
+def connect(home: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
+    """A read-only connection to the newest snapshot in `home`, by default `$CLOUDIR_HOME`.
+
+    It blocks no crawl, and keeps showing that snapshot: connect again to see a later one.
+    """
+    from cloudir.settings import home_folder
+    from cloudir.store import snapshot
+
+    if home is None:
+        return snapshot.connect(home_folder())
+    folder = Path(home).expanduser().absolute()
+    if not folder.is_dir():
+        raise BadInputError(f"{folder} is not a folder. Give the folder that holds cloudir.duckdb.")
+    return snapshot.connect(folder)
+
+
+def load_items(
+    *,
+    task: str | None = None,
+    source: str | None = None,
+    split: str | None = None,
+    release: str | None = None,
+    home: str | Path | None = None,
+) -> "pl.DataFrame":
+    """The items, newest first, with the columns of the view `items`.
+
+    They are the current ones, or a release's. A private source's come only if `source` names it.
+    """
+    from cloudir.records import LIVE, TASKS
+    from cloudir.settings import check_names
+    from cloudir.store.session import Session
+
+    with connect(home) as connection:
+        session = Session(connection)
+        [stored] = session.rows("results.names")
+        for what, name, known in (
+            ("task", task, TASKS),
+            ("source", source, stored["sources"]),
+            ("split", split, ("pool", "test")),
+            ("release", release, stored["releases"]),
+        ):
+            check_names(what, [] if name is None else [name], set(known))
+        return session.frame(
+            "notebook.items", task=task, source=source, split=split, release=release or LIVE
+        )
+
+
+def score(
+    candidates: str | Iterable[str | None],
+    references: str | Iterable[str],
+    metrics: str | Iterable[str] | None = None,
+) -> "pl.DataFrame":
+    """A row for each candidate and its reference, and a column for each metric, from 0 to 100.
+
+    The metrics have their default settings, and no store is needed. A missing candidate scores 0.
+    """
+    import polars as pl
+
+    from cloudir.scoring.metrics import METRICS, measure
+    from cloudir.settings import check_names
+    from cloudir.settings.scoring import ScoringSettings
+
+    names = list(METRICS) if metrics is None else _texts(metrics, "metrics")
+    check_names("metric", names, METRICS)
+    answers = _texts(candidates, "candidates", may_be_missing=True)
+    expected = _texts(references, "references")
+    if len(answers) != len(expected):
+        raise BadInputError(
+            f"There are {len(answers):,} candidates and {len(expected):,} references. "
+            "Give one reference for each candidate, in the same order."
+        )
+    columns = {
+        name: list(measure(name, ScoringSettings(), answers, expected)) if answers else []
+        for name in names
+    }
+    return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
+
+
+def _texts(given: str | Iterable[object], what: str, may_be_missing: bool = False) -> list[str]:
+    texts = []
+    for place, text in enumerate([given] if isinstance(given, str) else given):
+        if isinstance(text, str):
+            texts.append(text)
+        elif may_be_missing and (text is None or (isinstance(text, float) and isnan(text))):
+            texts.append("")
+        else:
+            raise BadInputError(
+                f"{what}[{place}] is {type(text).__name__}, not text. Give a flat list of strings."
+            )
+    return texts
