@@ -59,8 +59,7 @@ SELECT
     list(words ORDER BY position) AS words,
     list(failed ORDER BY position) AS failed,
     list(coalesce(dollars, 0) ORDER BY position) AS dollars
-FROM internal.questions
-JOIN internal.setups USING (release, model, setup)
+FROM internal.active_questions
 JOIN chosen_items USING (item_id, version)
 JOIN replies USING (request)
 LEFT JOIN bills USING (request)
@@ -95,8 +94,7 @@ SELECT
     model, mode, author AS judge,
     list(position ORDER BY position) AS positions,
     list(starts_with(verdict, 'correct') ORDER BY position) AS correct
-FROM internal.questions
-JOIN internal.setups USING (release, model, setup)
+FROM internal.active_questions
 JOIN chosen_items USING (item_id, version)
 JOIN internal.answers USING (request)
 JOIN internal.verdicts USING (version, answer_hash)

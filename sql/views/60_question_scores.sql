@@ -5,8 +5,7 @@ WITH scored AS (
         release, model, mode, item_id, version, metric, rank,
         -- A refusal can have words of its own, which earn nothing.
         score * (outcome IN ('ok', 'cut_off'))::INTEGER AS score
-    FROM internal.questions
-    JOIN internal.setups USING (release, model, setup)
+    FROM internal.active_questions
     JOIN internal.item_versions USING (version)
     JOIN internal.answers USING (request)
     JOIN internal.metrics USING (release)

@@ -16,8 +16,7 @@ WITH scoped AS MATERIALIZED (
         -- Leave-one-out asks the pool too.
         split = 'test' OR (item_id, version) IN (
             SELECT (item_id, version)
-            FROM internal.questions
-            JOIN internal.setups USING (release, model, setup)
+            FROM internal.active_questions
             WHERE release = '' AND mode = 'icl'
         ) AS is_icl
     FROM internal.current_items

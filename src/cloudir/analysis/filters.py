@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from cloudir.records import LIVE, Mode, Task, Tier
+from cloudir.records import LIVE, Mode, Task
 
 # The source that stands for every source that is not private.
 ALL = "all"
@@ -19,7 +19,7 @@ class Filters:
     task: Task | None = None
     mode: Mode | None = None
     models: tuple[str, ...] = ()
-    tiers: tuple[Tier, ...] = ()
+    tiers: tuple[str, ...] = ()
     failure_type: str | None = None
     since: date | None = None
     until: date | None = None

@@ -24,7 +24,8 @@ Interval = tuple[float, float] | tuple[None, None]
 
 def resampled_means(scores: Values) -> Values:
     """The means of 1,000 resamples of the rows, which every column shares, so they are paired."""
-    return np.concatenate([block @ scores for block in _draws(len(scores))]) / len(scores)
+    sums: Values = np.concatenate([block @ scores for block in _draws(len(scores))])
+    return sums / len(scores)
 
 
 def interval_of(means: Values, items: int) -> Interval:

@@ -1,6 +1,6 @@
 """The ranked leaderboard."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import product
@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from cloudir.analysis.cells import LEAST_COVERAGE, Cell, Group
 from cloudir.analysis.filters import Filters
 from cloudir.analysis.intervals import (
     CONFIDENCE,
-    FEWEST_ITEMS,
     figure,
     interval_of,
     resampled_means,
@@ -24,7 +24,8 @@ from cloudir.store.session import Session
 
 __all__ = ["Filters", "Standing", "board", "standings"]
 
-LEAST_COVERAGE = 0.95
+# Means that are closer than this differ only in how they were summed.
+_TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -83,109 +84,64 @@ def board(session: Session, filters: Filters) -> list[Standing]:
 
 
 def standings(results: Results, source: str, mode: Mode | None = None) -> list[Standing]:
-    rows: list[Standing] = []
+    rows = []
     for task, each_mode, metric in product(TASKS, [mode] if mode else MODES, results.signatures):
-        rows += _Board(results, task, each_mode, source, metric).standings()
+        cell = Cell(results, task, each_mode, source, metric)
+        found = [row for group in cell.groups() for row in _side_by_side(cell, group)]
+        rows += sorted(found, key=lambda r: (r.coverage < LEAST_COVERAGE, -r.top1, r.model))
     return rows
 
 
-class _Board:
-    def __init__(self, results: Results, task: Task, mode: Mode, source: str, metric: str) -> None:
-        self._results, self._metric = results, metric
-        self._names: dict[str, Any] = {"task": task, "mode": mode, "source": source}
-        self._asked = results.items.of(source, task)
-        runs = [run for run in results.runs if run.mode == mode and self._scored(run).any()]
-        if mode == "icl" and runs:
-            # Leave-one-out asks the pool too. The baselines stand beside every mode.
-            answered = np.logical_or.reduce([self._scored(run) for run in runs])
-            self._asked &= answered | (results.items.split == "test")
-            runs += [r for r in results.runs if r.model.is_baseline and r.mode != mode]
-        self._runs = [run for run in runs if self._scored(run).any()]
-
-    def standings(self) -> list[Standing]:
-        complete = [run for run in self._runs if self._coverage(run) >= LEAST_COVERAGE]
-        shared = np.logical_and.reduce([self._asked, *map(self._scored, complete)])
-        together = complete if shared.any() else []
-        is_ranked = bool(shared.sum() >= FEWEST_ITEMS)
-        rows = _best_first(self._side_by_side(together, shared, is_ranked)) if together else []
-        return rows + _best_first(
-            row
-            for run in self._runs
-            if run not in together
-            for row in self._side_by_side([run], self._scored(run), is_ranked=False)
+def _side_by_side(cell: Cell, group: Group) -> Iterator[Standing]:
+    metric, items, judge = cell.metric, group.items, cell.judge()
+    top1 = np.column_stack([run.top1[metric][items] for run in group.runs])
+    top5 = np.column_stack([run.top5[metric][items] for run in group.runs])
+    means1, means5 = resampled_means(top1), resampled_means(top5)
+    baselines = cell.results.baselines(metric, items)
+    baseline = max(baselines, key=lambda run: run.top1[metric][items].mean(), default=None)
+    floor = baseline.top1[metric][items] if baseline else np.zeros(len(top1))
+    floor_means = resampled_means(floor)
+    tiers = "+".join(sorted(set(cell.results.items.tier[items])))
+    for place, run in enumerate(group.runs):
+        fields: dict[str, Any] = _estimate("top1", top1[:, place], means1[:, place])
+        fields |= _estimate("top5", top5[:, place], means5[:, place])
+        ranks = _ranks(place, top1.mean(axis=0), means1)
+        fields |= ranks if group.is_ranked else dict.fromkeys(ranks)
+        if baseline and not run.model.is_baseline:
+            fields |= _estimate("margin", top1[:, place] - floor, means1[:, place] - floor_means)
+            fields["baseline"] = baseline.model.name
+        if judge:
+            fields |= _judgement(judge, run, items)
+        yield Standing(
+            task=cell.task,
+            mode=cell.mode,
+            source=cell.source,
+            metric=metric,
+            model=run.model.name,
+            items=len(top1),
+            coverage=figure(cell.coverage(run)),
+            answers=figure(run.answers[items].mean()),
+            words=figure(run.words[items].mean()),
+            failed=figure(run.failed[items].mean()),
+            dollars=figure(run.dollars[items].sum()),
+            is_baseline=run.model.is_baseline,
+            open_weights=run.model.open_weights,
+            cutoff=run.model.cutoff,
+            tiers=tiers,
+            signature=cell.results.signatures[metric],
+            **fields,
         )
 
-    def _scored(self, run: Run) -> Mask:
-        return self._asked & run.scored(self._metric)
 
-    def _coverage(self, run: Run) -> float:
-        return float(self._scored(run).sum() / self._asked.sum())
-
-    def _side_by_side(
-        self, runs: Sequence[Run], items: Mask, is_ranked: bool
-    ) -> Iterator[Standing]:
-        metric, count = self._metric, int(items.sum())
-        top1 = np.column_stack([run.top1[metric][items] for run in runs])
-        top5 = np.column_stack([run.top5[metric][items] for run in runs])
-        means = np.array([figure(mean) for mean in top1.mean(axis=0)])
-        means1, means5 = resampled_means(top1), resampled_means(top5)
-        beats = _beats(means1)
-        baselines = self._results.baselines(metric, items)
-        baseline = max(baselines, key=lambda run: run.top1[metric][items].mean(), default=None)
-        floor = resampled_means(baseline.top1[metric][items]) if baseline else None
-        tiers = "+".join(sorted(set(self._results.items.tier[items])))
-        judge = self._judge()
-        for place, run in enumerate(runs):
-            ranks = {
-                "rank": 1 + int((means > means[place]).sum()),
-                "best_rank": 1 + int(beats[:, place].sum()),
-                "worst_rank": len(runs) - int(beats[place].sum()),
-            }
-            fields: dict[str, Any] = ranks if is_ranked else dict.fromkeys(ranks)
-            fields |= _estimate("top1", top1[:, place], means1[:, place])
-            fields |= _estimate("top5", top5[:, place], means5[:, place])
-            if baseline and floor is not None and not run.model.is_baseline:
-                lead = top1[:, place] - baseline.top1[metric][items]
-                fields |= _estimate("margin", lead, means1[:, place] - floor)
-                fields["baseline"] = baseline.model.name
-            if judge:
-                fields |= _judgement(judge, run, items)
-            yield Standing(
-                **self._names,
-                **fields,
-                metric=metric,
-                model=run.model.name,
-                items=count,
-                coverage=figure(self._coverage(run)),
-                answers=figure(run.answers[items].mean()),
-                words=figure(run.words[items].mean()),
-                failed=figure(run.failed[items].mean()),
-                dollars=figure(run.dollars[items].sum()),
-                is_baseline=run.model.is_baseline,
-                open_weights=run.model.open_weights,
-                cutoff=run.model.cutoff,
-                tiers=tiers,
-                signature=self._results.signatures[metric],
-            )
-
-    def _judge(self) -> Judge | None:
-        """Judges are never mixed: the one with most verdicts here, or else the latest."""
-
-        def verdicts(judge: Judge) -> int:
-            given = [run.correct[judge.name] for run in self._runs if judge.name in run.correct]
-            return sum(int(np.isfinite(each[self._asked]).sum()) for each in given)
-
-        return max(filter(verdicts, self._results.judges), key=verdicts, default=None)
-
-
-def _best_first(rows: Iterator[Standing]) -> list[Standing]:
-    return sorted(rows, key=lambda row: (-row.top1, row.model))
-
-
-def _beats(means: Values) -> Mask:
-    """Whether the interval of row model's lead over column model lies wholly above zero."""
-    leads = means[:, :, None] - means[:, None, :]
-    return np.asarray((leads > 1e-9).mean(axis=0) > (1 + CONFIDENCE) / 2)
+def _ranks(place: int, means: Values, resampled: Values) -> dict[str, int]:
+    """One model is clearly above another if the interval of its lead lies wholly above zero."""
+    leads = resampled[:, [place]] - resampled
+    clearly = (1 + CONFIDENCE) / 2
+    return {
+        "rank": 1 + int((means - means[place] > _TIE).sum()),
+        "best_rank": 1 + int(((leads < -_TIE).mean(axis=0) > clearly).sum()),
+        "worst_rank": len(means) - int(((leads > _TIE).mean(axis=0) > clearly).sum()),
+    }
 
 
 def _estimate(name: str, scores: Values, resampled: Values) -> dict[str, float | None]:

@@ -32,7 +32,7 @@ class Items:
 
     def of(self, source: str, task: Task) -> Mask:
         of_source = ~self.private if source == ALL else self.source == source
-        return np.logical_and(of_source, self.task == task)
+        return np.asarray(of_source & (self.task == task))
 
     def sources(self, private: bool) -> list[str]:
         return sorted(set(self.source[self.private == private]))
@@ -142,10 +142,10 @@ def _runs(
                     for key, cell in row.items()
                 }
 
-    runs = {
-        (row["model"], row["mode"]): Run(**row | {"model": models[row["model"]]})
-        for row in rows("results.answers")
-    }
+    runs = {}
+    for row in rows("results.answers"):
+        name = row.pop("model")
+        runs[name, row["mode"]] = Run(models[name], **row)
     for row in rows("results.scores", metric=filters.metric):
         run = runs[row["model"], row["mode"]]
         run.top1[row["metric"]], run.top5[row["metric"]] = row["top1"], row["top5"]

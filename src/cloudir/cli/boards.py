@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from cloudir.analysis.cells import LEAST_COVERAGE
 from cloudir.analysis.intervals import FEWEST_ITEMS
-from cloudir.analysis.leaderboard import LEAST_COVERAGE, Standing
+from cloudir.analysis.leaderboard import Standing
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.grids import explain, number, scope, show_grid, with_interval
 from cloudir.scoring.metrics import METRICS

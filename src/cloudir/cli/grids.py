@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from rich import box
@@ -13,12 +13,12 @@ from rich.text import Text
 from cloudir.analysis.filters import ALL
 from cloudir.cli.output import WIDTH, Format, note, printable, show_rows
 
-_WRAPPED = ("model", "finding")
-_WORDS = (*_WRAPPED, "source", "task", "mode", "metric")
+_WRAPPED = ("model", "finding", "incident")
+_WORDS = (*_WRAPPED, "item", "source", "task", "mode", "metric")
 
 
 def show_records(kind: type[Any], records: Sequence[Any], form: Format) -> None:
-    show_rows([vars(record) for record in records], form, [field.name for field in fields(kind)])
+    show_rows([*map(asdict, records)], form, [field.name for field in fields(kind)])
 
 
 def show_grid(title: str, *sections: Sequence[Mapping[str, str]]) -> None:

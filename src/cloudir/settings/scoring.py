@@ -9,3 +9,4 @@ class ScoringSettings(Section):
     bertscore_model: str = "distilbert/distilbert-base-uncased"
     bertscore_layer: PositiveInt = 5
     half_precision: bool = True
+    judge: str | None = None

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Literal, cast
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -18,7 +18,7 @@ from cloudir.cli.filtering import (
 )
 from cloudir.cli.options import FormatOption, ModeOption, ReleaseOption, SourcesOption, TaskOption
 from cloudir.cli.output import Format, note
-from cloudir.records import LIVE, Tier
+from cloudir.records import LIVE
 from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.settings import Settings, load_settings
 from cloudir.store.snapshot import reading
@@ -55,7 +55,7 @@ def leaderboard(
         task=task,
         mode=mode,
         models=tuple(models or ()),
-        tiers=cast(tuple[Tier, ...], tuple(tiers or ())),
+        tiers=tuple(tiers or ()),
         failure_type=failure_type,
         since=since,
         until=until,
@@ -78,10 +78,11 @@ def _show(
     from cloudir.cli.boards import show_cutoff_changes, show_months, show_standings
     from cloudir.cli.grids import show_records
 
-    kind, analyse, show = {
+    views: dict[Breakdown | None, tuple[Any, ...]] = {
         "cutoff": (CutoffChange, by_cutoff, show_cutoff_changes),
         "month": (MonthlyScore, by_month, show_months),
-    }.get(by or "", (Standing, standings, show_standings))
+    }
+    kind, analyse, show = views.get(by, (Standing, standings, show_standings))
     metric = filters.metric or MAIN_METRIC
     # A table goes by one metric, and the ranking has room for the others beside it.
     wanted = filters.metric if form != "table" else None if kind is Standing else metric

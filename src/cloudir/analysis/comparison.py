@@ -1,0 +1,136 @@
+"""Two models, or two modes of one, compared item by item."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from cloudir.analysis.intervals import figure, mean_interval
+from cloudir.analysis.results import Items, Mask, Results, Run, Values
+from cloudir.analysis.significance import ALPHA, holm, permutation_p, smallest_visible
+from cloudir.records import MODES, TASKS, Mode, Task
+
+_LARGEST_GAPS = 5
+
+
+@dataclass(frozen=True)
+class Side:
+    """A model in one mode or, with none, in each mode that both sides have."""
+
+    model: str
+    mode: Mode | None = None
+
+
+@dataclass(frozen=True)
+class Gap:
+    item_id: str
+    source: str
+    incident_id: str
+    a_top1: float
+    b_top1: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Top1 on the items that both answered. `difference` is a less b."""
+
+    task: Task
+    source: str
+    metric: str
+    a: str
+    a_mode: Mode
+    b: str
+    b_mode: Mode
+    items: int
+    a_top1: float
+    b_top1: float
+    difference: float
+    difference_low: float | None
+    difference_high: float | None
+    p_value: float
+    p_corrected: float
+    comparisons: int
+    different: bool
+    smallest_visible: float | None
+    largest_gaps: tuple[Gap, ...]
+
+
+@dataclass(frozen=True)
+class _Paired:
+    task: Task
+    metric: str
+    a: Run
+    b: Run
+    items: Mask
+
+    def scores(self, run: Run) -> Values:
+        return run.top1[self.metric][self.items]
+
+    @property
+    def differences(self) -> Values:
+        return self.scores(self.a) - self.scores(self.b)
+
+
+def compare(results: Results, source: str, a: Side, b: Side) -> list[Comparison]:
+    """A row for each task, mode and metric, with p-values corrected for all the rows together."""
+    pairs = [
+        _Paired(task, metric, one, other, shared)
+        for task, (one, other), metric in product(TASKS, _runs(results, a, b), results.signatures)
+        if (shared := results.items.of(source, task) & one.scored(metric) & other.scored(metric)).any()
+    ]
+    p_values = [permutation_p(pair.differences) for pair in pairs]
+    rows = []
+    for pair, p_value, corrected in zip(pairs, p_values, holm(p_values), strict=True):
+        low, high = mean_interval(pair.differences)
+        smallest = smallest_visible(pair.differences, len(pairs))
+        rows.append(
+            Comparison(
+                task=pair.task,
+                source=source,
+                metric=pair.metric,
+                a=pair.a.model.name,
+                a_mode=pair.a.mode,
+                b=pair.b.model.name,
+                b_mode=pair.b.mode,
+                items=int(pair.items.sum()),
+                a_top1=figure(pair.scores(pair.a).mean()),
+                b_top1=figure(pair.scores(pair.b).mean()),
+                difference=figure(pair.differences.mean()),
+                difference_low=low,
+                difference_high=high,
+                p_value=figure(p_value),
+                p_corrected=figure(corrected),
+                comparisons=len(pairs),
+                different=corrected <= ALPHA,
+                smallest_visible=None if smallest is None else figure(smallest),
+                largest_gaps=_largest_gaps(pair, results.items),
+            )
+        )
+    return rows
+
+
+def _runs(results: Results, a: Side, b: Side) -> list[tuple[Run, Run]]:
+    def run_of(side: Side, mode: Mode) -> Run | None:
+        own = (run for run in results.runs if run.model.name == side.model)
+        # A baseline stands beside every mode.
+        return next((r for r in own if r.model.is_baseline or r.mode == mode), None)
+
+    found = (
+        (run_of(a, a.mode or b.mode or mode), run_of(b, b.mode or a.mode or mode)) for mode in MODES
+    )
+    return list(dict.fromkeys((one, other) for one, other in found if one and other))
+
+
+def _largest_gaps(pair: _Paired, items: Items) -> tuple[Gap, ...]:
+    sizes, positions = np.abs(pair.differences).round(4), np.flatnonzero(pair.items)
+    largest = [place for place in np.argsort(-sizes, kind="stable")[:_LARGEST_GAPS] if sizes[place]]
+    return tuple(
+        Gap(
+            item_id=items.item_id[position],
+            source=items.source[position],
+            incident_id=items.incident_id[position],
+            a_top1=figure(pair.a.top1[pair.metric][position]),
+            b_top1=figure(pair.b.top1[pair.metric][position]),
+        )
+        for position in positions[largest]
+    )

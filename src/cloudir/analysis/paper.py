@@ -1,0 +1,150 @@
+"""The tables of the paper's research questions, from this home's own results."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import get_args
+
+import numpy as np
+
+from cloudir.analysis.cells import Cell
+from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.intervals import figure, mean_interval, share_interval
+from cloudir.analysis.results import Mask, Results, Run, Values, load_results
+from cloudir.analysis.timeline import by_cutoff
+from cloudir.analysis.typesetting import Estimate, Row, Table
+from cloudir.records import TASKS, VERDICTS, Task, Tier
+from cloudir.scoring.metrics import MAIN_METRIC
+from cloudir.scoring.metrics.bleu4 import corpus_bleu
+from cloudir.store.session import Session
+
+_CAPTIONS = {
+    "dataset": "The dataset: incidents, items, mean lengths in words, and items by label tier.",
+    "rq1": "RQ1: root causes, zero-shot.",
+    "rq2": "RQ2: mitigations, zero-shot.",
+    "rq3": "RQ3: zero-shot and in-context learning (icl), on the same test items.",
+    "rq4": "RQ4: first-ranked answers by verdict, in percent of those judged.",
+    "contamination": (
+        f"Top1 by {MAIN_METRIC} before and after each model's cutoff. Excess is its change less "
+        "the baselines' on the same items."
+    ),
+}
+
+
+def paper_tables(session: Session, filters: Filters, sources: Sequence[str] = ()) -> list[Table]:
+    """For the named sources or, with none, for each public source and all of them together."""
+    results, release = load_results(session, filters), filters.release
+    sources = list(dict.fromkeys(sources)) or [*results.items.sources(private=False), ALL]
+    rows: dict[str, Sequence[Row]] = {
+        "dataset": session.rows("tables.dataset", sources=sources),
+        "rq1": [*_zero_shot(session, release, results, sources, "root_cause")],
+        "rq2": [*_zero_shot(session, release, results, sources, "mitigation")],
+        "rq3": [*_in_context(results, sources)],
+        "rq4": [*_verdicts(session, release, results, sources)],
+        "contamination": [*_contamination(results, sources)],
+    }
+    data = f"release {release}" if release else "current data"
+    tiers = "+".join(tier for tier in get_args(Tier) if any(row[tier] for row in rows["dataset"]))
+    basis = f"CloudIR Live, {data}, {tiers} labels. ± is half the 95% interval."
+    return [
+        Table(name, f"{caption} {basis if rows[name] else 'No results yet.'}", rows[name])
+        for name, caption in _CAPTIONS.items()
+    ]
+
+
+def _zero_shot(
+    session: Session, release: str, results: Results, sources: Sequence[str], task: Task
+) -> Iterator[Row]:
+    firsts = session.rows("tables.first_answers", release=release, task=task)
+    texts = {(row["model"], row["position"]): (row["answer"], row["reference"]) for row in firsts}
+    for source in sources:
+        cell = Cell(results, task, "zero-shot", source, MAIN_METRIC)
+        for run, group in ((run, group) for group in cell.groups() for run in group.runs):
+            pairs = [texts[run.model.name, position] for position in np.flatnonzero(group.items)]
+            yield {
+                "source": source,
+                "model": run.model.name,
+                "items": len(pairs),
+                "coverage": figure(100 * cell.coverage(run)),
+                "words": figure(run.words[group.items].mean()),
+                "corpus_bleu_top1": figure(corpus_bleu(*zip(*pairs, strict=True))),
+                **{
+                    f"{metric}_{top}": _estimate(_scores(run, top, metric, group.items))
+                    for metric, top in product(results.signatures, ("top1", "top5"))
+                },
+            }
+
+
+def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
+    zero_shot = {run.model: run for run in results.runs if run.mode == "zero-shot"}
+    for task, source in product(TASKS, sources):
+        cell = Cell(results, task, "icl", source, MAIN_METRIC)
+        for run, group in ((run, group) for group in cell.groups() for run in group.runs):
+            # A model that was never asked zero-shot still shows its icl scores.
+            plain = zero_shot.get(run.model)
+            both = group.items & plain.scored(MAIN_METRIC) if plain else group.items
+            items = both if both.any() else group.items
+            for top in ("top1", "top5"):
+                names = {"task": task, "source": source, "model": run.model.name, "score": top}
+                cells = {}
+                for metric in results.signatures:
+                    before = _scores(plain, top, metric, items)
+                    after = _scores(run if run.mode == "icl" else None, top, metric, items)
+                    cells[f"{metric}_zero_shot"] = _estimate(before)
+                    cells[f"{metric}_icl"] = _estimate(after)
+                    cells[f"{metric}_gain"] = _estimate(after - before)
+                yield {**names, "items": int(items.sum()), **cells}
+
+
+def _verdicts(
+    session: Session, release: str, results: Results, sources: Sequence[str]
+) -> Iterator[Row]:
+    agreements = {judge.name: judge.agreement for judge in results.judges}
+    for row in session.rows("tables.verdicts", release=release, sources=sources):
+        verdicts, judge = row.pop("verdicts"), row.pop("judge")
+        judged = sum(verdict is not None for verdict in verdicts)
+        correct = sum(verdicts.count(name) for name in VERDICTS if name.startswith("correct"))
+        low, high = share_interval(correct, judged)
+        yield {
+            **row,
+            "judged_by": judge or "people",
+            "agreement_with_people": _percent(agreements.get(judge)),
+            "judged": judged,
+            "unjudged": len(verdicts) - judged,
+            "correct": Estimate(_percent(correct, judged), _percent(low), _percent(high)),
+            **{name: _percent(verdicts.count(name), judged) for name in VERDICTS},
+        }
+
+
+def _contamination(results: Results, sources: Sequence[str]) -> Iterator[Row]:
+    for row in dict.fromkeys(row for source in sources for row in by_cutoff(results, source)):
+        if row.metric == MAIN_METRIC:
+            yield {
+                "task": row.task,
+                "source": row.source,
+                "model": row.model,
+                "mode": row.mode,
+                "cutoff": str(row.cutoff),
+                "items_before": row.items_before,
+                "items_after": row.items_after,
+                "before": row.before,
+                "after": row.after,
+                "change": row.change,
+                "baseline_change": row.baseline_change,
+                "excess": Estimate(row.excess, row.excess_low, row.excess_high),
+            }
+
+
+def _scores(run: Run | None, top: str, metric: str, items: Mask) -> Values:
+    by_metric = {} if run is None else run.top1 if top == "top1" else run.top5
+    return by_metric.get(metric, np.full(len(items), np.nan))[items]
+
+
+def _estimate(scores: Values) -> Estimate:
+    """Blank unless every item has a score, so that all of a row rests on the same items."""
+    if np.isnan(scores).any():
+        return Estimate()
+    return Estimate(figure(scores.mean()), *mean_interval(scores))
+
+
+def _percent(part: float | None, whole: float = 1) -> float | None:
+    return figure(100 * part / whole) if part is not None and whole else None

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cloudir.analysis.filters import Filters
+from cloudir.cli.app import READ, app
+from cloudir.cli.filtering import SinceOption, TiersOption, UntilOption, check_filters
+from cloudir.cli.options import ReleaseOption, SourcesOption
+from cloudir.cli.output import note
+from cloudir.errors import BadInputError
+from cloudir.records import LIVE
+from cloudir.settings import load_settings
+from cloudir.store.snapshot import reading
+
+
+@app.command(rich_help_panel=READ)
+def tables(
+    folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path("tables"),
+    release: ReleaseOption = None,
+    sources: SourcesOption = None,
+    tiers: TiersOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+) -> None:
+    """Write the tables of RQ1 to RQ4 and of the dataset, as Markdown, CSV and LaTeX."""
+    from cloudir.analysis.paper import paper_tables
+
+    settings, folder = load_settings(), folder.expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise BadInputError(f"{folder} is a file. Name a folder to write the tables into.")
+    filters = Filters(release=release or LIVE, tiers=tuple(tiers or ()), since=since, until=until)
+    with reading(settings.home) as session:
+        check_filters(session, settings, filters, sources or ())
+        made = paper_tables(session, filters, sources or ())
+    if not any(table.rows for table in made):
+        raise BadInputError(
+            "There are no items to make tables of. Run cloudir refresh, widen the filters, or "
+            "name a private source with --source."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    for table in made:
+        print(*table.write(folder), sep="\n")
+    if empty := [table.name for table in made if not table.rows]:
+        note(
+            f"No results yet for {', '.join(empty)}. rq3 needs a model's icl answers, rq4 verdicts "
+            "(cloudir judge), and contamination a model with a cutoff."
+        )
