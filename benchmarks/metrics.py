@@ -1,6 +1,6 @@
 """The four metrics against their libraries called the usual way: same scores, and how much quicker.
 
-    python benchmarks/metrics.py HOME [--pairs 2000]
+    python benchmarks/metrics.py HOME [--pairs 2000] [--cpu-time]
 
 HOME is a crawled home. Each of its references gets five answers, as a model would give, and every
 answer is another text: one to three sentences in a row of a real report. No answer comes twice, so
@@ -63,17 +63,21 @@ def usual_scorers():
     }
 
 
-def timed(scorer, answers, references):
-    start = time.perf_counter()
+def timed(clock, scorer, answers, references):
+    start = clock()
     scores = list(scorer(answers, references))
-    return scores, time.perf_counter() - start
+    return scores, clock() - start
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home")
     parser.add_argument("--pairs", type=int, default=2000)
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="for a busy machine; set OMP_NUM_THREADS=1 too"
+    )
     options = parser.parse_args()
+    clock = time.process_time if options.cpu_time else time.perf_counter
     answers, references = real_pairs(options.home, options.pairs)
     ours, usual = {name: metric(name).scorer(SETTINGS) for name in METRICS}, usual_scorers()
     device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -83,10 +87,10 @@ def main():
     totals = [0.0, 0.0]
     for name in METRICS:
         for scorer in (ours[name], usual[name]):
-            timed(scorer, ["A first call loads what it needs."], ["So it is not timed."])
+            timed(clock, scorer, ["A first call loads what it needs."], ["So it is not timed."])
         # Ours goes first, so whatever the libraries cache works for the other side.
-        scores, seconds = timed(ours[name], answers, references)
-        expected, usual_seconds = timed(usual[name], answers, references)
+        scores, seconds = timed(clock, ours[name], answers, references)
+        expected, usual_seconds = timed(clock, usual[name], answers, references)
         error = max(abs(a - b) for a, b in zip(scores, expected, strict=True))
         totals = [totals[0] + usual_seconds, totals[1] + seconds]
         ratio = usual_seconds / seconds

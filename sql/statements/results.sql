@@ -29,11 +29,12 @@ ORDER BY model;
 SELECT metric, signature FROM internal.metrics WHERE release = $release;
 
 -- name: scores
+-- Here and below, the lists of a row are in one order, whichever that is.
 SELECT
     model, mode, metric,
-    list(position ORDER BY position) AS positions,
-    list(top1 ORDER BY position) AS top1,
-    list(top5 ORDER BY position) AS top5
+    list(position) AS positions,
+    list(top1) AS top1,
+    list(top5) AS top5
 FROM internal.question_scores
 JOIN chosen_items USING (item_id, version)
 WHERE release = $release AND ($metric IS NULL OR metric = $metric)
@@ -54,11 +55,11 @@ bills AS (
 )
 SELECT
     model, mode,
-    list(position ORDER BY position) AS positions,
-    list(answers ORDER BY position) AS answers,
-    list(words ORDER BY position) AS words,
-    list(failed ORDER BY position) AS failed,
-    list(coalesce(dollars, 0) ORDER BY position) AS dollars
+    list(position) AS positions,
+    list(answers) AS answers,
+    list(words) AS words,
+    list(failed) AS failed,
+    list(coalesce(dollars, 0)) AS dollars
 FROM internal.active_questions
 JOIN chosen_items USING (item_id, version)
 JOIN replies USING (request)
@@ -92,8 +93,8 @@ ORDER BY max(judge.judged_at) DESC, name;
 -- name: verdicts
 SELECT
     model, mode, author AS judge,
-    list(position ORDER BY position) AS positions,
-    list(starts_with(verdict, 'correct') ORDER BY position) AS correct
+    list(position) AS positions,
+    list(starts_with(verdict, 'correct')) AS correct
 FROM internal.active_questions
 JOIN chosen_items USING (item_id, version)
 JOIN internal.answers USING (request)

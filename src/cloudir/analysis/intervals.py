@@ -32,7 +32,9 @@ def interval_of(means: Values, items: int) -> Interval:
     """From the resampled means of that many items. One item has no interval."""
     if items < 2:
         return None, None
-    low, high = np.quantile(means, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    # The same as np.quantile, which takes ten times as long.
+    places = (len(means) - 1) * np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2
+    low, high = np.interp(places, np.arange(len(means)), np.sort(means))
     return figure(low), figure(high)
 
 

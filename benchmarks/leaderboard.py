@@ -1,0 +1,113 @@
+"""How long `cloudir leaderboard` takes, from start to exit, as the store grows tenfold.
+
+    python benchmarks/leaderboard.py HOME [--items 2000]
+
+HOME is a crawled home, and is only read. In a scratch copy its sources are repeated until there
+are enough items. Eight models then answer every item ten times in both modes, no two answers alike,
+beside three baselines, with made-up scores by all four metrics.
+"""
+
+import argparse
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from cloudir.scoring.metrics import METRICS
+from cloudir.store.engine import run
+from cloudir.store.live import Store
+
+RESULTS = f"""
+DELETE FROM internal.drafts WHERE (version, task) NOT IN (
+    SELECT (version, task) FROM internal.current_items ORDER BY item_id LIMIT {{items}}
+);
+INSERT INTO internal.models (model, is_baseline, open_weights)
+SELECT 'model-' || range, range >= 8, true FROM range(11);
+INSERT INTO internal.setups (release, model, setup) SELECT '', model, 's' FROM internal.models;
+INSERT INTO internal.metrics SELECT '', name, name FROM unnest({list(METRICS)}) AS _(name);
+-- Without their keys, which a reader never uses and which take minutes to build.
+CREATE OR REPLACE TABLE internal.answers AS FROM internal.answers;
+CREATE OR REPLACE TABLE internal.pair_scores AS FROM internal.pair_scores;
+INSERT INTO internal.questions
+SELECT '', model, 's', mode, item_id, version, sha256(model || mode || item_id)[:16]
+FROM internal.models, unnest(['zero-shot', 'icl']) AS _(mode), internal.current_items
+WHERE mode = 'zero-shot' OR NOT is_baseline;
+INSERT INTO internal.usage
+    (model, purpose, request, prompt_tokens, cached_tokens, completion_tokens, dollars)
+SELECT model, mode, request, 300, 0, 600, 0.005 FROM internal.questions;
+INSERT INTO internal.answers (request, sample, rank, ranked_by, text, answer_hash, words, outcome)
+SELECT request, n, n, 'logprob', 'An answer.', sha256(request || n)[:16], 40, 'ok'
+FROM internal.questions, range(1, 11) AS _(n)
+ORDER BY request, n;
+INSERT INTO internal.pair_scores
+SELECT answer_hash, reference_hash, signature, hash(answer_hash, signature) % 100000 / 2500
+FROM internal.questions
+JOIN internal.answers USING (request)
+JOIN internal.item_versions USING (version)
+JOIN internal.metrics USING (release)
+WHERE rank <= 5
+ORDER BY signature, reference_hash, answer_hash;
+"""
+# What tells one copy's rows from another's.
+RENAMED = ("source", "label_id", "version")
+
+
+def repeat_sources(connection, copies):
+    tables = connection.sql(
+        "SELECT table_name, list(column_name) FROM duckdb_columns() WHERE schema_name = 'internal' "
+        "AND table_oid IN (SELECT table_oid FROM duckdb_tables()) AND table_name <> 'format' "
+        "GROUP BY ALL"
+    ).fetchall()
+    for table, columns in tables:
+        if renamed := [f"{name} || '-' || n AS {name}" for name in RENAMED if name in columns]:
+            run(
+                connection,
+                f"INSERT OR IGNORE INTO internal.{table} SELECT original.* REPLACE "
+                f"({', '.join(renamed)}) FROM internal.{table} original, range(1, {copies}) _(n)",
+            )
+
+
+def fill(crawled, home, items):
+    shutil.copytree(crawled / "store", home / "store", ignore=shutil.ignore_patterns("vault*"))
+    with Store(home).transaction() as session:
+        [(present,)] = session.connection.sql("SELECT count(*) FROM items").fetchall()
+        repeat_sources(session.connection, math.ceil(items / present))
+        run(session.connection, RESULTS.format(items=items))
+    Store(home).publish()
+
+
+def seconds(home):
+    """The best of three runs, and the items on the board."""
+    command = [sys.executable, "-m", "cloudir", "leaderboard"]
+    options = {"env": os.environ | {"CLOUDIR_HOME": str(home)}, "capture_output": True}
+    rows = json.loads(subprocess.run([*command, "--format", "json"], check=True, **options).stdout)
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        subprocess.run(command, check=True, **options)
+        times.append(time.perf_counter() - start)
+    return min(times), sum({row["task"]: row["items"] for row in rows}.values())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--items", type=int, default=2000)
+    options = parser.parse_args()
+    times = []
+    for items in (options.items, 10 * options.items):
+        with tempfile.TemporaryDirectory() as scratch:
+            fill(options.home, Path(scratch), items)
+            taken, shown = seconds(scratch)
+        times.append(taken)
+        print(f"{shown:,} items: {taken:.2f} s", flush=True)
+    print(f"ten times the data takes {times[1] / times[0]:.1f} times as long")
+
+
+if __name__ == "__main__":
+    main()
