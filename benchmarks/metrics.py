@@ -59,7 +59,9 @@ def usual_scorers():
         "bleu4": each_pair(lambda a, r: sentence_bleu(a.lower(), [r.lower()]).score),
         "rouge_l": each_pair(lambda a, r: 100 * rouge.score(r, a)["rougeL"].fmeasure),
         "meteor": each_pair(lambda a, r: 100 * meteor_score([words(r)], words(a))),
-        "bertscore": lambda answers, references: (100 * bert.score(answers, references)[2]).tolist(),
+        "bertscore": lambda answers, references: (
+            100 * bert.score(answers, references)[2]
+        ).tolist(),
     }
 
 

@@ -61,7 +61,11 @@ def test_the_rules_for_blank_short_long_and_non_latin_texts():
 
 @pytest.mark.parametrize(
     ("answer", "reference", "expected"),
-    [("Сбой сети", "сбой базы", 50), ("数据库故障", "数据库恢复", 60), ("DNS 장애", "dns 복구", 50)],
+    [
+        ("Сбой сети", "сбой базы", 50),
+        ("数据库故障", "数据库恢复", 60),
+        ("DNS 장애", "dns 복구", 50),
+    ],
 )
 def test_rouge_l_reads_other_scripts(answer, reference, expected):
     assert rouge_l(answer, reference) == pytest.approx(expected)

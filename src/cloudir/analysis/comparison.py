@@ -76,7 +76,9 @@ def compare(results: Results, source: str, a: Side, b: Side) -> list[Comparison]
     pairs = [
         _Paired(task, metric, one, other, shared)
         for task, (one, other), metric in product(TASKS, _runs(results, a, b), results.signatures)
-        if (shared := results.items.of(source, task) & one.scored(metric) & other.scored(metric)).any()
+        if (
+            shared := results.items.of(source, task) & one.scored(metric) & other.scored(metric)
+        ).any()
     ]
     p_values = [permutation_p(pair.differences) for pair in pairs]
     rows = []

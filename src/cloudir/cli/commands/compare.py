@@ -71,7 +71,8 @@ def compare(
         raise BadInputError(
             f"{names} have no scored item in common in {scope(source)}. Evaluate both on the same "
             "items, widen the filters, or name a private source with --source."
-            + " With --after-cutoff, each model needs a cutoff in its settings." * after_cutoff
+            + " With --after-cutoff, each model needs a cutoff in its settings."
+            * after_cutoff
         )
     if form == "table":
         _show(rows)

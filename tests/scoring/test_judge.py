@@ -1,0 +1,113 @@
+import csv
+import json
+
+import pytest
+
+from cloudir.scoring.judge import read_ruling
+from cloudir.settings.models import ModelSettings
+from cloudir.store.engine import run
+from tests.support.answers import add_answers
+from tests.support.chat_server import ChatServer, choice
+
+JUDGE = ("judge", "arbiter", "--model", "secret-name", "--task", "root_cause", "--format", "json")
+
+
+def rule(body):
+    case = json.loads(body["messages"][-1]["content"])
+    if case["answer"] == "Gibberish.":
+        return [choice("Looks fine to me!")]
+    verdict = "correct_precise" if case["answer"] == case["reference"] else "reasoning_error"
+    return [choice(json.dumps({"reason": "Because.", "verdict": verdict}))]
+
+
+@pytest.fixture
+def server(evaluated, configure):
+    """The judge, and answers that are right for one source, wrong for one and odd for the third."""
+    with ChatServer(rule) as server:
+        configure(server.entry("arbiter"))
+        wrong = {"nimbrel": "A wrong cause.", "orvane": "Gibberish."}
+        add_answers("secret-name", lambda item: [wrong.get(item.source, item.reference), "Second."])
+        yield server
+
+
+def standing(result):
+    assert result.code == 0, result.err
+    key = ("secret-name", "root_cause")
+    return next(row for row in json.loads(result.out) if (row["model"], row["task"]) == key)
+
+
+def test_verdicts_are_blind_paid_once_and_checked_against_people(
+    server, cloudir, store, sql, tmp_path
+):
+    count = dict(sql("SELECT source, count(*) FROM items WHERE task = 'root_cause' GROUP BY ALL"))
+    row = standing(cloudir(*JUDGE))
+    assert set(sql("SELECT source, verdict, correct FROM verdicts")) == {
+        ("quillforge", "correct_precise", True),
+        ("nimbrel", "reasoning_error", False),
+        ("orvane", "unjudged", None),
+    }
+    assert row["judged"] == count["quillforge"] + count["nimbrel"]
+    assert row["correct"] == pytest.approx(count["quillforge"] / row["judged"], abs=1e-4)
+    assert "secret-name" not in json.dumps(server.requests)
+    table = cloudir("leaderboard")
+    assert "unchecked" in table.err
+    assert max(map(len, table.out.splitlines())) <= 100
+
+    with store.transaction() as session:
+        run(
+            session.connection,
+            "INSERT INTO internal.verdicts SELECT * REPLACE ('person' AS kind, 'reader' AS author, "
+            "'correct_imprecise' AS verdict) FROM internal.verdicts",
+        )
+    again = standing(cloudir(*JUDGE))
+    assert len(server.requests) == sum(count.values())
+    assert (again["correct"], again["judge_checked"]) == (row["correct"], row["judged"])
+    assert again["judge_agreement"] == pytest.approx(row["correct"], abs=1e-4)
+    cloudir("tables", tmp_path)
+    rq4 = csv.DictReader((tmp_path / "rq4.csv").read_text("utf-8").splitlines())
+    assert {r["judged_by"]: float(r["correct"]) for r in rq4 if r["source"] == "all"} == {
+        "people": 100,
+        "arbiter": pytest.approx(100 * row["correct"], abs=0.01),
+    }
+
+
+def test_a_judge_that_fails_leaves_answers_for_next_time(server, cloudir, sql):
+    server.respond = lambda _: (401, {"error": {"message": "Bad key"}})
+    assert cloudir(*JUDGE, "--limit", 2).code == 1
+    assert sql("FROM verdicts") == []
+    server.respond = rule
+    assert cloudir(*JUDGE, "--limit", 2).code == 0
+    assert len(sql("FROM verdicts")) == 2
+
+
+def test_a_refusal_is_no_answer_without_being_read(server, cloudir, sql):
+    add_answers("refuser", lambda item: [("I cannot help.", "refused")])
+    assert cloudir("judge", "arbiter", "--model", "refuser").code == 0
+    assert (set(sql("SELECT verdict FROM verdicts")), server.requests) == ({("no_answer",)}, [])
+
+
+def test_a_judge_elsewhere_reads_a_private_source_only_if_allowed(
+    server, cloudir, store, sql, home, monkeypatch
+):
+    monkeypatch.setattr(ModelSettings, "is_local", property(lambda _: False))
+    with store.transaction() as session:
+        run(session.connection, "UPDATE internal.sources SET private = source = 'nimbrel'")
+    assert "allow_models under [sources.nimbrel]" in cloudir(*JUDGE).err
+    assert "A wrong cause." not in json.dumps(server.requests)
+    path, heading = home / "cloudir.toml", "[sources.nimbrel]\n"
+    path.write_text(path.read_text().replace(heading, f'{heading}allow_models = ["arbiter"]\n'))
+    cloudir(*JUDGE)
+    assert ("nimbrel",) in sql("SELECT source FROM verdicts")
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ('Here:\n```json\n{"reason": "x", "verdict": "hallucination"}\n```', "hallucination"),
+        ('{"reason": "x", "verdict": "incorrect"}', None),
+        ('{"reason": "cut off in the mid', None),
+        ("", None),
+    ],
+)
+def test_reading_a_reply(reply, verdict):
+    assert getattr(read_ruling(reply), "verdict", None) == verdict
