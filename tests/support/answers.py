@@ -7,7 +7,7 @@ from cloudir.tasks.score import score
 
 
 def add_answers(model, answer, mode="zero-shot", release=LIVE, dollars=0.0, **description):
-    """`answer(item)` gives texts or (text, outcome) pairs in rank order, or none to skip the item."""
+    """`answer(item)` gives texts or (text, outcome) pairs in rank order, or none to skip it."""
     settings = load_settings()
     key = {"release": release, "model": model, "setup": "setup"}
     questions, answers, usage = [], [], []

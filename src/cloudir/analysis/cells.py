@@ -53,6 +53,10 @@ class Cell:
             return alone
         return [Group(together, shared, is_ranked=bool(shared.sum() >= FEWEST_ITEMS)), *alone]
 
+    def entries(self) -> list[tuple[Run, Mask]]:
+        """Each run, with the items that it is scored on."""
+        return [(run, group.items) for group in self.groups() for run in group.runs]
+
     def judge(self) -> Judge | None:
         """Judges are never mixed: the one with most verdicts here and, of equals, the latest."""
 

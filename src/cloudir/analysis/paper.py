@@ -58,17 +58,17 @@ def _zero_shot(
     texts = {(row["model"], row["position"]): (row["answer"], row["reference"]) for row in firsts}
     for source in sources:
         cell = Cell(results, task, "zero-shot", source, MAIN_METRIC)
-        for run, group in ((run, group) for group in cell.groups() for run in group.runs):
-            pairs = [texts[run.model.name, position] for position in np.flatnonzero(group.items)]
+        for run, items in cell.entries():
+            pairs = [texts[run.model.name, position] for position in np.flatnonzero(items)]
             yield {
                 "source": source,
                 "model": run.model.name,
                 "items": len(pairs),
                 "coverage": figure(100 * cell.coverage(run)),
-                "words": figure(run.words[group.items].mean()),
+                "words": figure(run.words[items].mean()),
                 "corpus_bleu_top1": figure(corpus_bleu(*zip(*pairs, strict=True))),
                 **{
-                    f"{metric}_{top}": _estimate(_scores(run, top, metric, group.items))
+                    f"{metric}_{top}": _estimate(_scores(run, top, metric, items))
                     for metric, top in product(results.signatures, ("top1", "top5"))
                 },
             }
@@ -78,11 +78,11 @@ def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
     zero_shot = {run.model: run for run in results.runs if run.mode == "zero-shot"}
     for task, source in product(TASKS, sources):
         cell = Cell(results, task, "icl", source, MAIN_METRIC)
-        for run, group in ((run, group) for group in cell.groups() for run in group.runs):
+        for run, items in cell.entries():
             # A model that was never asked zero-shot still shows its icl scores.
             plain = zero_shot.get(run.model)
-            both = group.items & plain.scored(MAIN_METRIC) if plain else group.items
-            items = both if both.any() else group.items
+            both = items & plain.scored(MAIN_METRIC) if plain else items
+            items = both if both.any() else items
             for top in ("top1", "top5"):
                 names = {"task": task, "source": source, "model": run.model.name, "score": top}
                 cells = {}

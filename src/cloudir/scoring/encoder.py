@@ -76,8 +76,8 @@ class Encoder:
         for width, alike in by_width.items():
             size = max(1, self.tuning.batch_tokens // max(1, width))
             for start in range(0, len(alike), size):
-                batch, tokens = zip(*alike[start : start + size], strict=True)
-                yield from zip(batch, self._embed_batch(tokens, width), strict=True)
+                batch, ids = zip(*alike[start : start + size], strict=True)
+                yield from zip(batch, self._embed_batch(ids, width), strict=True)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         if not texts:
@@ -114,7 +114,7 @@ class Encoder:
 def _drop_later_layers(model: Any, settings: ScoringSettings) -> None:
     depth = model.config.num_hidden_layers
     lists = (module for module in model.modules() if isinstance(module, torch.nn.ModuleList))
-    layers = next((each for each in lists if len(each) == depth), [])
+    layers: Any = next((each for each in lists if len(each) == depth), [])
     if model.config.is_encoder_decoder or not layers:
         raise CloudirError(
             f"{settings.bertscore_model} is not a plain stack of encoder layers. Set "

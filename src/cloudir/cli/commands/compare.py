@@ -81,7 +81,7 @@ def compare(
 
 
 def _sides(a: str, b: str, mode: Mode | None) -> list[tuple[str, Mode | None]]:
-    sides = []
+    sides: list[tuple[str, Mode | None]] = []
     for text in (a, b):
         model, _, named = text.partition(":")
         check_names("mode", [named] if named else [], MODES)
