@@ -1,4 +1,4 @@
-"""A home with all that publishing must cope with: a paid model, hostile text and a private source."""
+"""A home with what publishing must cope with: a paid model, hostile text and a private source."""
 
 import shutil
 from datetime import UTC, datetime, timedelta
@@ -7,13 +7,17 @@ import pytest
 
 from cloudir.flows.crawl import curate
 from cloudir.models.selection import Selection
+from cloudir.publishing.creation import create
 from cloudir.records import LIVE, Incident, Label
 from cloudir.settings import load_settings
+from cloudir.sources.report import Post, compose
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
 from cloudir.tasks.predict import predict
 from cloudir.tasks.score import score
+from cloudir.tasks.site import write_site
+from tests.support.browser import browser, chromium  # noqa: F401
 from tests.support.chat_server import ChatServer, choice
 from tests.support.publishing import ANSWER, HOSTILE, SECRET
 
@@ -29,8 +33,7 @@ def _add_report(session, source, incident_id, title, cause):
         "resolved",
         began,
         began + timedelta(hours=1),
-        f"{title}\n{summary}\n{cause}",
-        (),
+        *compose(title, [Post(began, "resolved", f"{summary}\n{cause}")]),
         has_final_report=True,
     )
     append_revisions(session, source, [incident])
@@ -39,16 +42,16 @@ def _add_report(session, source, incident_id, title, cause):
 
 
 @pytest.fixture(scope="session")
-def busy_once(tmp_path_factory, evaluated_once):
+def busy_once(tmp_path_factory, crawled_once):
     home = tmp_path_factory.mktemp("busy")
-    shutil.copytree(evaluated_once, home, dirs_exist_ok=True)
+    shutil.copytree(crawled_once, home, dirs_exist_ok=True)
     with Store(home).transaction() as session:
         vendor = {"vendor": SECRET, "private": True}
         session.append("sources", [{"source": SECRET, "kind": "imported"} | vendor])
         cause = f"The {SECRET} ledger filled its volume after a retention job was switched off."
         _add_report(session, SECRET, f"{SECRET}-1", f"Trouble at {SECRET}", cause)
         cause = f"=A proxy rule held {HOSTILE} and so rejected every signed request."
-        _add_report(session, "quillforge", "../odd id", f"Uploads {HOSTILE} refused", cause)
+        _add_report(session, "quillforge", "../odd?id", f"Uploads {HOSTILE} refused", cause)
 
     def respond(body):
         is_icl = len(str(body["messages"])) > 1500
@@ -64,7 +67,8 @@ def busy_once(tmp_path_factory, evaluated_once):
         curate(settings)
         for name in settings.chosen_models():
             predict.fn(settings, name, Selection())
-        score.fn(settings, "rouge_l", LIVE)
+        for metric in ("rouge_l", "bleu4"):
+            score.fn(settings, metric, LIVE)
     Store(home).publish()
     return home
 
@@ -72,3 +76,38 @@ def busy_once(tmp_path_factory, evaluated_once):
 @pytest.fixture
 def busy(home, busy_once):
     return shutil.copytree(busy_once, home, dirs_exist_ok=True)
+
+
+@pytest.fixture(scope="session")
+def published_once(tmp_path_factory, busy_once):
+    home = shutil.copytree(busy_once, tmp_path_factory.mktemp("published"), dirs_exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLOUDIR_HOME", str(home))
+        write_site.fn(load_settings())
+    return home
+
+
+@pytest.fixture
+def published(home, published_once):
+    """The busy home, after its first night."""
+    return shutil.copytree(published_once, home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def site(published_once):
+    return published_once / "site"
+
+
+@pytest.fixture(scope="session")
+def released_once(tmp_path_factory, busy_once):
+    home = shutil.copytree(busy_once, tmp_path_factory.mktemp("released"), dirs_exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLOUDIR_HOME", str(home))
+        create(load_settings(), "r1")
+    return home
+
+
+@pytest.fixture
+def released(home, released_once):
+    """The busy home, with the release r1."""
+    return shutil.copytree(released_once, home, dirs_exist_ok=True)

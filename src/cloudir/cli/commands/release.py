@@ -1,0 +1,65 @@
+from collections import Counter
+from dataclasses import asdict, fields
+from typing import Annotated
+
+import typer
+
+from cloudir.cli.app import DATA, app
+from cloudir.cli.options import FormatOption
+from cloudir.cli.output import note, show_rows
+from cloudir.records import LIVE
+from cloudir.settings import home_folder, load_settings
+from cloudir.store.snapshot import reading
+
+releases = typer.Typer(help="Pin a version of the dataset, to cite it.", no_args_is_help=True)
+app.add_typer(releases, name="release", rich_help_panel=DATA)
+
+
+@releases.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Its name for ever, such as 2026.03.")],
+    allow_shrink: Annotated[
+        bool,
+        typer.Option("--allow-shrink", help="Even if a source has lost items since the last one."),
+    ] = False,
+) -> None:
+    """Freeze the public, final items, with their examples, the prompts, baselines and metrics."""
+    from cloudir.publishing import creation
+
+    release = creation.create(load_settings(), name, allow_shrink=allow_shrink)
+    print(f"Created {name}: {len(release.items):,} items, content hash {release.content_hash}")
+    note(f"Fill its leaderboard with: cloudir evaluate --release {name}")
+
+
+@releases.command("list")
+def list_releases(form: FormatOption = "table") -> None:
+    """List the releases, newest first."""
+    with reading(home_folder()) as session:
+        rows = session.rows("releases.list")
+    if not rows:
+        note("There is no release yet. Make one with: cloudir release create NAME")
+    show_rows(rows, form)
+
+
+@releases.command()
+def diff(
+    old: Annotated[str, typer.Argument(help="A release.")],
+    new: Annotated[
+        str, typer.Argument(help="Another; if left out, what a release made now would hold.")
+    ] = LIVE,
+    form: FormatOption = "table",
+) -> None:
+    """List the items that were added, changed or removed."""
+    from cloudir.publishing import ledger
+    from cloudir.publishing.difference import Difference, changed_settings, item_differences
+
+    with reading(home_folder()) as session:
+        before = ledger.load(session, old)
+        differences = item_differences(before.items, ledger.final_items(session, new))
+        parts = changed_settings(before, ledger.load(session, new)) if new else []
+    if differences or form != "table":
+        show_rows([*map(asdict, differences)], form, [field.name for field in fields(Difference)])
+    counts = Counter(difference.change for difference in differences)
+    note("Items: " + ", ".join(f"{counts[c]:,} {c}" for c in ("added", "changed", "removed")) + ".")
+    if parts:
+        note(f"They also differ in: {', '.join(parts)}.")

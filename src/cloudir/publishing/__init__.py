@@ -1,0 +1,1 @@
+"""What leaves a home: releases, exports and the site. Private sources stay out of all three."""

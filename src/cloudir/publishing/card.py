@@ -1,0 +1,58 @@
+"""The dataset card: an export's README.md, whose header tells Hugging Face what to load."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from cloudir.publishing.release import PublicItem, Release
+
+_CONTENTS = {
+    "paper": "Labelled incidents in the JSON format of CloudIR-Bench, a file for each source.",
+    "prompts": "The questions that CloudIR Live puts to a model, without their references. "
+    "`cloudir import answers` scores any system's answers to them.",
+    "chat": "The pool's items as chats, for fine-tuning. No test item is among them, nor any "
+    "item that may tell of a test item's outage.",
+}
+_ITEMS = (
+    "Questions on real cloud incidents, each with the vendor's own answer: "
+    "what was the root cause, and what mitigated it?"
+)
+# Stated, since a column's type cannot be told from a split where it is empty or all digits.
+_FEATURES = dict.fromkeys(PublicItem.model_fields, "string") | {
+    "provisional": "bool",
+    "started_at": "timestamp[us, tz=UTC]",
+}
+
+
+def write_card(
+    folder: Path,
+    form: str,
+    files: Mapping[str, str],
+    items: Sequence[PublicItem],
+    release: Release | None,
+) -> None:
+    """`files` gives each split's path within the folder."""
+    templates = Environment(
+        loader=PackageLoader("cloudir.publishing"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["cell"] = _table_cell
+    text = templates.get_template("card.md.jinja").render(
+        contents=_CONTENTS.get(form, _ITEMS),
+        features=None if form in _CONTENTS else _FEATURES,
+        form=form,
+        files=files,
+        items=items,
+        release=release,
+        today=datetime.now(UTC).date(),
+    )
+    (folder / "README.md").write_text(text, encoding="utf-8")
+
+
+def _table_cell(text: str) -> str:
+    return re.sub(r"[\\|<>\[\]*_`&]", r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,63 @@
+"""Freeze the current data as a release, unless something is wrong with it."""
+
+import json
+from collections import Counter
+from datetime import UTC, datetime
+
+from cloudir.errors import BadInputError
+from cloudir.models import freezing as asking
+from cloudir.publishing import ledger
+from cloudir.publishing.release import PublicItem, Release
+from cloudir.scoring import freezing as scoring
+from cloudir.settings import Settings
+from cloudir.store.live import Store
+from cloudir.store.session import Session
+from cloudir.validation import gate
+
+
+def create(settings: Settings, name: str, *, allow_shrink: bool = False) -> Release:
+    store = Store(settings.home)
+    with store.transaction() as session:
+        _check_free(session, name)
+        items = ledger.final_items(session)
+        losses = [] if allow_shrink else _losses(session, items)
+    if not items:
+        raise BadInputError(
+            "There is nothing to release: no public item is final yet. Run cloudir crawl first."
+        )
+    if failures := gate.failures(store):
+        raise _refusal(name, "validation fails", failures, "Mend that, and run cloudir crawl.")
+    if losses:
+        way_out = "See cloudir release diff. If the loss is meant, pass --allow-shrink."
+        raise _refusal(name, "the dataset has shrunk", losses, way_out)
+    # Through JSON, so that the hash is of what will be read back.
+    frozen = json.loads(json.dumps([asking.freeze(settings, store), scoring.freeze(settings)]))
+    release = Release(name, datetime.now(UTC), items, *frozen)
+    with store.transaction() as session:
+        _check_free(session, name)
+        if ledger.final_items(session) != items:
+            raise BadInputError("The items changed while they were being frozen. Run this again.")
+        ledger.save(session, release, imported=False)
+    store.publish()
+    return release
+
+
+def _check_free(session: Session, name: str) -> None:
+    if ledger.holder_of(session, name):
+        raise BadInputError(f"The release {name} exists, and never changes. Choose another name.")
+
+
+def _losses(session: Session, items: tuple[PublicItem, ...]) -> list[str]:
+    """Source by source, since one source's growth would hide the loss of another."""
+    now = Counter(item.source for item in items)
+    return [
+        f"{source} has {now[source]:,} items, and had {count:,} in {last}"
+        for last in session.values("releases.newest_made_here")
+        for source, count in Counter(i.source for i in ledger.final_items(session, last)).items()
+        if now[source] < count
+    ]
+
+
+def _refusal(name: str, cause: str, details: list[str], way_out: str) -> BadInputError:
+    lines = [f"{name} was not created, because {cause}:", *(f"  {each}" for each in details)]
+    return BadInputError("\n".join([*lines, way_out]))

@@ -1,0 +1,67 @@
+"""Items as Parquet, JSON Lines or CSV, and back again without loss."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from cloudir.importing.files import read_bytes
+from cloudir.publishing.release import PublicItem
+from cloudir.spreadsheet import inert
+
+DataFormat = Literal["parquet", "jsonl", "csv"]
+
+_COLUMNS = pl.Schema(
+    dict.fromkeys(PublicItem.model_fields, pl.String())
+    | {"provisional": pl.Boolean(), "started_at": pl.Datetime("us", "UTC")}
+)
+_AS_TEXT = dict.fromkeys(_COLUMNS, pl.String())
+_WRITERS: dict[DataFormat, Callable[[pl.DataFrame, Path], object]] = {
+    "parquet": pl.DataFrame.write_parquet,
+    "jsonl": pl.DataFrame.write_ndjson,
+    "csv": pl.DataFrame.write_csv,
+}
+
+
+def file_name(split: str, form: DataFormat) -> str:
+    return f"data/{split}.{form}"
+
+
+def write_splits(folder: Path, items: Sequence[PublicItem], form: DataFormat) -> dict[str, str]:
+    """A file for each split that has items. Returns their paths within the folder."""
+    rows = [item.model_dump() for item in items]
+    if form == "csv":
+        rows = [{name: _guarded(cell) for name, cell in row.items()} for row in rows]
+    frame = pl.DataFrame(rows, schema=_COLUMNS)
+    paths = {split: file_name(split, form) for split in sorted({item.split for item in items})}
+    for split, path in paths.items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        _WRITERS[form](frame.filter(split=split), folder / path)
+    return paths
+
+
+def read_items(path: Path, form: DataFormat) -> list[PublicItem]:
+    data = read_bytes(path)  # given a path, Polars would expand any * or [ in it
+    if form == "parquet":
+        rows = pl.read_parquet(data).to_dicts()
+    elif form == "jsonl":
+        rows = pl.read_ndjson(data, schema=_AS_TEXT).to_dicts()
+    else:
+        guarded = pl.read_csv(data, infer_schema=False).to_dicts()
+        rows = [{name: _unguarded(cell) for name, cell in row.items()} for row in guarded]
+    return [PublicItem.model_validate(row) for row in rows]
+
+
+def _guarded(cell: object) -> object:
+    """Text that already looks guarded is guarded too, so that reading can undo it exactly."""
+    return f"'{cell}" if isinstance(cell, str) and _is_risky(cell) else cell
+
+
+def _unguarded(cell: str | None) -> str | None:
+    return cell.removeprefix("'") if cell and _is_risky(cell) else cell
+
+
+def _is_risky(text: str) -> bool:
+    bare = text.lstrip("'")
+    return inert(bare) != bare

@@ -1,0 +1,75 @@
+"""Write the public data, or a release, to a folder that others can load."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from cloudir.annotation.paper import export_paper
+from cloudir.errors import BadInputError
+from cloudir.models.prompts.export import question_rows
+from cloudir.publishing import ledger
+from cloudir.publishing.bundle import write_manifest
+from cloudir.publishing.card import write_card
+from cloudir.publishing.datafiles import DataFormat, write_splits
+from cloudir.publishing.paper import write_as_paper
+from cloudir.publishing.release import PublicItem
+from cloudir.publishing.training import chats, safe_pool
+from cloudir.records import LIVE
+from cloudir.settings import Settings
+from cloudir.store.snapshot import reading
+
+
+def export_to(
+    folder: Path,
+    settings: Settings,
+    form: DataFormat | Literal["paper", "prompts", "chat"],
+    release: str,
+) -> Sequence[PublicItem]:
+    """The items that were written."""
+    with reading(settings.home) as session:
+        frozen = None if release == LIVE else ledger.load(session, release)
+        items: Sequence[PublicItem] = frozen.items if frozen else ledger.public_items(session, LIVE)
+        if not items:
+            raise BadInputError("There is no public item to export. Run cloudir crawl first.")
+        with _filling(folder):
+            splits = {}
+            if form == "prompts":
+                rows = question_rows(settings, session, release)
+                splits["questions"] = _write_lines(folder / "questions.jsonl", rows)
+            elif form == "chat":
+                items = safe_pool(items)
+                rows = chats(settings, session, release, items)
+                splits["train"] = _write_lines(folder / "train.jsonl", rows)
+            elif form == "paper" and frozen:
+                write_as_paper(folder, items)
+            elif form == "paper":
+                export_paper(session, folder)
+            else:
+                splits = write_splits(folder, items, form)
+                if frozen:
+                    write_manifest(folder, frozen, form)
+            write_card(folder, form, splits, items, frozen)
+    return items
+
+
+@contextmanager
+def _filling(folder: Path) -> Iterator[None]:
+    """Nothing of the user's is overwritten, and a failure leaves nothing behind."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInputError(f"{folder} is not an empty folder. Give a new or an empty one.")
+    was_there = folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except BaseException:
+        for path in list(folder.iterdir()) if was_there else [folder]:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        raise
+
+
+def _write_lines(path: Path, rows: Sequence[dict[str, Any]]) -> str:
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
+    return path.name

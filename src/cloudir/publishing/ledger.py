@@ -1,0 +1,77 @@
+"""Releases in and out of the store. One that is stored never changes."""
+
+import json
+import re
+
+from cloudir.errors import BadInputError
+from cloudir.publishing.release import PublicItem, Release
+from cloudir.records import LIVE, text_hash
+from cloudir.settings import check_names
+from cloudir.store.session import Session
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+_KEPT_ELSEWHERE = {"input", "reference", "provisional"}
+
+
+def public_items(session: Session, release: str) -> tuple[PublicItem, ...]:
+    if release != LIVE:
+        check_names("release", [release], session.values("releases.names"))
+    return tuple(session.records(PublicItem, "releases.items", release=release))
+
+
+def final_items(session: Session, release: str = LIVE) -> tuple[PublicItem, ...]:
+    """What a release holds or, of the current data, would hold."""
+    return tuple(item for item in public_items(session, release) if not item.provisional)
+
+
+def load(session: Session, name: str) -> Release:
+    items = public_items(session, name)
+    [row] = session.rows("releases.named", release=name)
+    asking, scoring = json.loads(row["asking"]), json.loads(row["scoring"])
+    return Release(name, row["created_at"], items, asking, scoring)
+
+
+def holder_of(session: Session, name: str) -> str | None:
+    """The content hash of the release that has this name, if any. A bad name is refused."""
+    if not _NAME.fullmatch(name):
+        raise BadInputError(
+            f"{name!r} cannot name a release. Use up to 64 letters, digits, dots, dashes and "
+            "underscores, starting with a letter or a digit, such as 2026.03."
+        )
+    rows = session.rows("releases.named", release=name)
+    if rows and rows[0]["name"] != name:
+        raise BadInputError(
+            f"{name} differs only in case from the release {rows[0]['name']}. Choose another name."
+        )
+    return rows[0]["content_hash"] if rows else None
+
+
+def save(session: Session, release: Release, *, imported: bool) -> None:
+    key = {"release": release.name}
+    head = {
+        "content_hash": release.content_hash,
+        "created_at": release.created_at,
+        "imported": imported,
+        "asking": json.dumps(release.asking),
+        "scoring": json.dumps(release.scoring),
+    }
+    session.append("releases", [key | head])
+    session.append(
+        "release_items",
+        (
+            key | item.model_dump(exclude=_KEPT_ELSEWHERE) | {"version": item.version}
+            for item in release.items
+        ),
+    )
+    session.append(
+        "item_versions",
+        (
+            {
+                "version": item.version,
+                "input": item.input,
+                "reference": item.reference,
+                "reference_hash": text_hash(item.reference),
+            }
+            for item in release.items
+        ),
+    )

@@ -1,0 +1,55 @@
+"""The pool as chats to fine-tune on, less whatever may be telling of a test item's outage."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from cloudir.errors import BadInputError
+from cloudir.models.freezing import recipe_of
+from cloudir.models.prompts.export import training_chats
+from cloudir.publishing.release import PublicItem
+from cloudir.scoring.metrics.rouge_l import rouge_l
+from cloudir.settings import Settings
+from cloudir.settings.evaluation import Prompts
+from cloudir.store.session import Session
+
+# De-duplication misses some posts of an outage, and never looks across sources, though one
+# outage can reach several of them.
+_SAME_OUTAGE = timedelta(hours=48)
+_SAME_OUTAGE_ELSEWHERE = timedelta(hours=3)
+_NEAR_COPY = 80
+
+
+def safe_pool(items: Sequence[PublicItem]) -> list[PublicItem]:
+    """If one of an incident's items is in doubt, the other goes too."""
+    pool = [item for item in items if item.split == "pool"]
+    tests = [item for item in items if item.split == "test"]
+    in_doubt = {
+        (item.source, item.incident_id)
+        for item in pool
+        if any(_began_together(item, test) or _is_near_copy(item, test) for test in tests)
+    }
+    if safe := [item for item in pool if (item.source, item.incident_id) not in in_doubt]:
+        return safe
+    raise BadInputError("No pool item is clear of the test items' outages. Crawl more incidents.")
+
+
+def chats(
+    settings: Settings, session: Session, release: str, items: Sequence[PublicItem]
+) -> list[dict[str, Any]]:
+    """In a release's own prompts, whatever the settings say today."""
+    prompts = Prompts.model_validate(recipe_of(settings, session, release).prompts)
+    evaluation = settings.evaluation.model_copy(update={"prompts": prompts})
+    as_asked = settings.model_copy(update={"evaluation": evaluation})
+    return training_chats(as_asked, [item.as_item() for item in items])
+
+
+def _began_together(item: PublicItem, test: PublicItem) -> bool:
+    if not (item.started_at and test.started_at):
+        return False
+    window = _SAME_OUTAGE if item.source == test.source else _SAME_OUTAGE_ELSEWHERE
+    return abs(item.started_at - test.started_at) <= window
+
+
+def _is_near_copy(item: PublicItem, test: PublicItem) -> bool:
+    return rouge_l(item.reference, test.reference) >= _NEAR_COPY
