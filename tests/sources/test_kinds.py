@@ -1,0 +1,82 @@
+"""`examples/KIND/NAME.page` is an address and then a page; `NAME.json` is what it must give."""
+
+import html
+import json
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pytest
+from pydantic import TypeAdapter
+
+from cloudir.errors import BadInputError
+from cloudir.records import Incident
+from cloudir.settings.sources import kind_names
+from cloudir.sources.kind import Document, load_kind
+
+EXAMPLES = Path(__file__).parent / "examples"
+TODAY = datetime(2026, 6, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("kind", kind_names())
+def test_every_kind_has_examples_and_parses_them(kind):
+    pages = list((EXAMPLES / kind).glob("*.page"))
+    assert pages, f"Add an example to {EXAMPLES / kind}; docs/sources.md shows how."
+    for page in pages:
+        url, _, body = page.read_text(encoding="utf-8").partition("\n")
+        incidents = load_kind(kind).parse(Document(url, body, TODAY))
+        records = TypeAdapter(list[Incident]).dump_python(incidents, mode="json")
+        expected = json.loads(page.with_suffix(".json").read_text(encoding="utf-8"))
+        found = [{key: a[key] for key in b} for a, b in zip(records, expected, strict=True)]
+        assert found == expected, page.name
+
+
+@pytest.mark.parametrize("kind", kind_names())
+@pytest.mark.parametrize("body", ["", "{}", "<div id='app'>We have a new look.</div>"])
+def test_no_kind_takes_an_unknown_page_for_a_quiet_one(kind, body):
+    for link in load_kind(kind).entries("https://status.example", TODAY.date()):
+        with pytest.raises((ValueError, KeyError)):
+            load_kind(kind).links(Document(link.url, body, TODAY))
+
+
+def history_links(start, incidents=(), note="", as_page=False):
+    history = {
+        "page_status": {"page": {"created_at": "2025-02-10T00:00:00Z"}},
+        "start_time": f"{start}T00:00:00Z",
+        "months": [{"name": "April", "year": 2026, "incidents": list(incidents)}],
+    }
+    body = json.dumps(history)
+    if as_page:
+        body = f'<div data-react-class="HistoryIndex" data-react-props="{html.escape(body)}"></div>'
+    document = Document("https://status.example/history?page=3", body, TODAY, note)
+    return load_kind("statuspage").links(document)
+
+
+def test_a_history_ends_at_its_creation_or_a_repeat_and_not_at_a_quiet_quarter():
+    assert [link.url for link in history_links("2025-10-01")] == [
+        "https://status.example/history?page=4"
+    ]
+    assert history_links("2025-01-01") == []
+    assert history_links("2025-10-01", note="2025-10-01") == []
+
+
+def test_the_history_page_gives_what_its_json_does():
+    stamp = "Mar <var data-var='date'>30</var>, 23:00 - Apr <var data-var='date'>2</var>, 01:00 UTC"
+    entries = [{"code": "a/../b", "timestamp": stamp}]
+    links = history_links("2026-04-01", entries)
+    assert links == history_links("2026-04-01", entries, as_page=True)
+    assert links[0].url == "https://status.example/incidents/a%2F..%2Fb"
+    assert links[0].day == date(2026, 4, 2)
+
+
+@pytest.mark.parametrize(
+    ("entry", "told"),
+    [
+        ('kind = "statuspag"\nurls = ["https://x.example"]', "Did you mean statuspage"),
+        ('kind = "statuspage"', "a kind needs urls"),
+        ('urls = ["https://x.example"]', "urls need a kind"),
+        ('[crawl]\ncontact = "me\\nX-Other: 1"', "on one line"),
+    ],
+)
+def test_a_mistaken_entry_says_what_to_write(configure, entry, told):
+    with pytest.raises(BadInputError, match=told):
+        configure(f"[sources.x]\n{entry}")
