@@ -1,5 +1,7 @@
 -- name: items
-SELECT item_id, source, incident_id, task, input, reference, tier, split, provisional, started_at
+SELECT
+    item_id, source, incident_id, task, input, reference, tier, split, provisional, started_at,
+    failure_type
 FROM internal.benchmark_items
 WHERE release = $release
     AND coalesce(source = $source, NOT private)

@@ -1,0 +1,50 @@
+"""How often `compare` calls two equal models different, and how often it sees a real lead.
+
+    python -m benchmarks.false_alarms [--trials 1000] [--items 40]
+
+An item has an ease that both models share, each answer a skewed luck, and each metric its own
+noise, so the metrics are correlated as real ones are.
+"""
+
+import argparse
+
+import numpy as np
+from scipy.stats import binomtest
+
+from cloudir.analysis.comparison import Side, compare
+from cloudir.scoring.metrics import METRICS
+from tests.support.results import results_of, run_of
+
+
+def trial(random, items, metrics, lead=0.0):
+    ease = random.gamma(4, 3, items)
+
+    def model(name, skill):
+        answers = ease + skill + random.gamma(2, 3, items)
+        return run_of(name, [answers + random.gamma(2, 2, items) for _ in metrics], metrics=metrics)
+
+    return compare(results_of(model("a", lead), model("b", 0)), "all", Side("a"), Side("b"))
+
+
+def report(what, trials):
+    calls = binomtest(sum(any(row.different for row in rows) for rows in trials), len(trials))
+    low, high = calls.proportion_ci(method="wilson")
+    print(f"{what}: {calls.statistic:.1%} of {calls.n} ({low:.1%} to {high:.1%})", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--items", type=int, default=40)
+    options = parser.parse_args()
+    random, items, count = np.random.default_rng(0), options.items, range(options.trials)
+    equal = [trial(random, items, METRICS[:1]) for _ in count]
+    report("equal models, one metric", equal)
+    lead = np.mean([row.smallest_visible for [row] in equal])
+    leading = [trial(random, items, METRICS[:1], lead) for _ in count[::4]]
+    report(f"a lead of smallest_visible, {lead:.1f}", leading)
+    report("equal models, any of four metrics", [trial(random, items, METRICS) for _ in count])
+
+
+if __name__ == "__main__":
+    main()
