@@ -8,7 +8,6 @@ beside three baselines, with made-up scores by all four metrics.
 """
 
 import argparse
-import json
 import math
 import os
 import shutil
@@ -31,6 +30,7 @@ SELECT 'model-' || range, range >= 8, true FROM range(11);
 INSERT INTO internal.setups (release, model, setup) SELECT '', model, 's' FROM internal.models;
 INSERT INTO internal.metrics SELECT '', name, name FROM unnest({list(METRICS)}) AS _(name);
 -- Without their keys, which a reader never uses and which take minutes to build.
+CREATE OR REPLACE TABLE internal.questions AS FROM internal.questions;
 CREATE OR REPLACE TABLE internal.answers AS FROM internal.answers;
 CREATE OR REPLACE TABLE internal.pair_scores AS FROM internal.pair_scores;
 INSERT INTO internal.questions
@@ -78,20 +78,27 @@ def fill(crawled, home, items):
         [(present,)] = session.connection.sql("SELECT count(*) FROM items").fetchall()
         repeat_sources(session.connection, math.ceil(items / present))
         run(session.connection, RESULTS.format(items=items))
+        [(made,)] = session.connection.sql("SELECT count(*) FROM items").fetchall()
     Store(home).publish()
+    return made
+
+
+def clocks():
+    """The time on the wall, and the CPU time of the commands that have ended."""
+    used = os.times()
+    return time.perf_counter(), used.children_user + used.children_system
 
 
 def seconds(home):
-    """The best of three runs, and the items on the board."""
+    """The best of three runs, by both clocks."""
     command = [sys.executable, "-m", "cloudir", "leaderboard"]
-    options = {"env": os.environ | {"CLOUDIR_HOME": str(home)}, "capture_output": True}
-    rows = json.loads(subprocess.run([*command, "--format", "json"], check=True, **options).stdout)
-    times = []
+    environment, runs = os.environ | {"CLOUDIR_HOME": str(home)}, []
     for _ in range(3):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, **options)
-        times.append(time.perf_counter() - start)
-    return min(times), sum({row["task"]: row["items"] for row in rows}.values())
+        start = clocks()
+        shown = subprocess.run(command, check=True, env=environment, capture_output=True, text=True)
+        runs.append([end - begun for begun, end in zip(start, clocks(), strict=True)])
+        assert shown.stdout.count("model-0") == 4, "both tasks and modes should have a board"
+    return [min(clock) for clock in zip(*runs, strict=True)]
 
 
 def main():
@@ -102,11 +109,11 @@ def main():
     times = []
     for items in (options.items, 10 * options.items):
         with tempfile.TemporaryDirectory() as scratch:
-            fill(options.home, Path(scratch), items)
-            taken, shown = seconds(scratch)
-        times.append(taken)
-        print(f"{shown:,} items: {taken:.2f} s", flush=True)
-    print(f"ten times the data takes {times[1] / times[0]:.1f} times as long")
+            made = fill(options.home, Path(scratch), items)
+            times.append(seconds(scratch))
+        print("{:,} items: {:.2f} s, {:.2f} s of CPU".format(made, *times[-1]), flush=True)
+    ratios = (large / small for small, large in zip(*times, strict=True))
+    print("ten times the data: {:.1f} times as long, {:.1f} times the CPU".format(*ratios))
 
 
 if __name__ == "__main__":
