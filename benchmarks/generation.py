@@ -39,7 +39,7 @@ _processes = multiprocessing.get_context("spawn")
 def realistic_reply():
     dice, choices = random.Random(0), []
     for index in range(10):
-        words = [f" {word}" for word in dice.choices(WORDS, k=70)]
+        words = [f" {word}" for word in dice.choices(WORDS, k=60)]
         tokens = [{"token": w, "logprob": -dice.random(), "bytes": [*w.encode()]} for w in words]
         choices.append(
             {
@@ -49,9 +49,9 @@ def realistic_reply():
                 "finish_reason": "stop",
             }
         )
-    usage = {"prompt_tokens": 200, "completion_tokens": 700, "total_tokens": 900}
+    usage = {"prompt_tokens": 200, "completion_tokens": 600, "total_tokens": 800}
     reply = {"id": "x", "object": "chat.completion", "created": 0, "model": "m"}
-    return json.dumps(reply | {"choices": choices, "usage": usage}).encode()
+    return json.dumps(reply | {"choices": choices, "usage": usage}, separators=",:").encode()
 
 
 def serve(ports):
@@ -120,7 +120,7 @@ def report(name, asked, ended):
     print(f"{name}: {len(asked)} requests in {took:.1f} s, {took / ideal:.2f} times the ideal")
 
 
-def measure(url, home, limit):
+def measure(url, home, limit, bare_requests):
     ends = _processes.Queue()
 
     def start(version):
@@ -136,7 +136,7 @@ def measure(url, home, limit):
 
     asked, ended = finish(start("whole"))
     report("cloudir", asked, ended)
-    asyncio.run(bare_loop(url, len(asked)))
+    asyncio.run(bare_loop(url, min(len(asked), bare_requests)))
     report("bare SDK loop", arrivals(url), time.time())
     print(f"rerun: {len(finish(start('whole'))[0])} requests")
 
@@ -160,6 +160,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
     parser.add_argument("--limit", type=int, help="the newest N items of each task")
+    parser.add_argument("--bare", type=int, default=640, help="requests of the bare SDK loop")
     options = parser.parse_args()
     ports = _processes.Queue()
     _processes.Process(target=serve, args=(ports,), daemon=True).start()
@@ -167,7 +168,7 @@ def main():
     print(f"A reply is {len(realistic_reply()) // 1000} KB.")
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(options.home / "store", Path(scratch) / "store")
-        measure(url, Path(scratch), options.limit)
+        measure(url, Path(scratch), options.limit, options.bare)
 
 
 if __name__ == "__main__":

@@ -5,20 +5,26 @@ from cloudir.records import Task
 
 _ANSWERS = 5
 
+# Chosen from some twenty for each task, by ROUGE-L on the pool: first the best alone, then each
+# time the one that adds most to Top5 and is unlike the others. A change would move every floor.
 CONSTANT: dict[Task, tuple[str, ...]] = {
     "root_cause": (
-        "The issue was caused by a configuration change that resulted in errors in the service.",
-        "This was due to an increase in load on the database, which caused requests to time out.",
-        "A recent deployment introduced a bug that caused requests to fail.",
-        "The root cause was a failure of the network infrastructure in the region.",
-        "This was caused by an issue with an upstream provider that the service depends on.",
+        "The issue was caused by a change in the configuration of the service.",
+        "This was due to a configuration change.",
+        "We have identified the root cause of the issue as a problem in our infrastructure.",
+        "The incident was due to a spike in traffic that exceeded the capacity of the service "
+        "and caused requests to time out.",
+        "This was caused by a configuration change that was deployed to the service, which "
+        "resulted in the failure of requests.",
     ),
     "mitigation": (
         "We mitigated the incident by rolling back the change to the service.",
-        "Engineers increased the capacity of the service to handle the load.",
-        "Traffic was routed away from the affected infrastructure to healthy instances.",
-        "The affected services were restarted, and the service recovered.",
+        "Engineers were alerted to the issue and redirected traffic away from the affected "
+        "infrastructure to restore the service.",
         "The issue was resolved by deploying a fix to the configuration.",
+        "We rolled back the deployment and the errors stopped.",
+        "To mitigate the impact, we increased the capacity of the service and throttled the "
+        "traffic that caused the load.",
     ),
 }
 

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from statistics import fmean
 
 from cloudir.models.exchange import Answer, Outcome
 
@@ -43,14 +42,10 @@ def answer_of(generation: Generation, max_tokens: int, opens_thinking: bool = Fa
         "cut_off" if generation.was_cut or len(text) > room else "ok" if text else "empty"
     )
     logprobs = logprobs[:max_tokens]
-    weights = [each if each > _MARKER else _UNLIKELY for each in logprobs]
-    return Answer(
-        text[:room].rstrip(),
-        fmean(weights) if weights else None,
-        outcome,
-        sum(not each > _MARKER for each in logprobs),
-        thinking,
-    )
+    known = [each for each in logprobs if each > _MARKER]
+    unlikely = len(logprobs) - len(known)
+    confidence = (sum(known) + unlikely * _UNLIKELY) / len(logprobs) if logprobs else None
+    return Answer(text[:room].rstrip(), confidence, outcome, unlikely, thinking)
 
 
 def _separate(generation: Generation, opens_thinking: bool) -> tuple[str, str]:
