@@ -133,6 +133,7 @@ def test_scores_over_time(ask, cloudir, by, column):
         (["compare", "constant", "refusr"], "Did you mean refuser?"),
         (["compare", "constant", "refuser:few-shot"], "no mode named"),
         (["compare", "refuser"], "no scored item in common"),
+        (["compare", "constant"], "is a baseline"),
         (["judge"], "No judge is named"),
     ],
 )

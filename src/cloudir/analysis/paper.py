@@ -6,9 +6,9 @@ from typing import get_args
 
 import numpy as np
 
-from cloudir.analysis.cells import Cell
+from cloudir.analysis.cells import LEAST_COVERAGE, Cell
 from cloudir.analysis.filters import ALL, Filters
-from cloudir.analysis.intervals import figure, mean_interval, share_interval
+from cloudir.analysis.intervals import FEWEST_ITEMS, figure, mean_interval, share_interval
 from cloudir.analysis.results import Mask, Results, Run, Values, load_results
 from cloudir.analysis.timeline import by_cutoff
 from cloudir.analysis.typesetting import Estimate, Row, Table
@@ -17,10 +17,11 @@ from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
 from cloudir.store.session import Session
 
+_SHARED = f"Models with {LEAST_COVERAGE:.0%} coverage are scored on the items that they share."
 _CAPTIONS = {
     "dataset": "The dataset: incidents, items, mean lengths in words, and items by label tier.",
-    "rq1": "RQ1: root causes, zero-shot.",
-    "rq2": "RQ2: mitigations, zero-shot.",
+    "rq1": f"RQ1: root causes, zero-shot. {_SHARED}",
+    "rq2": f"RQ2: mitigations, zero-shot. {_SHARED}",
     "rq3": "RQ3: zero-shot and in-context learning (icl), on the same test items.",
     "rq4": "RQ4: first-ranked answers by verdict, in percent of those judged.",
     "contamination": (
@@ -44,7 +45,10 @@ def paper_tables(session: Session, filters: Filters, sources: Sequence[str] = ()
     }
     data = f"release {release}" if release else "current data"
     tiers = "+".join(tier for tier in get_args(Tier) if any(row[tier] for row in rows["dataset"]))
-    basis = f"CloudIR Live, {data}, {tiers} labels. ± is half the 95% interval."
+    basis = (
+        f"CloudIR Live, {data}, {tiers} labels. ± is half the 95% interval, which is too narrow "
+        f"on under {FEWEST_ITEMS} items."
+    )
     return [
         Table(name, f"{caption} {basis if rows[name] else 'No results yet.'}", rows[name])
         for name, caption in _CAPTIONS.items()

@@ -8,16 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from cloudir.analysis.filters import ALL, Filters
-from cloudir.analysis.intervals import (
-    FEWEST_ITEMS,
-    figure,
-    interval_of,
-    resampled_means,
-)
-from cloudir.analysis.results import Mask, Results, Run, Values, load_results
+from cloudir.analysis.filters import ALL
+from cloudir.analysis.intervals import FEWEST_ITEMS, figure, interval_of, resampled_means
+from cloudir.analysis.results import Mask, Results, Run, Values
 from cloudir.records import TASKS, Mode, Task
-from cloudir.store.session import Session
 
 
 @dataclass(frozen=True)
@@ -61,10 +55,6 @@ class CutoffChange:
     excess_low: float | None = None
     excess_high: float | None = None
     drops: bool | None = None
-
-
-def monthly(session: Session, filters: Filters) -> list[MonthlyScore]:
-    return by_month(load_results(session, filters), filters.source, filters.mode)
 
 
 def by_month(results: Results, source: str, mode: Mode | None = None) -> list[MonthlyScore]:

@@ -26,13 +26,15 @@ def show_standings(rows: Sequence[Standing], metric: str) -> None:
                 [_cells(row, top1) for row in shown if not row.rank],
             )
     explain(
-        f"Scores are Top1 from 0 to 100, ± half the 95% interval. Rank, top5 and margin (over the "
-        f"best baseline; * beyond chance) are by {metric}. A rank of 1-3 could be any of those."
+        "Scores are Top1 from 0 to 100, ± half the 95% interval. Rank, top5 and margin (over the "
+        f"best baseline; * beyond chance) are by {metric}."
     )
+    if any(row.best_rank != row.worst_rank for row in rows if row.metric == metric):
+        explain("A range of ranks means that these items cannot tell those places apart.")
     if not all(row.rank for row in rows):
         explain(
-            f"n=3 marks a model that is unranked and scored on 3 items. A rank needs "
-            f"{LEAST_COVERAGE:.0%} of the items, and {FEWEST_ITEMS} at least."
+            "n= gives the items of an unranked model. "
+            f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
     if any(row.answers < 5 for row in rows):
         explain("In brackets: how many answers top5 is the best of, where that is under five.")

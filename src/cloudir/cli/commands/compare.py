@@ -66,7 +66,9 @@ def compare(
 
         results = load_results(session, filters)
     rows = comparison.compare(results, source, *(comparison.Side(*side) for side in sides))
-    if not rows or (rows[0].a, rows[0].a_mode) == (rows[0].b, rows[0].b_mode):
+    if rows and (rows[0].a, rows[0].a_mode) == (rows[0].b, rows[0].b_mode):
+        raise BadInputError(f"{rows[0].a} is a baseline, with one mode. Name a second model.")
+    if not rows:
         names = " and ".join(":".join(filter(None, side)) for side in sides)
         raise BadInputError(
             f"{names} have no scored item in common in {scope(source)}. Evaluate both on the same "
