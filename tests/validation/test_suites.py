@@ -119,7 +119,8 @@ def test_bad_public_items_stop_a_release(store, sql):
         ('a', false, 'i1', 'twice', 'Slow.', 'A disk.', 'pool'),
         ('a', false, 'i2', 'blank', ' ', '', 'pool'),
         ('ours', true, 'i3', 'secret', 'It was a disk.', 'A disk.', 'pool')
-    ) AS t(source, private, item_id, incident_id, input, reference, split), (SELECT 'fix' AS task)"""
+    ) AS t(source, private, item_id, incident_id, input, reference, split),
+    (SELECT 'fix' AS task)"""
     stand_in(store, "internal.current_items", rows)
     with store.transaction() as session:
         session.append("sources", [{"source": "ours", "kind": "-", "vendor": "-", "private": True}])

@@ -60,7 +60,7 @@ def _verdict(site: Site, visit: Visit) -> Problem | None:
         _, error = min(visit.troubles, key=lambda trouble: trouble[0].failures)
         count = len(visit.troubles)
         message = f"{count} page{'s' * (count > 1)} could not be read, to be tried again. "
-        failed = count > visit.pages_read or any(
+        failed = not visit.pages_read or any(
             page.link.holds != "incidents"
             or (page.failures <= PATIENCE and not isinstance(error, MissingError))
             for page, error in visit.troubles

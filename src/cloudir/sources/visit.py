@@ -109,8 +109,8 @@ class Visit:
             # What `since` left out is still to be fetched by a crawl that reaches further back.
             read_as=page.read_as if len(incidents) == len(reading.incidents) else None,
             document_hash=document_hash,
-            etag=reading.reply.headers.get("ETag"),
-            last_modified=reading.reply.headers.get("Last-Modified"),
+            etag=reading.reply.header("ETag"),
+            last_modified=reading.reply.header("Last-Modified"),
             watch_until=watch_until(reading.incidents, self._today),
         )
         pages = [self._frontier.tried(page), *self._frontier.note(reading.links)]

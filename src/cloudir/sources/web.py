@@ -30,6 +30,11 @@ class Reply:
     headers: Mapping[str, str]
     body: str
 
+    def header(self, name: str) -> str | None:
+        """None also for a value that could not be stored and sent back."""
+        value = self.headers.get(name)
+        return value if value and value.isascii() else None
+
 
 @dataclass(frozen=True)
 class _Welcome:

@@ -95,7 +95,7 @@ def _from_json(document: Document) -> Incident:
 
 
 def _post(stamp: str, status: str, body: str | None) -> Post:
-    return Post(datetime.fromisoformat(stamp), status, _body_text(status, body or ""))
+    return Post(datetime.fromisoformat(stamp), one_line(status), _body_text(status, body or ""))
 
 
 def _body_text(status: str, body: str) -> str:
@@ -174,8 +174,8 @@ def _incident(
         incident_id=unquote(document.url.rpartition("/")[2]),
         title=title,
         url=document.url,
-        severity=impact,
-        status=status,
+        severity=one_line(impact) if impact else None,
+        status=one_line(status),
         started_at=started,
         ended_at=ended,
         report=report,
