@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from prefect import State, flow
+from prefect.context import AsyncClientContext
 
 from cloudir.errors import Problem
 from cloudir.flows.outcome import alone, conclude, problems_of
@@ -76,7 +77,8 @@ async def _crawl_sites(
     async def crawl_one(source: str, site: str) -> tuple[str, State[Any]]:
         return source, await crawl_site(crawler, source, site, since, return_state=True)
 
-    async with Crawler(settings, sources) as crawler:
+    # The tasks share one Prefect client; each would otherwise load the root certificates anew.
+    async with AsyncClientContext.get_or_create(), Crawler(settings, sources) as crawler:
         return await asyncio.gather(
             *(crawl_one(name, site) for name in sources for site in settings.sources[name].urls)
         )

@@ -42,8 +42,8 @@ def _moment(name: str) -> str:
 _START, _END = _moment("start"), _moment("end")
 _BEGAN = r"(?:starting|beginning|started|began) (?:at|on|from)"
 _UNTIL = r"(?: (?:and|to|(?:and )?(?:lasting )?until|through|and ending at) | ?[-–] ?)"
-_WINDOW = re.compile(rf"\b(?:between|from|and|{_BEGAN}) {_START},?{_UNTIL}{_END}", re.I)
-_BEGINNING = re.compile(rf"\b{_BEGAN} {_START}", re.I)
+_WINDOW = rf"(?i)\b(?:between|from|and|{_BEGAN}) {_START},?{_UNTIL}{_END}"
+_BEGINNING = rf"(?i)\b{_BEGAN} {_START}"
 _SENTENCE_BREAK = re.compile(r"\n|(?<=\.) (?=[A-Z][a-z])")
 
 
@@ -59,7 +59,7 @@ def window_in(text: str, posted: datetime) -> Window | None:
         if ":" not in sentence:
             continue
         # One sentence may tell of several spells: "and again between 13:49 and 14:09".
-        if told := list(_WINDOW.finditer(sentence)) or list(_BEGINNING.finditer(sentence)):
+        if told := list(re.finditer(_WINDOW, sentence)) or list(re.finditer(_BEGINNING, sentence)):
             try:
                 spells = [_window(match, posted, zones) for match in told]
             except (KeyError, ValueError, OverflowError):
