@@ -57,7 +57,7 @@ def test_rows_go_by_rank_and_a_later_file_replaces_an_items_answers(rows, bring,
     first, second = rows[0]["item_id"], rows[1]["item_id"]
     bring(f"item_id,answer\n{first},Old\n{second},\n")
     for _ in range(2):
-        bring(f"My run\n\nItem ID;Rank;Prediction\n{first};2;Disk\n{first.upper()};1;DNS\n")
+        bring(f"My run\n\nItem ID;Rank;Prediction\n{first};;['Disk']\n{first.upper()};1;DNS\n")
     assert sql("SELECT rank, text, outcome FROM predictions ORDER BY ALL") == [
         (1, "", "empty"),
         (1, "DNS", "ok"),
@@ -83,6 +83,7 @@ def test_a_file_that_cannot_be_taken_stores_nothing(rows, server, ask, bring, sq
         ("item_id,guess\n1,DNS", "agent", "no column named answer"),
         ("item_id,answer\n1,DNS", "agent", "row 2: no item has this id"),
         ("item_id,answer,rank\n1,DNS,best", "agent", "row 2: the rank 'best'"),
+        (good.removesuffix("DNS"), "agent", "every answer is empty"),
         (good, "mine", "Give --model a new name"),
     ]:
         with pytest.raises(BadInputError, match=cause):

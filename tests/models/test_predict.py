@@ -1,14 +1,17 @@
 """Asking, paying once, and what may be shown to whom."""
 
+import pickle
+
 import pytest
 
 from cloudir.models import budget
 from cloudir.settings.models import ModelSettings
-from cloudir.tasks.predict import carry_over
+from cloudir.tasks.predict import carry_over, tell_of_other_prompts
 from tests.support.chat_server import choice, error, guesses
 from tests.support.postmortems import add_postmortems
 
 pytestmark = pytest.mark.usefixtures("acme")
+SECRET = {"one": (99, "The hushcorp ledger was down.", "A cron job deleted its tables.")}
 ANSWERED = "SELECT model, count(*) FROM predictions WHERE rank = 1 GROUP BY ALL ORDER BY ALL"
 
 
@@ -31,7 +34,9 @@ def test_a_new_reference_needs_no_model_but_a_new_input_is_asked(server, acme, c
     assert len(server.requests) == 10
 
 
-def test_results_of_different_prompts_are_never_shown_together(server, home, configure, ask, sql):
+def test_results_of_different_prompts_are_never_shown_together(
+    server, home, configure, ask, sql, monkeypatch
+):
     configure(server.entry("other"))
     before = (home / "cloudir.toml").read_text()
     for name in ("mine", "other", "constant"):
@@ -40,6 +45,12 @@ def test_results_of_different_prompts_are_never_shown_together(server, home, con
     ask(limit=1)
     assert server.requests[-1]["messages"][0]["content"].startswith("Why, Acme? $1 Incident")
     assert sql(ANSWERED) == [("constant", 1), ("mine", 1)]
+    warnings = []
+    monkeypatch.setattr(
+        "cloudir.tasks.predict._log.warning", lambda _, names: warnings.append(names)
+    )
+    tell_of_other_prompts.fn(configure(), "")
+    assert warnings == ["other"]
     (home / "cloudir.toml").write_text(before)
     ask(limit=1)
     assert (len(sql(ANSWERED)), len(server.requests)) == (3, 3)
@@ -105,8 +116,7 @@ def test_private_text_reaches_a_model_elsewhere_only_by_name_and_no_message(
     server, store, configure, ask, monkeypatch
 ):
     monkeypatch.setattr(ModelSettings, "is_local", False)
-    secret = {"one": (99, "The hushcorp ledger was down.", "A cron job deleted its tables.")}
-    add_postmortems(store, "secret", secret, private=True)
+    add_postmortems(store, "secret", SECRET, private=True)
     assert ask() == []
     assert (len(server.requests), "hushcorp" in str(server.requests)) == (9, False)
     [refusal] = ask(sources=("secret",))
@@ -117,3 +127,18 @@ def test_private_text_reaches_a_model_elsewhere_only_by_name_and_no_message(
     [failure] = ask()
     assert "hushcorp" in str(server.requests[-1])
     assert "hushcorp" not in failure.message
+
+
+def test_private_text_is_kept_out_of_the_work_that_goes_to_a_cluster(
+    server, store, configure, ask, monkeypatch
+):
+    def run_work(settings, work, save, is_private, **_):
+        shipped[is_private] = pickle.dumps(work)
+        pickle.loads(shipped[is_private])(save)
+
+    shipped = {}
+    monkeypatch.setattr("cloudir.tasks.predict.run_work", run_work)
+    add_postmortems(store, "secret", SECRET, private=True)
+    configure('[operations]\ndask_scheduler = "tcp://scheduler.example:8786"')
+    assert (ask(), len(server.requests)) == ([], 10)
+    assert {key: b"hushcorp" in work for key, work in shipped.items()} == {False: False, True: True}

@@ -348,6 +348,16 @@ def test_throttling_lowers_the_concurrency():
     assert len(result.bodies) < 100
 
 
+def test_a_request_outlasts_any_throttling_that_lets_others_through():
+    def respond(body):
+        if body["seed"] == 0 and next(refusals, None):
+            return error(429, "Slow down.", {"retry-after-ms": "1"})
+        return guesses(body)
+
+    refusals = iter([True] * 15)
+    assert len(run(respond, items=40, concurrency=4).complete) == 40
+
+
 def test_the_budget_holds_at_any_concurrency_and_buys_the_first_requests():
     # A request may cost $0.20, and turns out to cost $0.01.
     result = run(guesses, 50, allowance=0.295, concurrency=16, prices={"input": 0, "output": 100})

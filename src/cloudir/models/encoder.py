@@ -1,5 +1,6 @@
 """Embed texts by meaning."""
 
+import logging
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from cloudir.records import text_hash
 from cloudir.settings.evaluation import ENCODER
 from cloudir.store.live import Store
 
+_log = logging.getLogger(__name__)
 _BATCH = 32
 
 
@@ -44,6 +46,7 @@ def stored_vectors(
         rows = session.rows("examples.embeddings", encoder=encoder)
     known = {row["text_hash"]: row["vector"] for row in rows}
     if new := sorted(text for text in hashes if hashes[text] not in known):
+        _log.info("Embedding %s inputs, to find their examples", f"{len(new):,}")
         made = {hashes[t]: v.tobytes() for t, v in zip(new, embed(new, encoder), strict=True)}
         with store.vault() as session:
             session.append(

@@ -1,8 +1,11 @@
 """Answers that another system gave, stored as any model's are."""
 
+import ast
 import json
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -56,6 +59,8 @@ def import_answers(store: Store, path: Path, entrant: Entrant) -> Imported:
             f"{place}: {reason}, and no other row can be taken either. Answer the questions of "
             "cloudir export --format prompts and, if they are a release's, pass --release."
         )
+    if not any(answer.text for given in answers.values() for answer in given):
+        raise BadInputError(f"{path}: every answer is empty, and would score 0. Fill them in.")
     _save(store, entrant, {items[item_id]: given for item_id, given in answers.items()})
     return Imported(len(answers), sum(map(len, answers.values())), left_out)
 
@@ -92,8 +97,10 @@ def _column(path: Path, rows: Sequence[Row], names: Sequence[str]) -> str:
 
 
 def _rank(row: Row) -> float:
+    if not row.get("rank"):
+        return math.inf
     try:
-        return int(float((row.get("rank") or "1").replace(",", ".")))
+        return int(float(row["rank"].replace(",", ".")))
     except (ValueError, OverflowError):
         raise BadInputError(
             f"{row.place}: the rank {row['rank'][:20]!r} is not a number. Count from 1, best first."
@@ -101,13 +108,12 @@ def _rank(row: Row) -> float:
 
 
 def _texts(cell: str) -> list[str]:
-    """A cell is one answer, or a JSON list of them."""
-    try:
-        listed = json.loads(cell)
-    except (ValueError, RecursionError):
-        return [cell]
-    if isinstance(listed, list) and all(isinstance(each, str | None) for each in listed):
-        return [(each or "").encode(errors="replace").decode() for each in listed] or [""]
+    """A cell is one answer, or a list of them as JSON or as pandas writes it."""
+    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError):
+            listed = parse(cell)
+            if all(isinstance(each, str | None) for each in listed):
+                return [(each or "").encode(errors="replace").decode() for each in listed] or [""]
     return [cell]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from dataclasses import replace
 from cloudir.models import budget
 from cloudir.models.backends.openai.connection import Connection
 from cloudir.models.backends.openai.dialect import Dialect
-from cloudir.models.backends.openai.failures import Failure
+from cloudir.models.backends.openai.failures import Failure, Kind
 from cloudir.models.backends.openai.pacing import Purse, Throttle
 from cloudir.models.exchange import Answer, Job, ModelError, Reply, Request, Usage
 
@@ -28,7 +29,7 @@ class Caller:
         self._dialect = Dialect(job.name, job.model)
         self._throttle = Throttle(job.model.concurrency)
         self._purse = Purse(job.allowance)
-        self._failures_in_a_row = 0
+        self._answered = self._failures_in_a_row = 0
         self._error: Exception | None = None
         self._stopped = asyncio.Event()
 
@@ -63,14 +64,16 @@ class Caller:
             answers, usage = result
             request = replace(request, answers=(*request.answers, *answers))
             is_complete = not usage or len(request.answers) >= request.sampling.samples
-            self._failures_in_a_row = 0
+            self._answered, self._failures_in_a_row = self._answered + 1, 0
             self._on_reply(Reply(request.key, request.purpose, request.answers, usage, is_complete))
 
     async def _call(self, request: Request) -> tuple[list[Answer], Usage | None] | None:
         """Some answers and their usage, which a rejected prompt lacks. None after a stop."""
-        model, tries = self._job.model, 0
+        model = self._job.model
         if model.context_length and request.prompt_tokens > model.context_length:
             return [Answer("", outcome="too_long")], None  # some servers would cut it in silence
+        tries: Counter[Kind] = Counter()
+        answered_before = self._answered
         while True:
             try:
                 async with self._throttle.slot():
@@ -81,9 +84,11 @@ class Caller:
             except Failure as failure:
                 if failure.outcome:
                     return [Answer("", outcome=failure.outcome)], None
+                if self._answered > answered_before:  # throttling that lets others by is no outage
+                    answered_before, tries["throttled"] = self._answered, 0
                 if not self._dialect.adapt(body, failure):
-                    tries += 1
-                    await self._pause(failure, tries)
+                    tries[failure.kind] += 1
+                    await self._pause(failure, tries[failure.kind])
             else:
                 self._purse.spend(budget.dollars(model, usage))
                 return answers, usage
