@@ -7,6 +7,7 @@ from cloudir.dataset.items import bring_up_to_date
 from cloudir.records import Label, text_hash
 from cloudir.store.labels import append_labels
 
+TITLE = "Incident on the hosted platform"
 FIRST_DAY = datetime(2025, 1, 1, tzinfo=UTC)
 
 
@@ -27,8 +28,8 @@ def add_postmortems(store, source, postmortems, private=False):
     for key, (day, summary, cause) in zip(keys, postmortems.values(), strict=True):
         revisions.append(
             key
-            | {"revision": 1, "content_hash": "", "title": "Incident", "status": "resolved"}
-            | {"report": f"Incident\n{summary}", "started_at": FIRST_DAY + timedelta(days=day)}
+            | {"revision": 1, "content_hash": "", "title": TITLE, "status": "resolved"}
+            | {"report": f"{TITLE}\n{summary}", "started_at": FIRST_DAY + timedelta(days=day)}
             | {"is_open": False, "is_maintenance": False, "has_final_report": True}
         )
         texts = {"summary": summary, "root_cause": cause}
