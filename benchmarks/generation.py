@@ -15,6 +15,7 @@ import random
 import shutil
 import tempfile
 import time
+import zlib
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -55,7 +56,7 @@ def realistic_reply():
 
 
 def serve(ports):
-    """POST gives a reply. GET gives the time and the seed of each POST since the last GET."""
+    """POST gives a reply. GET gives the time and a checksum of each POST since the last GET."""
     reply, arrivals = realistic_reply(), []
 
     async def converse(reader, writer):
@@ -66,10 +67,10 @@ def serve(ports):
                     arrivals.clear()
                 else:
                     length = int(head.partition(b"content-length:")[2].split()[0])
-                    seed = json.loads(await reader.readexactly(length))["seed"]
-                    arrivals.append((time.time(), seed))
+                    prompt = zlib.crc32(await reader.readexactly(length))
+                    arrivals.append((time.time(), prompt))
                     await asyncio.sleep(LATENCY)
-                    body = reply.replace(b"#", b"%d" % seed)
+                    body = reply.replace(b"#", b"%d" % prompt)
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n")
                 writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -102,13 +103,13 @@ async def bare_loop(url, count):
     """The SDK as its manual has it, with nothing stored."""
     import openai
 
-    seeds = iter(range(count))
+    numbers = iter(range(count))
 
     async def work(client):
-        for seed in seeds:
-            messages = [{"role": "user", "content": "Why? " * 160}]
+        for number in numbers:
+            messages = [{"role": "user", "content": f"Why {number}? " * 90}]
             await client.chat.completions.create(
-                model="m", messages=messages, n=10, logprobs=True, top_logprobs=1, seed=seed
+                model="m", messages=messages, n=10, logprobs=True, top_logprobs=1
             )
 
     async with openai.AsyncOpenAI(base_url=url, api_key="none") as client:
@@ -148,8 +149,8 @@ def measure(url, home, limit, bare_requests):
     killed_at = time.time()
     run.join()
     before += arrivals(url)
-    after = {seed for _, seed in finish(start("killed"))[0]}
-    ages = [killed_at - (moment + LATENCY) for moment, seed in before if seed in after]
+    after = {prompt for _, prompt in finish(start("killed"))[0]}
+    ages = [killed_at - (moment + LATENCY) for moment, prompt in before if prompt in after]
     print(
         f"kill -9 after {len(before)} requests: {len(ages)} asked again, "
         f"of which the oldest was answered {max([0, *ages]):.1f} s before the kill"

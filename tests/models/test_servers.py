@@ -55,6 +55,10 @@ def run(respond, items=1, allowance=10, json_schema=None, **settings):
     return Run(model, server, replies, None)
 
 
+def is_first(body):
+    return body["messages"][0]["content"] == "Why 0?"
+
+
 def always(reply):
     return lambda body: reply
 
@@ -82,7 +86,6 @@ def test_the_protocol_is_sent_in_full():
         "max_tokens": 200,
         "logprobs": True,
         "top_logprobs": 1,
-        "seed": 0,
     }
 
 
@@ -100,7 +103,7 @@ def test_gpt_5_2_is_asked_as_it_must_be_from_the_first_call(monkeypatch):
 
 def test_a_server_that_ignores_n_is_topped_up_with_a_new_seed_each_time():
     result = run(always([choice("One")]))
-    assert len(result.answers) == len({body["seed"] for body in result.bodies}) == 10
+    assert len(result.answers) == len({body.get("seed") for body in result.bodies}) == 10
     assert "n" not in result.bodies[-1]
 
 
@@ -126,7 +129,6 @@ def test_a_server_that_refuses_ten_answers_gives_them_in_several_calls(most, rep
     [
         ("logprobs", "Logprobs is not enabled for this model"),
         ("top_logprobs", "Invalid value for 'top_logprobs'"),
-        ("seed", 'Unknown name "seed": Cannot find field.'),
         ("temperature", "Unsupported value: 'temperature' does not support 0.6"),
         ("max_tokens", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
     ],
@@ -137,6 +139,12 @@ def test_a_refused_field_is_dropped_after_one_refusal(field, message):
     last = result.bodies[-1]
     assert last.get("max_tokens", last.get("max_completion_tokens")) == 200
     assert "logprobs" in last or "top_logprobs" not in last
+
+
+def test_a_refused_seed_is_dropped_and_vllm_gets_none():
+    respond = refusing(lambda body: "seed" in body, error(400, 'Unknown name "seed"'))
+    assert len(run(respond, samples_per_request=5).bodies) == 3
+    assert len(run(respond, samples_per_request=5, backend="vllm").bodies) == 2
 
 
 def test_a_refused_response_format_is_dropped():
@@ -269,7 +277,7 @@ def test_a_stalled_server_times_out():
 
 
 def test_one_bad_request_stops_no_other_but_a_broken_server_stops_them_all():
-    poisoned = refusing(lambda body: body["seed"] == 0, error(500, "Oops"))
+    poisoned = refusing(is_first, error(500, "Oops"))
     assert len(run(poisoned, items=20).complete) == 19
     assert len(run(always(error(400, "Oops")), items=500).bodies) < 30
 
@@ -296,8 +304,8 @@ def test_what_no_retry_can_mend_stops_the_model_at_once(reply, advice, monkeypat
 
 def test_answers_under_way_are_kept_when_the_credit_ends():
     def respond(body):
-        time.sleep(0.1 if body["seed"] == 0 else 0.3)
-        return error(429, "Pay.", type="insufficient_quota") if body["seed"] == 0 else guesses(body)
+        time.sleep(0.1 if is_first(body) else 0.3)
+        return error(429, "Pay.", type="insufficient_quota") if is_first(body) else guesses(body)
 
     assert len(run(respond, items=9, concurrency=3).complete) == 2
 
@@ -350,7 +358,7 @@ def test_throttling_lowers_the_concurrency():
 
 def test_a_request_outlasts_any_throttling_that_lets_others_through():
     def respond(body):
-        if body["seed"] == 0 and next(refusals, None):
+        if is_first(body) and next(refusals, None):
             return error(429, "Slow down.", {"retry-after-ms": "1"})
         return guesses(body)
 

@@ -57,6 +57,8 @@ def _serving(job: Job) -> Iterator[str]:
         address = f"http://127.0.0.1:{port}"
         _await_health(server, address, job.vllm.startup_timeout, log)
         yield address
+    except ModelError as error:
+        raise ModelError(f"{error} vLLM's log is {log}.", error.server_said) from None
     finally:
         server.communicate()  # closes the tether, and waits until the GPUs are free
 
@@ -84,13 +86,13 @@ def _await_health(server: subprocess.Popen[bytes], address: str, seconds: float,
                     return
             if time.monotonic() > deadline:
                 raise ModelError(
-                    f"vLLM was not ready after {seconds:g} seconds. Read {log}, or raise "
+                    f"vLLM was not ready after {seconds:g} seconds. If it is only slow, raise "
                     "startup_timeout under [evaluation.vllm]."
                 )
             time.sleep(0.2)
     errors = re.findall(r"\w*[Ee]rror: .*", log.read_text(errors="replace"))
     cause = f" ({errors[0][:300]})" if errors else ""
-    raise ModelError(f"vLLM ended before it was ready{cause}. Read {log}.")
+    raise ModelError(f"vLLM ended before it was ready{cause}.")
 
 
 def _free_port() -> int:

@@ -36,9 +36,11 @@ class Dialect:
             "model": self._model.model,
             "messages": [vars(message) for message in request.messages],
             "temperature": sampling.temperature,
-            "seed": int(request.key[:7], 16) + have,  # a top-up must not draw the same again
             cap: sampling.max_tokens + self._model.thinking_tokens,
         }
+        # A top-up must not draw the same again. vLLM never does, and a seed crashes its CPU build.
+        if have and self._model.backend != "vllm":
+            body["seed"] = int(request.key[:7], 16) + have
         if (n := min(sampling.samples - have, self._n)) > 1:  # some refuse even n=1
             body["n"] = n
         if request.json_schema:
