@@ -75,7 +75,8 @@ async def _crawl_sites(
     """Every site at once, on one event loop, so that no pool of threads limits how many."""
 
     async def crawl_one(source: str, site: str) -> tuple[str, State[Any]]:
-        return source, await crawl_site(crawler, source, site, since, return_state=True)
+        # Prefect's types forget that an async task's state must be awaited.
+        return source, await crawl_site(crawler, source, site, since, return_state=True)  # type: ignore[misc]
 
     # The tasks share one Prefect client; each would otherwise load the root certificates anew.
     async with AsyncClientContext.get_or_create(), Crawler(settings, sources) as crawler:

@@ -37,6 +37,13 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, name):
     assert read_table(tmp_path / name, EXPECTED) == ROWS
 
 
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path):
+    rows = [{"id": "暗把璃膘" * 4, "root_cause": "The gateway’s certificate in Zürich expired."}]
+    rows += ROWS * 2
+    (tmp_path / "a.json").write_text(json.dumps(rows, ensure_ascii=False), encoding="utf-8")
+    assert read_table(tmp_path / "a.json") == rows
+
+
 def test_a_workbook_gives_the_sheet_with_the_table_and_its_row_numbers(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         book.add_worksheet("Notes").write_row("A1", ["Kept by", "the on-call team"])

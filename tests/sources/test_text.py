@@ -9,6 +9,7 @@ from cloudir.sources.text import markdown_text, typed_text
     ("typed", "plain"),
     [
         ("One.<br /><br />Two.\r\nThree\u200b.", "One.\nTwo.\nThree."),
+        ("\x1b[31mFailed\x1b[0m", "Failed"),
         ("Affects <SOME/ALL> users, <1% &amp; more", "Affects <SOME/ALL> users, <1% & more"),
         ("<p><strong>Root</strong> <strong>Cause</strong>: A bug.</p>", "## Root Cause\nA bug."),
         ("<p><b>What happened?</b></p><p>It <b>broke</b>.</p>", "## What happened?\nIt broke."),

@@ -27,7 +27,11 @@ def refuse_if_large(path: Path, size: int) -> None:
 
 def read_text(path: Path) -> str:
     """The text, with every line ending as a line feed."""
-    text = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS).best()
+    readings = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS)
+    # Bytes that spell anything beyond ASCII in UTF-8 are UTF-8, however odd the text looks.
+    text = min(
+        readings, key=lambda each: each.encoding != "utf_8" or "\0" in str(each), default=None
+    )
     if text is None:
         raise BadInputError(f"{path} is not text in Unicode or Windows-1252. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a\0")

@@ -36,7 +36,7 @@ class Postmortem:
 def find_postmortems(path: Path, names: Names) -> list[Postmortem]:
     if not path.is_dir():
         return list(_in_file(path, names))
-    found = []
+    found: list[Postmortem] = []
     for file in sorted(filter(Path.is_file, path.rglob("*"))):
         if any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts):
             continue
@@ -124,7 +124,8 @@ def _assemble(
 ) -> Postmortem:
     filled = [each for each in sections if not _PLACEHOLDER.fullmatch(" ".join(each.lines))]
     parts_by_name = dict(names.parts(section.name for section in filled))
-    parts, told = {}, []
+    parts: dict[str, str] = {}
+    told = []
     for section in filled:
         part, heading, lines = parts_by_name.pop(section.name, None), section.heading, section.lines
         if part in FIELDS:

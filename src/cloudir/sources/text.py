@@ -13,7 +13,7 @@ _BLOCKS = ["p", "div", "ul", "ol", "li", "tr", "table", "blockquote", "pre", "hr
 _TABLE = ["thead", "tbody", "td", "th"]
 _KNOWN_TAG = "|".join([*_BLOCKS, "a", "b", "br", "code", "em", "i", "span", "strong", *_TABLE])
 _BRACKET_THAT_IS_TEXT = re.compile(rf"<(?!/?(?:{_KNOWN_TAG})(?:\s[^<>]*)?/?>)")
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\x00-\x08\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b-\u200d\u2060\ufeff\x00-\x08\ud800-\udfff]")
 # Private-use marks stand for bold text until the lines are known.
 _BOLD_ON, _BOLD_OFF = "\ue000", "\ue001"
 _BOLD_OPENING = re.compile(f"{_BOLD_ON}([^{_BOLD_OFF}]{{1,120}}){_BOLD_OFF}\\s*(:?)(.*)")
