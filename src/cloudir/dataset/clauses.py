@@ -7,7 +7,7 @@ from cloudir.dataset.leaks import Answers
 from cloudir.labelling.causes import faults_in
 from cloudir.labelling.cues.causes import BECAUSE, EFFECT, OUTSIDER, PART, PERHAPS_BECAUSE, SO
 from cloudir.labelling.cues.symptoms import SUFFERING, SYMPTOM, TROUBLE
-from cloudir.labelling.words import content_words, telling_words
+from cloudir.labelling.words import content_words, telling_words, words_of
 
 _JOINT = re.compile(
     r"([,;] (?:and |but )?| [-–—] |: | (?:and|but) (?=we |engineers |was |were |is |has )| (?=which |until |\())"
@@ -26,6 +26,8 @@ _WHEN = re.compile(
 _ONLY_A_SUBJECT = re.compile(
     r"(?<!which )(?<!that )(?<!and )\b(?:was|were|is|are|to be|has been)(?: \w+ly)? $"
 )
+_GAP = "…"
+_FEWEST_TITLE_WORDS = 4
 _STAND_IN = "an issue"
 
 
@@ -67,14 +69,18 @@ def shortened(text: str, most_words: int) -> str:
 
 def _title_part(part: str, answers: Answers, secret: set[str]) -> str:
     cut = without_answers(part, answers)
-    text = part if cut == part else cut.rstrip(".") or BECAUSE.split(part)[0]
+    text = part if cut == part else cut.rstrip(".") or BECAUSE.split(part)[0].strip()
     places = answers.giveaways(text)
     places += [each.span() for each in PART.finditer(text) if content_words(each[0]) & secret]
     if not places:
         return "" if answers.leak_in(text) else text
-    # A title is no sentence, so it can lose single words and still name its service or region.
-    rest = _DANGLING.sub("", " ".join(without(text, places).split()))
-    return capitalised(rest) if content_words(rest) and not answers.leak_in(rest) else ""
+    # A long title can lose single words and still name its services and regions.
+    rest = text
+    for start, end in places:
+        rest = rest[:start] + _GAP * (end - start) + rest[end:]
+    rest = _DANGLING.sub("", re.sub(f"{_GAP}+( {_GAP}+)*", _GAP, rest).rstrip(f"{_GAP}. "))
+    is_worth_it = len(words_of(rest)) >= _FEWEST_TITLE_WORDS and not answers.leak_in(rest)
+    return rest.replace(_GAP, f"[{_GAP}]") if is_worth_it else ""
 
 
 def without(text: str, places: Iterable[tuple[int, int]]) -> str:

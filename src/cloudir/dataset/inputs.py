@@ -20,18 +20,19 @@ _KIND_OF_DOCUMENT = re.compile(
     r"|retroactive|resolved|mitigated)\s*[-–—:\]]\s*| [-–—] (?:resolved|mitigated)$",
     re.IGNORECASE,
 )
-_FOOTNOTE_OR_ADDRESS = re.compile(r" ?\[\d+\]| ?\(?<?https?://[^\s)>]*[^\s)>.,]>?\)?|^[*•] ")
+_ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
+_CLUTTER = re.compile(rf" ?\[\d+\]| ?\({_ADDRESS}\)| ?{_ADDRESS}|^[*•] ")
 
 
 def compose_input(title: str, passages: Iterable[str], answers: Answers) -> str:
-    title = plain(_KIND_OF_DOCUMENT.sub("", title))
+    title = "" if is_stock(title) else plain(_KIND_OF_DOCUMENT.sub("", title))
     story = " ".join(_fitting(list(_symptoms(title, passages, answers))))
     return f"{title_without_answers(title, story, answers)}\n{story}".strip()
 
 
 def plain(text: str) -> str:
     """On one line, without links and footnote marks."""
-    return " ".join(_FOOTNOTE_OR_ADDRESS.sub("", text).split())
+    return " ".join(_CLUTTER.sub("", text).split())
 
 
 def statements(passages: Iterable[str]) -> list[str]:

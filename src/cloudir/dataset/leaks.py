@@ -7,12 +7,15 @@ from functools import cached_property
 
 from cloudir.labelling.causes import Evidence, faults_in
 from cloudir.labelling.cues.causes import EFFECT, OUTSIDER
+from cloudir.labelling.cues.symptoms import SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.sentences import sentences_of
 from cloudir.labelling.words import content_words, stem, telling_words, words_of
 
 _MOST_SHARED_TRIPLES = 0.5
 _MOST_SHARED_WORDS = 0.8
+_CAUSED = re.compile(r" (?:caused(?! by)|resulted in|led to) ")
+_LOWER_CASE_WORD = re.compile(r"\b[a-z][\w-]+")
 _PAIR = re.compile(r"\b([a-z][\w-]+)(?= ([a-z][\w-]+))")
 
 
@@ -32,6 +35,9 @@ class Answers:
         found = [fault.span() for fault in faults_in(text) if _stems(fault[0]) & self._stems]
         if OUTSIDER.search(self.cause):
             found += [outsider.span() for outsider in OUTSIDER.finditer(text)]
+        if (link := _CAUSED.search(text)) and not SYMPTOM.search(text, 0, link.start()):
+            subject = _LOWER_CASE_WORD.finditer(text, 0, link.start())
+            found += [word.span() for word in subject if telling_words(word[0]) & self._stems]
         if self.public:
             found += [place for pair, place in _pairs(text) if pair in self._inner_parts]
         return sorted(found)

@@ -23,12 +23,12 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _MOMENT = (
-    r"(?:on|at|by|between|from|starting|beginning|around|approximately|about|and|to|of|the|UTC|GMT"
+    r"(?:on|at|by|between|from|starting|beginning|around|approximately|about|and|to|of|the|@|UTC|GMT"
     r"|[PECM][SD]?T|US/Pacific|[ap]m|\d[\d:/-]*(?:st|nd|rd|th)?|[a-z]{3,6}day"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)"
 )
 _WHEN = re.compile(
-    rf"(?=(?:on|at|by|between|from|starting|beginning|around|\d+:)\b)(?:{_MOMENT},? )*"
+    rf"(?=(?:on|at|by|between|from|starting|beginning|around)\b|\d)(?:{_MOMENT},? )*"
     r"(?:UTC|GMT|[PECM][SD]?T|US/Pacific|20\d\d|\d+:\d\d(?! [ap]m))(?:,| [-–—]|:)? ",
     re.IGNORECASE,
 )
@@ -36,7 +36,7 @@ _PAST = re.compile(
     r"\b(?:was|were|had|did|began|became|took|led|(?<!is )(?<!are )(?<!be )\w{3,}ed)\b"
 )
 _PRESENT = re.compile(r"\b(?:is|are|uses|provides|relies|has|have|can|will|typically|normally)\b")
-_IN_VAIN = re.compile(r"did not|didn.t|ineffective|unsuccessful|attempt|no effect|initially")
+_IN_VAIN = re.compile(r"did not|didn.t|not success|ineffective|unsuccessful|attempt|no effect|initially")
 
 
 def shorten(task: Task, passages: Sequence[str]) -> str:
@@ -83,14 +83,14 @@ def _fix_weight(sentence: str) -> float:
     if not evidence:
         return -1 if RESPONSE.search(sentence) or len(telling_words(sentence)) < 5 else 0
     worked = TO_END.search(sentence) or RECOVERY.search(sentence)
-    return evidence + bool(worked) - 2 * bool(_IN_VAIN.search(sentence))
+    return evidence + bool(worked) - 4 * bool(_IN_VAIN.search(sentence))
 
 
 def _cause_alone(sentence: str) -> str:
     """Without the symptom or the stock phrase that leads up to the cause."""
     text = _undated(sentence)
     link = BECAUSE.search(text)
-    if not link or link[0].startswith("originating") or faults_in(text[: link.start()]):
+    if not link or faults_in(text[: link.start()]):
         return text
     head, blamed = text[: link.start()], text[link.end() :].lstrip(" :,")
     if not head and re.match("Due|Because|As|Owing", link[0]):

@@ -64,7 +64,7 @@ def evidence_of_cause(sentence: str, title: str) -> Evidence:
         if TO_END.match(sentence, link.start()):
             return Evidence.NONE
         if any(fault.end() <= link.start() for fault in faults):
-            return Evidence.STATED
+            return Evidence.STATED if _PLAINLY_CAUSAL.match(link[0]) else Evidence.IMPLIED
         subject = sentence[: link.start()]
         if _PLAINLY_CAUSAL.match(link[0]) and PART.search(subject) and is_specific(subject, title):
             return Evidence.IMPLIED

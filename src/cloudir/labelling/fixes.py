@@ -46,6 +46,13 @@ def evidence_of_fix(sentence: str) -> Evidence:
     return Evidence.NONE
 
 
+def tells_of_deed(sentence: str) -> bool:
+    """Whether the team did anything but look, which is a remedy where the context says so."""
+    deed = fixes.DEED.search(sentence)
+    is_beside_the_point = ADVICE.search(sentence) or fixes.BESIDE_THE_POINT.search(sentence)
+    return bool(deed and not is_beside_the_point and _says_what(sentence[deed.start() :], 2))
+
+
 def _says_what(phrase: str, least_words: int) -> bool:
     """Whether there is more to it than "a fix has been implemented"."""
     problem = _PROBLEM.search(phrase, len("in order to"))

@@ -2,7 +2,7 @@
 
 from cloudir.labelling.causes import Evidence
 from cloudir.labelling.cues.causes import BECAUSE
-from cloudir.labelling.cues.fixes import DONE_SINCE, FUTURE, ONGOING, PLANS
+from cloudir.labelling.cues.fixes import DONE_SINCE, ENDED, ENDED_BY, FUTURE, ONGOING, PLANS
 from cloudir.labelling.cues.symptoms import RECOVERY
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.outline import Sentence
@@ -12,7 +12,7 @@ from cloudir.labelling.reading import Reading
 def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentence]:
     """Move what is planned to `prevention`, and return the rest."""
     history: list[Sentence] = []
-    is_mended = is_over = False
+    is_mended = has_recovered = is_over = False
     for sentence in sentences:
         text = sentence.text
         cues = [FUTURE, PLANS, ONGOING] if reading.is_write_up else [FUTURE]
@@ -23,15 +23,18 @@ def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentenc
         else:
             # "We reverted it, and will add a test" is still the remedy.
             opening = text[: min(starts, default=len(text))]
-            least = Evidence.STATED if is_mended else Evidence.IMPLIED
+            is_afterthought = is_mended or (DONE_SINCE.match(text) and FUTURE.search(text))
+            least = Evidence.STATED if is_afterthought else Evidence.IMPLIED
             tells_past = evidence_of_fix(opening) >= least or BECAUSE.search(opening)
+            tells_past = tells_past or (ENDED_BY.search(text) and ENDED.search(opening))
             is_history = bool(tells_past) and not (is_over and sentence.is_bullet)
         if not is_history:
             reading.fields["prevention"].append(sentence)
-            # Once a write-up has told of the remedy and turned to the future, it stays there.
-            is_over |= is_mended and sentence.section != "mitigation" and bool(FUTURE.search(text))
+            # Once a write-up has told of the end and turned to the future, it stays there.
+            is_over |= has_recovered and sentence.section != "mitigation" and bool(FUTURE.search(text))
             continue
-        if reading.is_write_up and history and not is_mended:
-            is_mended = evidence_of_fix(text) >= Evidence.IMPLIED or bool(RECOVERY.search(text))
+        if reading.is_write_up and history:
+            is_mended |= evidence_of_fix(text) >= Evidence.IMPLIED and not BECAUSE.search(text)
+            has_recovered |= is_mended or bool(RECOVERY.search(text))
         history.append(sentence)
     return history

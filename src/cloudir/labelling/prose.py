@@ -4,19 +4,20 @@ from cloudir.labelling.causes import Evidence, evidence_of_cause
 from cloudir.labelling.cues.causes import BECAUSE, OWN_CHANGE, THIS_CAUSED
 from cloudir.labelling.cues.fixes import DONE_SINCE, ENDED_BY
 from cloudir.labelling.cues.symptoms import ADVICE, RECOVERY, RESPONSE, SUFFERING
-from cloudir.labelling.fixes import evidence_of_fix
+from cloudir.labelling.fixes import evidence_of_fix, tells_of_deed
 from cloudir.labelling.outline import Sentence
 from cloudir.labelling.reading import Reading
 from cloudir.labelling.words import telling_words
 
 # How sure the sentence model must be to go on from a cue, to add to one, and to stand in for one.
 _TO_GO_ON, _TO_ADD, _TO_STAND_IN = 0.4, 0.55, 0.6
+_SURELY = 0.75
 # From this many sentences on, a remedy is a story of its own and not one statement.
 _LONG_WRITE_UP = 12
 
 
 def find_cause(reading: Reading, story: list[Sentence]) -> None:
-    weighed = [_weigh(reading, story, number) for number in range(len(story))]
+    weighed = [_weigh_cause(reading, story, number) for number in range(len(story))]
     reading.cause = max(weighed, default=Evidence.NONE)
     chosen = reading.fields["root_cause"]
     for number, sentence in enumerate(story if reading.cause else ()):
@@ -32,35 +33,41 @@ def find_cause(reading: Reading, story: list[Sentence]) -> None:
 
 
 def find_fix(reading: Reading, story: list[Sentence]) -> None:
-    causes, weighed = reading.fields["root_cause"], {}
-    for sentence in story:
-        evidence = evidence_of_fix(sentence.text)
-        # What the team did before or as the cause is what broke it, not what mended it.
-        is_early = sentence in causes or (reading.is_write_up and causes and sentence < causes[0])
-        if evidence == Evidence.STATED or not (is_early or sentence.section == "impact"):
-            weighed[sentence] = evidence
-    if reading.is_write_up:
-        weighed = {each: _with_model(reading, each, cued) for each, cued in weighed.items()}
+    weighed = {sentence: _weigh_fix(reading, sentence) for sentence in story}
     best = max(weighed.values(), default=Evidence.NONE)
-    if best < Evidence.IMPLIED and not (best and reading.is_write_up and causes):
+    if best < (Evidence.MENTIONED if reading.is_write_up and reading.cause else Evidence.IMPLIED):
         return
-    is_long = reading.is_write_up and len(reading.post) >= _LONG_WRITE_UP
-    reading.fix = best
-    reading.fields["mitigation"] = [
-        sentence
-        for sentence, evidence in weighed.items()
-        if evidence or (is_long and reading.roles[sentence].fix >= _TO_ADD)
-    ]
+    reading.fix, chosen = best, reading.fields["mitigation"]
+    is_long = len(reading.post) >= _LONG_WRITE_UP
+    for number, sentence in enumerate(story):
+        is_fix = bool(weighed[sentence])
+        if not is_fix and reading.is_write_up and sentence not in reading.fields["root_cause"]:
+            goes_on = chosen[-1:] == [story[number - 1]] and len(telling_words(sentence.text)) > 2
+            least = _TO_ADD if is_long else _SURELY
+            is_fix = (is_long or goes_on) and reading.roles[sentence].fix >= least
+        if is_fix:
+            chosen.append(sentence)
 
 
-def _with_model(reading: Reading, sentence: Sentence, cued: Evidence) -> Evidence:
-    """A cue short of a plain statement counts only in a sentence that reads like a response."""
+def _weigh_fix(reading: Reading, sentence: Sentence) -> Evidence:
+    evidence, causes = evidence_of_fix(sentence.text), reading.fields["root_cause"]
+    if evidence == Evidence.STATED:
+        return evidence
+    if sentence in causes or sentence.section == "impact":
+        return Evidence.NONE
+    if not reading.is_write_up:
+        return evidence
     roles = reading.roles[sentence]
-    is_other = max(roles.cause, roles.symptom) >= _TO_ADD
-    return Evidence.NONE if cued < Evidence.STATED and is_other else cued
+    # What the team did before the cause is told is mostly what broke it, not what mended it.
+    is_early = bool(causes) and sentence < causes[0] and roles.fix < _TO_ADD
+    if is_early or max(roles.cause, roles.symptom) >= _TO_ADD:
+        return Evidence.NONE
+    if not evidence and roles.fix >= _TO_GO_ON and tells_of_deed(sentence.text):
+        return Evidence.MENTIONED
+    return evidence
 
 
-def _weigh(reading: Reading, story: list[Sentence], number: int) -> Evidence:
+def _weigh_cause(reading: Reading, story: list[Sentence], number: int) -> Evidence:
     sentence = story[number]
     text = sentence.text
     evidence = evidence_of_cause(text, reading.title)

@@ -7,7 +7,6 @@ from cloudir.labelling.cues.symptoms import RECOVERY
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.plans import set_plans_aside
 from cloudir.labelling.reading import Reading
-from cloudir.labelling.words import telling_words
 
 
 def read_sections(reading: Reading) -> None:
@@ -21,7 +20,7 @@ def read_sections(reading: Reading) -> None:
         reading.fields["root_cause"], reading.cause = cause, Evidence.STATED
 
     response = set_plans_aside(reading, reading.under("mitigation"))
-    if deeds := [each for each in response if evidence_of_fix(each.text) or _is_deed(each.text)]:
+    if deeds := [each for each in response if _is_deed(each.text)]:
         # Bullets there are a timeline, most of which is how the incident was noticed.
         reading.fields["mitigation"] = [s for s in response if s in deeds or not s.is_bullet]
         reading.fix = Evidence.STATED
@@ -34,6 +33,5 @@ def _is_remedy(text: str, title: str) -> bool:
 
 
 def _is_deed(text: str) -> bool:
-    """Under a heading that announces the remedy, whatever the team did is one."""
-    deed = DEED.search(text)
-    return deed is not None and len(telling_words(text[deed.start() :])) > 1
+    """Under a heading that announces the remedy, even "we deployed a hotfix" is one."""
+    return bool(evidence_of_fix(text) or DEED.search(text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from cloudir.labelling.causes import Evidence
+from cloudir.labelling.causes import Evidence, faults_in
 from cloudir.labelling.cues.causes import BECAUSE
 from cloudir.labelling.cues.symptoms import (
     ADVICE,
@@ -85,10 +85,10 @@ def _sounds_like_a_cause(reading: Reading, sentence: Sentence) -> bool:
 
 
 def _symptom_in(sentence: Sentence, reading: Reading) -> str:
-    if sentence not in reading.fields["root_cause"] + reading.fields["mitigation"]:
-        return sentence.text
-    link = BECAUSE.search(sentence.text)
-    return sentence.text[: link.start()] if link else ""
+    """What can be counted on to survive the removal of leaks."""
+    head, *blamed = BECAUSE.split(sentence.text)
+    is_answer = sentence in reading.fields["root_cause"] + reading.fields["mitigation"]
+    return "" if faults_in(head) or (is_answer and not blamed) else head
 
 
 def _adds(sentence: str, said: Iterable[str]) -> bool:

@@ -9,7 +9,7 @@ BECAUSE = phrases(r"""
     (caused|induced|brought on|exacerbated|compounded) (\w+ly |in part )?by
     (?<!runs )(?<!jobs )(?<!flows )(?<!vents )(?<!uilds )(triggered|introduced|driven) (\w+ly |in part )?by
     due to(?! be ), owing to, because( of)?, (as )?(a|the) (\w+ )?(result|consequence|side[- ]effect) of
-    result(ed|s|ing) from, stem(s|med|ming)? from, originat(ed|ing) (from|in|with), arose from, rooted in
+    result(ed|s|ing) from, stem(s|med|ming)? from, (?<!traffic )(?<!requests )originat(ed|ing) (from|in|with), arose from, rooted in
     (trac|track|narrow)(ed|ing)( [^.;:]{1,50}?)? (back |down )?to, attribut\w+( [^.;:]{1,40}?)? to, root[- ]caused( \w+){0,3} to
     (was|were) triggered (when|during|after), (occurred|happened|arose) (when|after|because)
 """)
@@ -58,16 +58,16 @@ FAULTS = {
     "configuration": phrases(rf"""
         mis-?config\w+, config(uration)?s? ({_CHANGE}|errors?|issues?|problems?|mismatch|drift|files?|settings?|values?)
         {_CHANGE} (in|to|of) (\S+ ){{0,4}}(config\w*|settings?|rules?|polic(y|ies)|permissions?)
-        (incorrect|invalid|bad|wrong|faulty|erroneous|missing|incomplete|outdated|improper) (\S+ ){{0,2}}(config\w*|settings?|values?|rules?|parameters?|permissions?|records?|routes?)
+        (incorrect|invalid|bad|wrong|faulty|erroneous|incomplete|outdated|improper) (\S+ ){{0,2}}(config\w*|settings?|values?|rules?|parameters?|permissions?|records?|routes?)
         (incorrectly|improperly|wrongly) (configured|set|applied), feature[- ]flag\w*, typo, (human|operator|manual) error
         (setting|permission|policy|rule|routing|dns|firewall|acl|network|infrastructure|quota) (change|update)s?
         expir(ed|y|ation), (key|secret|credential|certificate|password|token)s? rotation, rotated
     """),
     "software_bug": phrases(rf"""
-        bugs?, defects?, regressions?, race[- ]condition, dead-?lock\w*, (memory|connection|resource) leaks?
+        bugs?(?! (ticket|report|tracker))(?<!and bugs), defects?, regressions?, race[- ]condition, dead-?lock\w*, (memory|connection|resource) leaks?
         null pointer, infinite loop, crash[- ]?loop\w*, edge case, logic error, unhandled, overflow\w*
         (code|software|schema|library|firmware|platform|backend|database|data|os|kernel|version|security) {_CHANGE}
-        incompatib\w+, (dropped|missing) index\w*, corrupt\w*, malformed, latent, mismatch, (inefficient|expensive|slow|long[- ]running|unoptimi[sz]ed) (\w+ )?quer(y|ies)
+        incompatib\w+, (dropped|missing) (index|config|permission|setting)\w*, corrupt\w*, malformed, latent, mismatch, (inefficient|expensive|slow|long[- ]running|unoptimi[sz]ed) (\w+ )?quer(y|ies)
     """),
     "resource_exhaustion": phrases(rf"""
         exhaust\w+, saturat\w+, overload\w*, overwhelm\w+, contention, starv\w+, congest\w+, under-?(provision|scal|siz)\w+
@@ -75,7 +75,7 @@ FAULTS = {
         (insufficient|limited|reduced|inadequate|lack of|not enough) (\w+ ){{0,2}}(capacity|resources|memory)
         capacity (issue|constraint|limit|shortage|problem|shortfall)s?, {_RESOURCE} (usage|utili[sz]ation|pressure|load|consumption|pools?|limits?|constraints?|spikes?)
         (spikes?|surges?|increases?|bursts?|influx|flood|growth) (in|of) (\S+ ){{0,2}}{_DEMAND}, {_DEMAND} (spike|surge|increase|pattern)s?
-        (high|higher([- ]than[- ]\w+)?|heavy|excessive|increased|unexpected|abusive|unusual|abnormal|elevated|peak|malicious|anomalous) (\w+ )?{_DEMAND}(?! (time|err|fail|lat))
+        (high|higher([- ]than[- ]\w+)?|heavy|excessive|increased|unexpected|abusive|unusual|abnormal|elevated|peak|malicious|anomalous) (\w+ )?{_DEMAND}(?! (time|err|fail|lat|loss))
         (spike|surge|burst|influx|flood)s? (in|of)(?! (\S+ )?(err|fail|lat|time|5|exc|number)), bottlenecks?, heavily loaded
         (exceed|reach|hit)\w* (\S+ ){{0,4}}(limits?|quotas?|capacity|maximum), d?dos, denial[- ]of[- ]service, attacks?, abuse, replication (lag|delay)
     """),

@@ -5,10 +5,10 @@ from cloudir.labelling.cues import either, phrases
 _TEAM = r"(we|they|engineers?|engineering|teams?|technicians|operators?|responders|staff|sres?|on-?call|provider|vendor)"
 _FILLER = either(r"""
     have, has, had, are, is, been, then, also, first, later, now, since, \w+ly, began, started, begun
-    (were|was) able to, (decided|proceeded|worked|had|chose|opted) to, (in the process of|working on)
+    (were|was) able to, attempt(ed|ing) to, (decided|proceeded|worked( at)?|had|chose|opted) to, (in the process of|working on)
 """)
 _LEAD = rf"{_TEAM}(.ve|.re)?( {_FILLER}){{0,3}}"
-_AND = r"((?!work|continu|investigat|believ|experienc|observ|see|saw|notic|aware)\w+ (\S+ ){0,8}and (\w+ly |then )?)?"
+_AND = rf"((?!work|continu|are |investigat|believ|experienc|observ|see|saw|notic|aware)\w+ (\S+ ){{0,8}}and (we )?({_FILLER} ){{0,2}})?"
 _ENDING = r"(e|ed|ing|y|ied|ying|[bglnpt](ed|ing))?"
 
 # Stems of verbs that undo or restart, and that so are a remedy wherever they stand.
@@ -48,11 +48,12 @@ ACTION = phrases(rf"""
 """)
 
 DEED = phrases(rf"""
-    {_LEAD} (?!(alert|engag|pag|investigat|identif|determin|detect|monitor|confirm|observ|notic|receiv|work|continu|declar|escalat|discover|validat|verif|notif|believ|start|mitigat|resolv))\w+ed
+    {_LEAD} (?!(realiz|conclud|learn|found|suspect|trac|experienc|analy|review|evaluat|consider|focus|alert|engag|pag|investigat|identif|determin|detect|monitor|confirm|observ|notic|receiv|work|continu|declar|escalat|discover|validat|verif|notif|believ|start|mitigat|resolv))\w+ed
+    {_TEAM} (were|was) able to (?!identif|determin|confirm|attribut|trac|reproduc)\w+
     ({_UNDO}|disabl|replac|redirect|remov|paus|drain|patch|reconfigur|repair)(ing|ed), manually, hot-?fix
 """)
 
-PASSIVE_ACTION = phrases(rf"(was|were) (\w+ly |then )?{_DONE}")
+PASSIVE_ACTION = phrases(rf"(was|were) (\w+ly |then )?({_DONE}|restored|taken (out|offline))")
 
 # These say something only if the sentence goes on to say what the fix was.
 DELIVERY = phrases(rf"""
@@ -60,11 +61,14 @@ DELIVERY = phrases(rf"""
     (fix|hot-?fix|patch|change|mitigation|update)(es|s)? (\S+ ){{0,8}}(was|were|been) (\w+ )?(deployed|applied|implemented|released|rolled out|made|pushed)
 """)
 
+ENDED = phrases(r"mitigated, resolved, restored, fixed, recovered, remediated, addressed, stabili[sz]ed")
+
 # The remedy follows.
 ENDED_BY = phrases(rf"""
     {_ENDED} ([^.;]{{1,110}}? )?(by|through|via|after|upon)(?= (\w+ly |first |both )?(?!monitoring|investigating|engineering|during|morning|evening)[\w-]+ing\b)
-    {_ENDED} ([^.;]{{1,80}}? )?(by|through|via|after|following|with|using)(?= (an?|the) (\S+ ){{0,3}}(roll ?back|revert|restart|reboot|fail-?over|change|update|patch|combination|deploy\w*|increase|removal|reset|upgrade)\b)
-    {_ENDED} ([^.;]{{1,80}}? )?(once|when|after|as)(?= (\w+ ){{0,2}}{_TEAM} (\w+ )?(\w+ed|took|made)| (\S+ ){{1,7}}(was|were) (\w+ly )?{_DONE})
+    {_ENDED} ([^.;]{{1,80}}? )?(by|through|via|after|following|with|using)(?= (an?|the) (\S+ ){{0,3}}(roll ?back|revert|restart|reboot|fail-?over|change|update|patch|combination|(re)?deploy\w*|increase|removal|reset|upgrade)\b)
+    {_ENDED} ([^.;]{{1,80}}? )?(once|when|after|as)(?= (\w+ ){{0,2}}{_TEAM} (\w+ )?(\w+ed|took|made)| (\S+ ){{1,7}}(was|were) (\w+ly )?({_DONE}|deployed|applied|evicted|rolled back))
+    (mitigated|resolved|fixed|remediated) (the \w+ )?(by|through|via)(?= (?!our|the|an? )([a-z-]+ ){{1,2}}[a-z]+ing\b)
     (to|as an?( \w+)?) (\w+ly |help )?(mitigat(e|ion)|resolve|remediate|fix|restore|recover|stabili[sz]e|address|alleviate|relieve)( [^.;]{{1,60}}?)?(?=,? (\w+ ){{0,2}}{_TEAM} (\w+ )?(\w+ed|had|have|has|took|made|began|put|set|ran|shut)\b)
     (mitigation|fix|remediation|resolution|solution)s? (\w+ )?(was to|involved|included|required|consisted of|was achieved by)
 """)

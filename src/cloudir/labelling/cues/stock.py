@@ -8,7 +8,7 @@ STOCK = phrases(r"""
     next update, keep you (\w+ )?(updated|posted|informed), (will|we.ll) (\w+ )?update, (updates?|details|information) (to|will) (follow|come)
     will be (shared|published|posted|provided), more (info\w* |details )?(to come|soon|as we)
     (please|feel free to) (\w+ )?(reach|contact|see|refer|visit|note this|help|follow|view|rate|open|raise)
-    for (more|further|additional) (information|details), all times, our survey, retrospective. video
+    for (more|further|additional) (information|details), more details, can be (tracked|found|followed), being merged with, all times, our survey, retrospective. video
     best knowledge, subject to change, level of (quality|service), an eta, we (know|understand|recognize) (that|how|the)
     we take .{1,40} seriously, (top|highest) priority, this is (our|the) (preliminary|final), none at this time
     we (would like|want|wanted) to (provide|share), (internal|our) (retrospective|investigation) (is|will)
