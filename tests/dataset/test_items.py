@@ -1,9 +1,122 @@
-def test_no_input_holds_its_reference(crawled, sql):
-    assert sql("SELECT count(*) > 60, count(*) FILTER (contains(input, reference)) FROM items") == [
-        (True, 0)
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from cloudir.dataset import items
+from cloudir.labelling import ledger, rules
+from cloudir.records import Label
+from tests.support.accounts import (
+    CAUSE,
+    DAY,
+    FIX,
+    REPORT,
+    SUMMARY,
+    TITLE,
+    add_label,
+    add_reports,
+    curate,
+    marked,
+)
+
+ITEMS = "SELECT task, tier, input, reference FROM items ORDER BY task DESC"
+TOLD = f"{TITLE}\n{SUMMARY}"
+
+
+@pytest.fixture
+def settings(configure, store):
+    add_reports(store, {"one": REPORT})
+    curate(settings := configure())
+    return settings
+
+
+def test_an_imported_label_borrows_what_it_lacks_and_follows_the_auto_label(settings, sql):
+    imported = Label("acme", "one", 1, "single", "import", {"root_cause": "A lapsed certificate."})
+    add_label(settings, imported)
+    assert sql(ITEMS) == [
+        ("root_cause", "single", TOLD, "A lapsed certificate."),
+        ("mitigation", "auto", TOLD, FIX),
+    ]
+    add_label(settings, marked(REPORT, "auto", summary=SUMMARY, mitigation="renewing the cert"))
+    assert sql(ITEMS)[1] == ("mitigation", "auto", TOLD, "Renewing the cert.")
+
+
+def test_what_an_annotator_leaves_unmarked_gives_no_item(settings, sql):
+    add_label(settings, marked(REPORT, summary=SUMMARY, root_cause=CAUSE))
+    assert sql("SELECT task, tier, failure_type FROM items") == [
+        ("root_cause", "single", "configuration")
     ]
 
 
-def test_both_tasks_of_an_event_share_their_split(crawled, sql):
-    sides = sql("SELECT count(DISTINCT split) FROM items GROUP BY source, incident_id")
-    assert set(sides) == {(1,)}
+def test_the_higher_tier_wins_and_then_the_newest(settings, sql):
+    for tier, author, best in [
+        ("single", "a", "a"),
+        ("single", "b", "b"),
+        ("consensus", "c", "c"),
+        ("single", "d", "c"),
+    ]:
+        add_label(settings, marked(REPORT, tier, author, root_cause=CAUSE))
+        assert sql("SELECT author FROM labels") == [(best,)]
+
+
+def test_stage_says_why_an_incident_gives_no_item(settings, store, sql):
+    add_reports(store, {"mute": f"{TITLE}\n{SUMMARY}", "bare": f"Outage\n{CAUSE}"})
+    curate(settings)
+    add_label(settings, replace(marked(REPORT, root_cause=CAUSE), excluded="A test post."))
+    assert sql("SELECT incident_id, stage FROM incidents ORDER BY ALL") == [
+        ("bare", "held"),
+        ("mute", "no_answer"),
+        ("one", "excluded"),
+    ]
+    assert sql(ITEMS) == []
+
+
+def test_a_quiet_night_has_nothing_to_do(settings, store):
+    assert (ledger.pending(store, "specific", None), items.pending(store, None)) == ([], [])
+
+
+def test_a_new_labeller_changes_no_item_that_it_labels_alike_and_no_persons_label(
+    settings, store, sql, monkeypatch
+):
+    add_reports(store, {"two": REPORT})
+    curate(settings)
+    add_label(settings, marked(REPORT, root_cause=CAUSE))
+    versions = "SELECT item_id, version FROM internal.current_items ORDER BY ALL"
+    before = sql(versions)
+    monkeypatch.setattr(rules, "VERSION", "next")
+    curate(settings)
+    assert sql("SELECT tier, version FROM labels ORDER BY incident_id") == [
+        ("single", ""),
+        ("auto", "next"),
+    ]
+    assert sql(versions) == before
+
+
+def test_the_keyword_screen_can_be_turned_on_and_off(settings, configure, store, sql):
+    add_reports(store, {"vague": f"{TITLE}\n{SUMMARY} This was due to an internal issue."})
+    keywords = configure('[labelling]\nscreen = "keywords"')
+    for chosen, stage in [(settings, "no_answer"), (keywords, "included"), (settings, "no_answer")]:
+        curate(chosen)
+        assert sql("SELECT stage FROM incidents WHERE incident_id = 'vague'") == [(stage,)]
+
+
+def test_three_in_ten_events_are_tested_and_a_merge_keeps_them_so(settings, store, sql):
+    add_reports(store, {f"post-{number}": REPORT for number in range(300)})
+    curate(settings)
+    sides = dict(sql("SELECT incident_id, string_agg(DISTINCT split) FROM items GROUP BY ALL"))
+    assert set(sides.values()) == {"pool", "test"}
+    assert list(sides.values()).count("test") / len(sides) == pytest.approx(0.3, abs=0.06)
+    pool, test = (min(name for name in sides if sides[name] == side) for side in ("pool", "test"))
+    with store.transaction() as session:
+        session.append("aliases", [{"source": "acme", "event_id": test, "merged_into": pool}])
+    assert sql(f"SELECT DISTINCT split FROM items WHERE incident_id = '{pool}'") == [("test",)]
+
+
+def test_an_item_is_provisional_for_21_days_by_the_sites_date_unless_final(settings, store, sql):
+    add_reports(store, {"final": REPORT}, is_final=True)
+    curate(settings)
+    for days, provisional in [(20, [("one",)]), (22, [])]:
+        crawl = {"source": "acme", "site": "", "site_date": DAY + timedelta(days=days)}
+        with store.transaction() as session:
+            session.append("crawls", [crawl])
+        assert sql("SELECT DISTINCT incident_id FROM items WHERE provisional") == provisional

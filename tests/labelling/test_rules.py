@@ -118,7 +118,9 @@ def test_the_keyword_screen_takes_a_vague_cause_and_drops_one_without_a_keyword(
 
 
 def test_sentences_end_at_stops_and_headings_but_not_at_abbreviations_or_wraps():
-    text = "## Impact\nuploads, e.g. Images, failed at 9 a.m. UTC for\nsome users. It was v1.2. Next"
+    text = (
+        "## Impact\nuploads, e.g. Images, failed at 9 a.m. UTC for\nsome users. It was v1.2. Next"
+    )
     assert sentences_of(text) == [
         "## Impact",
         "uploads, e.g. Images, failed at 9 a.m. UTC for\nsome users.",

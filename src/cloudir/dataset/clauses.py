@@ -5,22 +5,25 @@ from collections.abc import Iterable
 
 from cloudir.dataset.leaks import Answers
 from cloudir.labelling.causes import faults_in
-from cloudir.labelling.cues.causes import BECAUSE, EFFECT, OUTSIDER, PART, PERHAPS_BECAUSE, SO
+from cloudir.labelling.cues.causes import BECAUSE, EFFECT, PERHAPS_BECAUSE, SO
+from cloudir.labelling.cues.faults import OUTSIDER, PART
 from cloudir.labelling.cues.symptoms import SUFFERING, SYMPTOM, TROUBLE
 from cloudir.labelling.words import content_words, telling_words, words_of
 
 _JOINT = re.compile(
-    r"([,;] (?:and |but )?| [-–—] |: | (?:and|but) (?=we |engineers |was |were |is |has )| (?=which |until |\())"
+    r"([,;] (?:and |but )?| [-–—] |: | (?=which |until |\()"
+    r"| (?:and|but) (?=we |engineers |was |were |is |has ))"
 )
 _PHRASE = re.compile(r" (?:with|who|that|using|via|through|across|on|in|at|for) ")
 _TITLE_JOINT = re.compile(r" [-–—|] |: ")
 _DANGLING = re.compile(
     r"(?:[\s,;:(–—-]|\b(?:which|that|and|but|was|were|is|are|been|has|have|being|most|likely|mainly"
-    r"|primarily|an?|the|of|to|by|in|with|for|on|at)\b)+$",
+    r"|primarily|an?|the|of|to|by|in|with|for|on|at|after|following|from)\b)+$",
     re.IGNORECASE,
 )
 _WHEN = re.compile(
-    r"(?:on|at|between|from|starting|beginning)\b.{0,120}\b(?:UTC|GMT|[PECM][SD]?T|Pacific|20\d\d)\b,? ",
+    r"(?:on|at|between|from|starting|beginning)\b.{0,120}"
+    r"\b(?:UTC|GMT|[PECM][SD]?T|Pacific|20\d\d)\b,? ",
     re.IGNORECASE,
 )
 _ONLY_A_SUBJECT = re.compile(
@@ -46,8 +49,9 @@ def without_answers(sentence: str, answers: Answers) -> str:
 
 
 def title_without_answers(title: str, story: str, answers: Answers) -> str:
-    """A part that the cause names and the story does not is the cause, in a title."""
-    secret = content_words(answers.cause) - content_words(story) if story else set()
+    """In a title, a fault that the story lacks is the cause; so is a part that only it names."""
+    suspects = " ".join([answers.cause, *(fault[0] for fault in faults_in(title))])
+    secret = content_words(suspects) - content_words(story) if story else set()
     parts = _TITLE_JOINT.split(title)
     kept = [_title_part(part, answers, secret) for part in parts]
     return title if kept == parts else " - ".join(filter(None, kept))
@@ -71,7 +75,8 @@ def _title_part(part: str, answers: Answers, secret: set[str]) -> str:
     cut = without_answers(part, answers)
     text = part if cut == part else cut.rstrip(".") or BECAUSE.split(part)[0].strip()
     places = answers.giveaways(text)
-    places += [each.span() for each in PART.finditer(text) if content_words(each[0]) & secret]
+    named = [*PART.finditer(text), *faults_in(text)]
+    places += [each.span() for each in named if content_words(each[0]) & secret]
     if not places:
         return "" if answers.leak_in(text) else text
     # A long title can lose single words and still name its services and regions.
@@ -79,8 +84,9 @@ def _title_part(part: str, answers: Answers, secret: set[str]) -> str:
     for start, end in places:
         rest = rest[:start] + _GAP * (end - start) + rest[end:]
     rest = _DANGLING.sub("", re.sub(f"{_GAP}+( {_GAP}+)*", _GAP, rest).rstrip(f"{_GAP}. "))
-    is_worth_it = len(words_of(rest)) >= _FEWEST_TITLE_WORDS and not answers.leak_in(rest)
-    return rest.replace(_GAP, f"[{_GAP}]") if is_worth_it else ""
+    is_whole = _GAP not in rest and SYMPTOM.search(rest)
+    is_worth_it = is_whole or len(words_of(rest)) >= _FEWEST_TITLE_WORDS
+    return rest.replace(_GAP, f"[{_GAP}]") if is_worth_it and not answers.leak_in(rest) else ""
 
 
 def without(text: str, places: Iterable[tuple[int, int]]) -> str:

@@ -24,7 +24,7 @@ _NO_ANSWER: dict[Task, str] = {
 
 @dataclass(frozen=True)
 class Labelled:
-    """A label with its report. `fallback_id` is the auto label that fills an imported one's gaps."""
+    """A label with its report. `fallback_id` is the auto label that filled its gaps."""
 
     label_id: str
     source: str

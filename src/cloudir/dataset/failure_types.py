@@ -3,26 +3,16 @@
 from collections import Counter
 
 from cloudir.labelling.cues import phrases
-from cloudir.labelling.cues.causes import CHANGE, FAULTS, OUTSIDER
+from cloudir.labelling.cues.faults import CHANGE, FAULTS, OUTSIDER
 
 # What decides when the cause names no known fault. The first that matches wins.
 _HINTS = [
-    (
-        "configuration",
-        phrases(
-            r"config\w*, settings?, rules?, permissions?, certificates?, credentials?, passwords?, flags?"
-        ),
-    ),
+    ("configuration", phrases(r"config\w*, settings?, rules?, permissions?, flags?")),
+    ("configuration", phrases(r"certificates?, credentials?, passwords?")),
     ("software_bug", CHANGE),
     ("software_bug", phrases(r"code, logic, deploy\w*, roll-?outs?, releases?, crash\w*")),
-    (
-        "resource_exhaustion",
-        phrases(r"capacity, load, traffic, memory, cpu, quotas?, limits?, throttl\w+"),
-    ),
-    (
-        "infrastructure",
-        phrases(r"network\w*, power, disks?, (file ?)?servers?, hosts?, data ?cent(er|re)s?"),
-    ),
+    ("resource_exhaustion", phrases(r"capacity, load, traffic, memory, cpu, quotas?, limits?")),
+    ("infrastructure", phrases(r"network\w*, power, disks?, (file)?servers?, hosts?, datacenter")),
 ]
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cloudir.labelling.causes import Evidence, faults_in
-from cloudir.labelling.cues.causes import EFFECT, OUTSIDER
+from cloudir.labelling.cues.causes import EFFECT
+from cloudir.labelling.cues.faults import FAULTS, OUTSIDER
 from cloudir.labelling.cues.symptoms import SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.sentences import sentences_of
@@ -31,8 +32,10 @@ class Answers:
         return bool(self.giveaways(text)) or evidence_of_fix(text) >= Evidence.IMPLIED
 
     def giveaways(self, text: str) -> list[tuple[int, int]]:
-        """Where the text names a fault, an outsider or an inner part that the answers name too."""
-        found = [fault.span() for fault in faults_in(text) if _stems(fault[0]) & self._stems]
+        """Where the text names a fault like the answers', or their outsider or inner part."""
+        kinds = {fault.re for fault in faults_in(self.cause)} & {*FAULTS.values()}
+        faults = faults_in(text)
+        found = [f.span() for f in faults if f.re in kinds or _stems(f[0]) & self._stems]
         if OUTSIDER.search(self.cause):
             found += [outsider.span() for outsider in OUTSIDER.finditer(text)]
         if (link := _CAUSED.search(text)) and not SYMPTOM.search(text, 0, link.start()):
@@ -49,7 +52,7 @@ class Answers:
 
     @cached_property
     def _inner_parts(self) -> set[frozenset[str]]:
-        """Such as "lookup table". Products have capitals, and what follows "causing" is a symptom."""
+        """Such as "lookup table". Products have capitals, and symptoms follow "causing"."""
         public = content_words(self.public)
         blamed = (EFFECT.split(sentence)[0] for sentence in sentences_of(self.cause))
         return {pair for each in blamed for pair, _ in _pairs(each) if not pair & public}

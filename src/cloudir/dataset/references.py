@@ -36,7 +36,9 @@ _PAST = re.compile(
     r"\b(?:was|were|had|did|began|became|took|led|(?<!is )(?<!are )(?<!be )\w{3,}ed)\b"
 )
 _PRESENT = re.compile(r"\b(?:is|are|uses|provides|relies|has|have|can|will|typically|normally)\b")
-_IN_VAIN = re.compile(r"did not|didn.t|not success|ineffective|unsuccessful|attempt|no effect|initially")
+_IN_VAIN = re.compile(
+    r"did not|didn.t|not success|ineffective|unsuccessful|attempt|no effect|initially"
+)
 
 
 def shorten(task: Task, passages: Sequence[str]) -> str:

@@ -4,18 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from cloudir.labelling.cues.causes import (
-    BECAUSE,
-    BLUNDER,
-    CHANGE,
-    EFFECT,
-    FAULTS,
-    PART,
-    PERHAPS_BECAUSE,
-    POINTS_TO,
-    SO,
-    UNKNOWN,
-)
+from cloudir.labelling.cues.causes import BECAUSE, EFFECT, PERHAPS_BECAUSE, POINTS_TO, SO, UNKNOWN
+from cloudir.labelling.cues.faults import BLUNDER, CHANGE, FAULTS, PART
 from cloudir.labelling.cues.fixes import PLANS, TO_END
 from cloudir.labelling.cues.symptoms import RECOVERY, SYMPTOM
 from cloudir.labelling.words import telling_words

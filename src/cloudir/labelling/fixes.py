@@ -3,21 +3,10 @@
 from functools import lru_cache
 
 from cloudir.labelling.causes import Evidence
-from cloudir.labelling.cues import fixes, phrases
-from cloudir.labelling.cues.causes import PART
+from cloudir.labelling.cues import fixes
+from cloudir.labelling.cues.faults import PART
 from cloudir.labelling.cues.symptoms import ADVICE, RECOVERY
 from cloudir.labelling.words import telling_words
-
-_ANY_FIX = phrases(r"""
-    (deploy|appl|implement|releas|push|ship|roll|mak|made|put|identif|restor|verif|tak|took|start)\w*
-    mitigating, resolving, fixing, steps?, measures?, actions?, place, production, permanent, effect\w*
-    hot-?fix\w*, hot, access, levels?, process, best, better, help, follow\w*, needed, necessary
-""")
-# What comes after this is the problem again, not the remedy.
-_PROBLEM = phrases(r"""
-    (to|that|which) (\w+ )?(fix|mitigate|resolve|address)\w* (the|this|these) (\w+ )?(issue|problem|incident)s?
-    (fix|mitigation|fixes|mitigations) for, and (we )?(are|will|continue)
-""")
 
 
 @lru_cache(maxsize=4096)
@@ -55,6 +44,8 @@ def tells_of_deed(sentence: str) -> bool:
 
 def _says_what(phrase: str, least_words: int) -> bool:
     """Whether there is more to it than "a fix has been implemented"."""
-    problem = _PROBLEM.search(phrase, len("in order to"))
-    rest = RECOVERY.sub(" ", _ANY_FIX.sub(" ", phrase[: problem.start()] if problem else phrase))
+    problem = fixes.PROBLEM_AGAIN.search(phrase, len("in order to"))
+    rest = RECOVERY.sub(
+        " ", fixes.ANY_FIX.sub(" ", phrase[: problem.start()] if problem else phrase)
+    )
     return bool(PART.search(rest)) or len(telling_words(rest)) >= least_words

@@ -31,7 +31,9 @@ def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentenc
         if not is_history:
             reading.fields["prevention"].append(sentence)
             # Once a write-up has told of the end and turned to the future, it stays there.
-            is_over |= has_recovered and sentence.section != "mitigation" and bool(FUTURE.search(text))
+            is_over |= (
+                has_recovered and sentence.section != "mitigation" and bool(FUTURE.search(text))
+            )
             continue
         if reading.is_write_up and history:
             is_mended |= evidence_of_fix(text) >= Evidence.IMPLIED and not BECAUSE.search(text)

@@ -2,11 +2,13 @@
 
 from cloudir.labelling.causes import Evidence, evidence_of_cause, faults_in, is_specific
 from cloudir.labelling.cues.causes import UNKNOWN
-from cloudir.labelling.cues.fixes import DEED, FUTURE, ONGOING, PLANS
-from cloudir.labelling.cues.symptoms import RECOVERY
+from cloudir.labelling.cues.fixes import BESIDE_THE_POINT, DEED, FUTURE, ONGOING, PLANS
+from cloudir.labelling.cues.stock import PAST
+from cloudir.labelling.cues.symptoms import RECOVERY, RESPONSE
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.plans import set_plans_aside
 from cloudir.labelling.reading import Reading
+from cloudir.labelling.words import telling_words
 
 
 def read_sections(reading: Reading) -> None:
@@ -20,7 +22,8 @@ def read_sections(reading: Reading) -> None:
         reading.fields["root_cause"], reading.cause = cause, Evidence.STATED
 
     response = set_plans_aside(reading, reading.under("mitigation"))
-    if deeds := [each for each in response if _is_deed(each.text)]:
+    deeds = [each for each in response if evidence_of_fix(each.text) or DEED.search(each.text)]
+    if deeds or _says_something([each.text for each in response if not each.is_bullet]):
         # Bullets there are a timeline, most of which is how the incident was noticed.
         reading.fields["mitigation"] = [s for s in response if s in deeds or not s.is_bullet]
         reading.fix = Evidence.STATED
@@ -32,6 +35,8 @@ def _is_remedy(text: str, title: str) -> bool:
     return bool(is_fix or is_plan) and evidence_of_cause(text, title) < Evidence.STATED
 
 
-def _is_deed(text: str) -> bool:
-    """Under a heading that announces the remedy, even "we deployed a hotfix" is one."""
-    return bool(evidence_of_fix(text) or DEED.search(text))
+def _says_something(response: list[str]) -> bool:
+    """Under a heading that announces the remedy, any event is one, unless it mended itself."""
+    events = (text for text in response if PAST.search(text) and not RESPONSE.search(text))
+    is_told = any(len(telling_words(RECOVERY.sub("", text))) > 1 for text in events)
+    return is_told and not any(map(BESIDE_THE_POINT.search, response))

@@ -2,103 +2,161 @@
 
 from cloudir.labelling.cues import either, phrases
 
-_TEAM = r"(we|they|engineers?|engineering|teams?|technicians|operators?|responders|staff|sres?|on-?call|provider|vendor)"
-_FILLER = either(r"""
-    have, has, had, are, is, been, then, also, first, later, now, since, \w+ly, began, started, begun
-    (were|was) able to, attempt(ed|ing) to, (decided|proceeded|worked( at)?|had|chose|opted) to, (in the process of|working on)
+_TEAM = either(r"""
+    we, they, engineers?, engineering, teams?, technicians, operators?, responders, staff, sres?
+    on-?call, provider, vendor
 """)
-_LEAD = rf"{_TEAM}(.ve|.re)?( {_FILLER}){{0,3}}"
-_AND = rf"((?!work|continu|are |investigat|believ|experienc|observ|see|saw|notic|aware)\w+ (\S+ ){{0,8}}and (we )?({_FILLER} ){{0,2}})?"
-_ENDING = r"(e|ed|ing|y|ied|ying|[bglnpt](ed|ing))?"
+_FILLER = either(r"""
+    have, has, had, are, is, been, then, also, first, later, now, since, \w+ly, began, started
+    begun, (were|was) able to, (attempt(ed|ing)|decided|proceeded|worked|had|chose|opted) to
+    worked at, in the process of, working on
+""")
+_WATCH = either(
+    "work, continu, are , investigat, believ, experienc, observ, see, saw, notic, aware"
+)
+# The subject and whatever stands before its verb, as in "we have found the cause and then".
+_WE = rf"{_TEAM}(.ve|.re)?( {_FILLER}){{0,3}} "
+_WE_OR_AND = rf"{_WE}((?!{_WATCH})\w+ ~8 and (we )?({_FILLER} ){{0,2}})?"
+_WE_ARE = r"(we|teams?|engineers)( are|.re| is) (\w+ly |also |now )?"
+_ENDING = "(e|ed|ing|y|ied|ying|[bglnpt](ed|ing))?"
 
-# Stems of verbs that undo or restart, and that so are a remedy wherever they stand.
+# Verbs that undo or restart, and so are a remedy wherever they stand. Single ones are stems.
 _UNDO = either(r"""
-    revert, revers, restart, reboot, redeploy, re-deploy, recycl, re-?rout, rebalanc, re-?enabl
+    revert, revers, restart, reboot, re-?deploy, recycl, re-?rout, rebalanc, re-?enabl
     re-?provision, recreat, reinstat, evacuat, renew
 """)
 _UNDO_PHRASE = either(r"""
-    roll(ed|ing)? (\S+ ){0,3}?back, rolled-back, fail(ed|ing)? (\w+ )?over(?! \d), failed-over
-    scal(e|ed|ing)[- ](\w+ )?(up|out), turn(ed|ing)? (\w+ )?off, back(ed|ing) out, rebuil[td]\w*
-    withdr[ea]wn?, restor(ed|ing) (\S+ ){0,5}(from|backups?|snapshots?|previous|prior|known[- ]good|config\w*|settings?)
-    (took|taken|taking) (\S+ ){1,4}(out of|offline), (brought|bringing) (\S+ ){0,4}(online|up), shut(ting)? down, spun up
+    roll(ed|ing)? ~3 back, rolled-back, fail(ed|ing)? ~1 over(?! \d), failed-over
+    scal(e|ed|ing)[- ]~1 (up|out), turn(ed|ing)? ~1 off, back(ed|ing) out, rebuil[td]\w*
+    withdr[ea]wn?
+    restor(ed|ing) ~5 (from|backups?|snapshots?|previous|prior|known[- ]good|config\w*)
+    (took|taken|taking) \S+ ~3 (out of|offline), (brought|bringing) ~4 (online|up), shut(ting)? down
+    spun up
 """)
-# Stems of verbs that are a remedy when the team is their subject.
+# Verbs that are a remedy when the team is their subject.
 _ACT = either(r"""
-    disabl, block, throttl, rate[- ]limit, paus, stop, halt, abort, cancel, kill, terminat, suspend, drain
-    redirect, rout, shift, divert, mov, migrat, switch, promot, isolat, remov, delet, purg, flush, clear
-    increas, rais, doubl, expand, scal, upsiz, resiz, provision, add, allocat, reduc, lower, decreas, limit
-    replac, repair, correct, patch, rotat, reset, reconfigur, adjust, tun, modif, upgrad, downgrad, updat
-    enabl, bypass, replay, reprocess, re-?index, backfill, re-?ran, pin, refresh, optimi[sz], chang, swap
-    redistribut, unblock, reload, exclud, extend, filter, shed, freez, froz, clean, repoint, widen, grant, rerun, re-?creat, reattach, withdraw
+    disabl, block, throttl, rate[- ]limit, paus, stop, halt, abort, cancel, kill, terminat, suspend
+    drain, redirect, rout, shift, divert, mov, migrat, switch, promot, isolat, remov, delet, purg
+    flush, clear, increas, rais, doubl, expand, scal, upsiz, resiz, provision, add, allocat, reduc
+    lower, decreas, limit, replac, repair, correct, patch, rotat, reset, reconfigur, adjust, tun
+    modif, upgrad, downgrad, updat, enabl, bypass, replay, reprocess, re-?index, backfill, re-?ran
+    pin, refresh, optimi[sz], chang, swap, redistribut, unblock, reload, exclud, extend, filter
+    shed, freez, froz, clean, repoint, widen, grant, rerun, reattach, withdraw
 """)
-_DONE = rf"({_UNDO}|{_ACT})(ed|ied|[bglnpt]ed)"
-_ENDED = r"(mitigat|resolv|restor|fix|recover|remediat|address|correct|stabili[sz]|alleviat|end|reliev|subsid)(e|ed|es)?"
+_DELIVER = either(r"""
+    deploy, appl, implement, releas, push, ship, roll(ed|ing) out, mad, mak, merg, fix, put, issu
+    perform, initiat, start
+""")
+_LOOK = either(r"""
+    realiz, conclud, learn, suspect, trac, experienc, analy, review, evaluat, consider, focus, alert
+    engag, pag, investigat, identif, determin, detect, monitor, confirm, observ, notic, receiv, work
+    continu, declar, escalat, discover, validat, verif, notif, believ, start, mitigat, resolv
+    attribut, reproduc
+""")
+_END = either(r"""
+    mitigat, resolv, restor, fix, recover, remediat, address, stabili[sz], alleviat, reliev
+""")
+_DONE = f"({_UNDO}|{_ACT})(ed|ied|[bglnpt]ed)"
+_DELIVERED = "(deployed|applied|implemented|released|rolled out|made|pushed)"
+_ENDED = f"({_END}|correct|end|subsid)(e|ed|es)? ([^.;]{{1,100}}? )?"
+_DOING = r"(?!monitoring|investigating|engineering|during|morning|evening)[\w-]+ing\b"
+_DID = r"(\w+ed|had|have|has|took|made|began|put|set|ran|shut)\b"
+_REMEDY = either(r"""
+    roll ?back, revert, restart, reboot, fail-?over, change, update, patch, combination
+    (re)?deploy\w*, increase, removal, reset, upgrade
+""")
+_AGAIN = r"(re-?o?c?curr?\w*|similar|future|again|repeat|likelihood|(this|these) (type|kind)s?)"
+_IMPROVING = either(r"""
+    working, improving, investing, reviewing, evaluating, enhancing, planning, exploring, auditing
+    strengthening, developing, prioriti[sz]ing, taking, building
+""")
+_SAFEGUARD = either(r"""
+    monitor\w*, alert\w*, observability, detection, tests?, testing, (run|play)books?, safeguards
+    validation, documentation, process(es)?, procedures
+""")
 
 UNDOING = phrases(rf"""
-    {_LEAD} {_AND}({_UNDO}{_ENDING}|{_UNDO_PHRASE})
-    (was|were|been|being|got) (\w+ )?({_UNDO}ed|rolled[- ]back|failed[- ]over|scaled[- ](up|out)|turned off|backed out)
+    {_WE_OR_AND}({_UNDO}{_ENDING}|{_UNDO_PHRASE})
+    (was|were|been|being|got) ~1 ({_UNDO}ed|rolled[- ]back|failed[- ]over|scaled[- ](up|out))
+    (was|were|been|being|got) ~1 (turned off|backed out)
     (after|once|upon|by) (\w+ly )?({_UNDO}ing|rolling back|failing over|scaling (up|out))
-    ^({_UNDO}(ed|ing)|roll(ed|ing) back)(?= (?!completed)\w+ \w), roll-?backs?, (a|the) (revert|reversion), (started|began) to revert
-    (initiated|performed|completed|executed|forced|started) (an? |the )?(\w+ ){{0,2}}(fail-?over|restart|reboot|roll back)s?
+    ^({_UNDO}(ed|ing)|roll(ed|ing) back)(?= (?!completed)\w+ \w), roll-?backs?
+    (a|the) (revert|reversion), (started|began) to revert
+    (initiated|performed|completed|executed|forced|started) ~3 (fail-?over|restart|reboot)s?
 """)
 
-ACTION = phrases(rf"""
-    {_LEAD} {_AND}{_ACT}{_ENDING}
-    (has|have) (\w+ )?been (\w+ly )?{_DONE}
-""")
-
-DEED = phrases(rf"""
-    {_LEAD} (?!(realiz|conclud|learn|found|suspect|trac|experienc|analy|review|evaluat|consider|focus|alert|engag|pag|investigat|identif|determin|detect|monitor|confirm|observ|notic|receiv|work|continu|declar|escalat|discover|validat|verif|notif|believ|start|mitigat|resolv))\w+ed
-    {_TEAM} (were|was) able to (?!identif|determin|confirm|attribut|trac|reproduc)\w+
-    ({_UNDO}|disabl|replac|redirect|remov|paus|drain|patch|reconfigur|repair)(ing|ed), manually, hot-?fix
-""")
+ACTION = phrases(rf"{_WE_OR_AND}{_ACT}{_ENDING}, (has|have) ~1 been (\w+ly )?{_DONE}")
 
 PASSIVE_ACTION = phrases(rf"(was|were) (\w+ly |then )?({_DONE}|restored|taken (out|offline))")
 
 # These say something only if the sentence goes on to say what the fix was.
 DELIVERY = phrases(rf"""
-    {_LEAD} {_AND}(deploy|appl|implement|releas|push|ship|roll(ed|ing) out|mad|mak|merg|fix|put|issu|perform|initiat|start){_ENDING}
-    (fix|hot-?fix|patch|change|mitigation|update)(es|s)? (\S+ ){{0,8}}(was|were|been) (\w+ )?(deployed|applied|implemented|released|rolled out|made|pushed)
+    {_WE_OR_AND}{_DELIVER}{_ENDING}
+    (fix|hot-?fix|patch|change|mitigation|update)(es|s)? ~8 (was|were|been) ~1 {_DELIVERED}
 """)
 
-ENDED = phrases(r"mitigated, resolved, restored, fixed, recovered, remediated, addressed, stabili[sz]ed")
+# Anything but looking.
+DEED = phrases(rf"""
+    {_WE}(?!{_LOOK})\w+ed, {_TEAM} (were|was) able to (?!{_LOOK})\w+, manually, hot-?fix
+    ({_UNDO}|disabl|replac|redirect|remov|paus|drain|patch|reconfigur|repair)(ing|ed)
+""")
+
+ENDED = phrases(f"{_END}ed")
 
 # The remedy follows.
 ENDED_BY = phrases(rf"""
-    {_ENDED} ([^.;]{{1,110}}? )?(by|through|via|after|upon)(?= (\w+ly |first |both )?(?!monitoring|investigating|engineering|during|morning|evening)[\w-]+ing\b)
-    {_ENDED} ([^.;]{{1,80}}? )?(by|through|via|after|following|with|using)(?= (an?|the) (\S+ ){{0,3}}(roll ?back|revert|restart|reboot|fail-?over|change|update|patch|combination|(re)?deploy\w*|increase|removal|reset|upgrade)\b)
-    {_ENDED} ([^.;]{{1,80}}? )?(once|when|after|as)(?= (\w+ ){{0,2}}{_TEAM} (\w+ )?(\w+ed|took|made)| (\S+ ){{1,7}}(was|were) (\w+ly )?({_DONE}|deployed|applied|evicted|rolled back))
-    (mitigated|resolved|fixed|remediated) (the \w+ )?(by|through|via)(?= (?!our|the|an? )([a-z-]+ ){{1,2}}[a-z]+ing\b)
-    (to|as an?( \w+)?) (\w+ly |help )?(mitigat(e|ion)|resolve|remediate|fix|restore|recover|stabili[sz]e|address|alleviate|relieve)( [^.;]{{1,60}}?)?(?=,? (\w+ ){{0,2}}{_TEAM} (\w+ )?(\w+ed|had|have|has|took|made|began|put|set|ran|shut)\b)
-    (mitigation|fix|remediation|resolution|solution)s? (\w+ )?(was to|involved|included|required|consisted of|was achieved by)
+    {_ENDED}(by|through|via|after|upon)(?= (\w+ly |first |both )?{_DOING})
+    {_ENDED}(by|through|via|after|following|with|using)(?= (an?|the) ~3 {_REMEDY}\b)
+    {_ENDED}(once|when|after|as)(?= ~2 {_TEAM} ~1 (\w+ed|took|made))
+    {_ENDED}(once|when|after|as)(?= ~7 (was|were) (\w+ly )?({_DONE}|{_DELIVERED}|evicted))
+    {_END}ed (the \w+ )?(by|through|via)(?= (?!our|the|an? )\w+ ~1 {_DOING})
+    (to|as an?) ~1 ({_END}e?|mitigation)( [^.;]{{1,60}}?)?(?=,? ~2 {_TEAM} ~1 {_DID})
+    (mitigation|fix|remediation|resolution|solution)s? ~1 (was to|involved|included|required)
 """)
 
 # The remedy went before.
-TO_END = phrases(r"""
-    to (\w+ly |help )?(mitigate|resolve|remediate|fix|restore|recover|stabili[sz]e|alleviate|relieve|address)
-    (which|that|this|and) (\w+ly )?(mitigated|resolved|restored|fixed), (mitigating|resolving|restoring)
-    (mitigated|resolved|fixed) the (issue|incident|problem|impact), (led to|resulted in) (\S+ ){0,2}(resolution|recovery|recovering|working)
+TO_END = phrases(rf"""
+    to (\w+ly |help )?{_END}e?, (which|that|this|and) (\w+ly )?(mitigated|resolved|restored|fixed)
+    mitigating, resolving, restoring, (mitigated|resolved|fixed) the (issue|incident|problem|impact)
+    (led to|resulted in) ~2 (resolution|recovery|recovering|working)
 """)
 
-FUTURE = phrases(r"""
-    in (the )?future, (going|moving) forward, (long|longer)[- ]term, follow[- ]?ups?, repair items?, estimated completion
-    (prevent|avoid|reduce|minimi[sz]e|guard against|ensure)\w* ([^.;]{1,70}? )?(re-?o?c?curr?\w*|similar|future|again|repeat|likelihood|(this|these) (type|kind|class)\w*)
-    (reduce|improve) (our |the )?time to, since (the|this) incident, as a result of this incident,? we, next steps
+FUTURE = phrases(rf"""
+    in (the )?future, (going|moving) forward, (long|longer)[- ]term, follow[- ]?ups?, repair items?
+    estimated completion, next steps
+    (prevent|avoid|reduce|minimi[sz]e|guard against|ensure)\w* ([^.;]{{1,70}}? )?{_AGAIN}
+    (reduce|improve) (our |the )?time to, since (the|this) incident
+    as a result of this incident,? we
 """)
 
-PLANS = phrases(r"""
-    (we|teams?|engineers) (\w+ )?(will|plan|intend), we.ll, will be
-    (we|teams?|engineers)( are|.re| is) (\w+ly |also |now )?(working|improving|investing|reviewing|evaluating|enhancing|planning|exploring|auditing|strengthening|developing|prioriti[sz]ing|taking|building)
-    (improv|add|enhanc|updat|implement|expand|introduc)\w+ (\S+ ){0,4}(monitor\w*|alert\w*|observability|detection|tests?|testing|runbooks?|playbooks?|safeguards|validation|documentation|process(es)?|procedures)
+PLANS = phrases(rf"""
+    (we|teams?|engineers) ~1 (will|plan|intend), we.ll, will be, {_WE_ARE}{_IMPROVING}
+    (improv|add|enhanc|updat|implement|expand|introduc)\w+ ~4 {_SAFEGUARD}
 """)
 
-DONE_SINCE = phrases(r"(we|teams?)( have|.ve| has), ^(additionally|in addition|also|finally)")
+DONE_SINCE = phrases("(we|teams?)( have|.ve| has), additionally, in addition, also, finally")
 
-ONGOING = phrases(r"(we|teams?|engineers)( are|.re| is) (\w+ly |also |now )?\w+ing")
+ONGOING = phrases(rf"{_WE_ARE}\w+ing")
 
-# Care for side effects, which ends no incident.
+# What ends no incident: care for side effects, promises, and recovery with nothing done.
 BESIDE_THE_POINT = phrases(r"""
-    (spurious|false)( \w+)? alerts, (updat|chang|mov|rais|upgrad|downgrad|increas|clear)\w+ (the |our |this )?(public )?(status|severity|incident|priority|title)
-    raised (the|this|an?) (issue|ticket|case), no (\w+ )?actions? (was|were), (will|expect to|preparing( to)?|prioriti[sz]ing) (\w+ ){0,2}(fix|roll\w*|revert|deploy\w*|fail over)
-    (add|increas|enabl)\w+ (\w+ )?logging, self[- ](heal|recover|resolv)\w*, on (its|their) own, without (\w+ )?intervention
+    (spurious|false) ~1 alerts, (add|increas|enabl)\w+ ~1 logging
+    (updat|chang|mov|rais|upgrad|downgrad|increas|clear)\w+ ~2 (status|severity|priority|title)
+    raised (the|this|an?) (issue|incident|ticket|case), no ~1 actions? (was|were)
+    (will|expect to|preparing|prioriti[sz]ing) ~2 (fix|roll\w*|revert|deploy\w*|fail over)
+    (self|auto)[- ]?(heal|recover|resolv|mitigat)\w*, on (its|their) own, without ~1 intervention
+""")
+
+# What can be said of any fix.
+ANY_FIX = phrases(r"""
+    (deploy|appl|implement|releas|push|ship|roll|mak|made|put|identif|restor|verif|tak|took|start)\w*
+    mitigating, resolving, fixing, steps?, measures?, actions?, place, production, permanent
+    effect\w*, hot-?fix\w*, hot, access, levels?, process, best, better, help, follow\w*, needed
+    necessary
+""")
+
+# What comes after this is the problem again, and not the remedy.
+PROBLEM_AGAIN = phrases(rf"""
+    (to|that|which) ~1 {_END}\w* (the|this|these) ~1 (issue|problem|incident)s?
+    (fix|mitigation|fixes|mitigations) for, and (we )?(are|will|continue)
 """)

@@ -28,8 +28,8 @@ _TABLES: dict[Section, str] = {
     """,
     "mitigation": r"""
         mitigations?$, ^mitigations?, remediations?, resolution, ^recovery, respon(d|ded|se)$
-        ^(the )?(fix|solution), how (did )?we (fix|resolv|mitigat)\w*, what we did, (actions?|steps) taken
-        how (it was|was it) (fix|resolv)ed
+        ^(the )?(fix|solution), how (did )?we (fix|resolv|mitigat)\w*, what we did
+        (actions?|steps) taken, how (it was|was it) (fix|resolv)ed
     """,
     "timeline": r"timeline, chronology, sequence of events",
     "summary": r"summary, what happened, overview, ^introduction, tl;?dr, impact statement",
@@ -44,7 +44,8 @@ _TABLES: dict[Section, str] = {
 
 # Where remedy and prevention share a heading, a sentence such as this parts them.
 PLANS_FOLLOW = phrases(r"""
-    committed to, taking (\w+ )?steps to improve, (are|is|will)( be)? \w+ the following (\w+ )?(actions|steps)
+    committed to, taking ~1 steps to improve
+    (are|is|will)( be)? \w+ the following ~1 (actions|steps)
 """)
 
 HEADINGS = {section: phrases(table) for section, table in _TABLES.items()}
