@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cloudir.dataset.clauses import shortened, title_without_answers, without_answers
-from cloudir.dataset.leaks import Answers
+from cloudir.dataset.leaks import Answers, overlaps
+from cloudir.labelling.cues.faults import PART
 from cloudir.labelling.cues.stock import EMPTY_WORDS
 from cloudir.labelling.cues.symptoms import SYMPTOM
-from cloudir.labelling.outline import is_stock
+from cloudir.labelling.outline import before_stock
 from cloudir.labelling.sentences import sentences_of
 from cloudir.labelling.words import stem, words_of
 
@@ -25,7 +26,7 @@ _CLUTTER = re.compile(rf" ?\[\d+\]| ?\({_ADDRESS}\)| ?{_ADDRESS}|^[*•] ")
 
 
 def compose_input(title: str, passages: Iterable[str], answers: Answers) -> str:
-    title = "" if is_stock(title) else plain(_KIND_OF_DOCUMENT.sub("", title))
+    title = plain(_KIND_OF_DOCUMENT.sub("", before_stock(title)))
     story = " ".join(_fitting(list(_symptoms(title, passages, answers))))
     return f"{title_without_answers(title, story, answers)}\n{story}".strip()
 
@@ -37,7 +38,7 @@ def plain(text: str) -> str:
 
 def statements(passages: Iterable[str]) -> list[str]:
     """The passages' sentences that are not stock, each with an end."""
-    found = (plain(each) for text in passages for each in sentences_of(text) if not is_stock(each))
+    found = (plain(before_stock(each)) for text in passages for each in sentences_of(text))
     return [each if each[-1] in '.!?:"”' else f"{each}." for each in found if words_of(each)]
 
 
@@ -45,6 +46,8 @@ def _symptoms(title: str, passages: Iterable[str], answers: Answers) -> Iterator
     said: set[str] = set()
     for sentence in statements(passages):
         text = without_answers(sentence, answers)
+        if PART.search(answers.cause) and overlaps(text, answers.cause):
+            continue
         words = {stem(word) for word in words_of(text) if word not in EMPTY_WORDS}
         if text and (not said or len(words - said) > _LEAST_NEWS * len(words)):
             yield shortened(text, _LONGEST_SENTENCE_WORDS)

@@ -7,12 +7,14 @@ from functools import lru_cache
 
 from cloudir.labelling.cues.headings import HEADINGS, PLANS_FOLLOW, Section
 from cloudir.labelling.cues.stock import STOCK
+from cloudir.labelling.cues.symptoms import SYMPTOM
 from cloudir.labelling.sentences import sentence_bounds
 
 _POST_LINE = re.compile(r"\n\n\[\d{4}-\d\d-\d\d \d\d:\d\d UTC\].*\n")
 _LOG_ENTRY = re.compile(r"- \d{4}-\d\d-\d\d [\d:]{8}(?: UTC)? - ")
 _BULLET = re.compile(r"(?:[-*•] *|\d{1,2}[.)](?: +|$))")
 _INLINE_HEADING = re.compile(r"([A-Z][A-Za-z /&()'’-]{2,45})(?:[:?] +|:$| [-–—] +)")
+_BEFORE_LAST_CLAUSE = re.compile(r"(?!To |If |For )(.{30,}\w)(?:,? and | [-–—] |; )(?:\S+ ){0,2}$")
 _LONGEST_HEADING_WORDS = 16
 _LONGEST_UNMARKED_HEADING_WORDS = 5
 # Longer than this is a log or a table, and would only slow the patterns down.
@@ -48,8 +50,13 @@ def posts_of(report: str) -> list[Post]:
 
 
 @lru_cache(maxsize=4096)
-def is_stock(sentence: str) -> bool:
-    return bool(STOCK.search(sentence))
+def before_stock(sentence: str) -> str:
+    """A sentence with no stock phrase, or the symptom that comes before one, or nothing."""
+    stock = STOCK.search(sentence)
+    if not stock:
+        return sentence
+    head = _BEFORE_LAST_CLAUSE.match(sentence, 0, stock.start())
+    return head[1] if head and SYMPTOM.search(head[1]) else ""
 
 
 def _sentences(report: str, post_start: int, post_end: int) -> Iterator[Sentence]:
@@ -68,8 +75,8 @@ def _sentences(report: str, post_start: int, post_end: int) -> Iterator[Sentence
         text = report[start:end]
         if section == "mitigation" and PLANS_FOLLOW.search(text):
             section = "prevention"
-        if 1 < len(text) <= _LONGEST_SENTENCE and not is_stock(text):
-            yield Sentence(start, end, text, section, paragraph, is_bullet)
+        if 1 < len(text) <= _LONGEST_SENTENCE and (text := before_stock(text)):
+            yield Sentence(start, start + len(text), text, section, paragraph, is_bullet)
 
 
 def _heading(text: str, opens_line: bool) -> tuple[Section | None, int]:

@@ -9,8 +9,8 @@ from cloudir.labelling.outline import Sentence
 from cloudir.labelling.reading import Reading
 from cloudir.labelling.words import telling_words
 
-# How sure the sentence model must be to go on from a cue, to add to one, and to stand in for one.
-_TO_GO_ON, _TO_ADD, _TO_STAND_IN = 0.4, 0.55, 0.6
+# How sure the sentence model must be of a sentence next to a cued one, and of one on its own.
+_TO_GO_ON, _TO_ADD = 0.4, 0.55
 _SURELY = 0.75
 # From this many sentences on, a remedy is a story of its own and not one statement.
 _LONG_WRITE_UP = 12
@@ -84,11 +84,13 @@ def _weigh_cause(reading: Reading, story: list[Sentence], number: int) -> Eviden
     is_blamed = any(THIS_CAUSED.match(each.text) for each in story[number + 1 : number + 2])
     if is_blamed or (evidence and OWN_CHANGE.search(text)):
         return Evidence.IMPLIED
-    sounds_like_one = number > 0 and reading.roles[sentence].cause >= _TO_STAND_IN
+    roles = reading.roles[sentence]
+    if evidence:
+        return evidence if number == 0 or roles.cause > roles.symptom else Evidence.NONE
+    # With no cue at all, a cause is known by its sound and its place: before the remedy.
     is_mended_later = any(evidence_of_fix(each.text) for each in story[number + 1 : number + 9])
-    if evidence and (number == 0 or reading.roles[sentence].cause >= _TO_GO_ON):
-        return evidence
-    return Evidence.MENTIONED if sounds_like_one and is_mended_later else Evidence.NONE
+    is_cause = number > 0 and roles.cause >= _TO_ADD and is_mended_later
+    return Evidence.MENTIONED if is_cause else Evidence.NONE
 
 
 def _could_explain(text: str) -> bool:

@@ -6,9 +6,12 @@ from cloudir.labelling.cues.fixes import BESIDE_THE_POINT, DEED, FUTURE, ONGOING
 from cloudir.labelling.cues.stock import PAST
 from cloudir.labelling.cues.symptoms import RECOVERY, RESPONSE
 from cloudir.labelling.fixes import evidence_of_fix
+from cloudir.labelling.outline import Sentence
 from cloudir.labelling.plans import set_plans_aside
 from cloudir.labelling.reading import Reading
 from cloudir.labelling.words import telling_words
+
+_SURELY = 0.6
 
 
 def read_sections(reading: Reading) -> None:
@@ -16,7 +19,7 @@ def read_sections(reading: Reading) -> None:
         reading.fields[name] += reading.under(name)
 
     title = reading.title
-    cause = [each for each in reading.under("root_cause") if not _is_remedy(each.text, title)]
+    cause = [each for each in reading.under("root_cause") if not _is_remedy(reading, each)]
     claims = [each.text for each in cause if not UNKNOWN.search(each.text)]
     if any(faults_in(claim) or is_specific(claim, title) for claim in claims):
         reading.fields["root_cause"], reading.cause = cause, Evidence.STATED
@@ -29,8 +32,11 @@ def read_sections(reading: Reading) -> None:
         reading.fix = Evidence.STATED
 
 
-def _is_remedy(text: str, title: str) -> bool:
+def _is_remedy(reading: Reading, sentence: Sentence) -> bool:
+    text, title = sentence.text, reading.title
     is_fix = evidence_of_fix(text) == Evidence.STATED and RECOVERY.search(text)
+    if not reading.under("mitigation"):  # then the two may share a heading
+        is_fix = is_fix or reading.roles[sentence].fix >= _SURELY
     is_plan = FUTURE.search(text) and (PLANS.search(text) or ONGOING.search(text))
     return bool(is_fix or is_plan) and evidence_of_cause(text, title) < Evidence.STATED
 

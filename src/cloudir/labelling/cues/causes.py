@@ -4,7 +4,7 @@ from cloudir.labelling.cues import either, phrases
 
 _THE_CAUSE = r"(root[- ]?|(the|underlying|primary|likely|direct) )(cause|trigger|culprit|reason)s?"
 _OF_WHAT = r"( (of|for|behind) ((?! and (we )?(are|is|have)\b)[^.;:]){1,90}?(?<! and))?"
-_IS = r"(is|was|were|are|(has|have) been|appears to|turned out to)( \w+ly)?"
+_IS = r"(is|was|were|are|(has|have) been|appears to|turned out to)( \w+ly)?(?! \w+ing )"
 _FOUND = "(identified|determined|found|confirmed|traced|isolated)"
 _FOUND_TO_BE = f"( (be|have been|{_FOUND}( back)? (as|to be|to have been|to)))?"
 _LINK = "( (due to|related to|caused by|because( of)?|that))?"
@@ -66,8 +66,8 @@ UNKNOWN = phrases(rf"""
     (to|on|still|and) (\w+ly |better )?{_FIND_OUT}\w* ~4 (causes?|why|what|whether)
     investigating ~3 (causes?|whether|if)
     (not|n.t) ~1 (caused by|due to|related to|(a|the) result of)
-    because (they|you|users) (can|could|are unable)\w*, ruled out, unrelated to
-    (initially|originally|first) ~1 (suspected|believed|thought)
+    because (they|you|users) (can|could|are unable)\w*, (not|n.t) ~1 (identified|found) any
+    ruled out, unrelated to, (initially|originally|first) ~1 (suspected|believed|thought)
 """)
 
 # A team's own doing, as the opening of a story: "At 17:07 we deployed a change".

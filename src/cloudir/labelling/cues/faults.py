@@ -46,11 +46,11 @@ FAULTS = {
         expir(ed|y|ation), (key|secret|credential|certificate|password|token)s? rotation, rotated
     """),
     "software_bug": phrases(rf"""
-        bugs?(?! (ticket|report|tracker)), defects?, regressions?, race[- ]condition, dead-?lock\w*
-        (memory|connection|resource) leaks?, null pointer, infinite loop, crash[- ]?loop\w*
-        edge case, logic error, unhandled, overflow\w*, {_SOFTWARE} {_CHANGE}, incompatib\w+
-        (dropped|missing) index\w*, corrupt\w*, malformed, latent, mismatch
-        (inefficient|expensive|slow|long[- ]running|unoptimi[sz]ed) ~1 quer(y|ies)
+        bugs?(?! (ticket|report|tracker)), defects?, (?<!performance )regressions?
+        race[- ]condition, dead-?lock\w*, (memory|connection|resource) leaks?, null pointer
+        infinite loop, crash[- ]?loop\w*, edge case, logic error, unhandled, overflow\w*
+        {_SOFTWARE} {_CHANGE}, incompatib\w+, (dropped|missing) index\w*, corrupt\w*, malformed
+        latent, mismatch, (inefficient|expensive|slow|long[- ]running|unoptimi[sz]ed) ~1 quer(y|ies)
     """),
     "resource_exhaustion": phrases(rf"""
         exhaust\w+, saturat\w+, overload\w*, overwhelm\w+, contention, starv\w+, congest\w+
@@ -76,7 +76,7 @@ FAULTS = {
         network (partition|device|link)s?, routing (issue|problem|loop|error)s?
     """),
     "dependency": phrases(rf"""
-        ({_BIG_VENDOR}|s3|ec2|azure|gcp|github) ~2 (outage|incident)s?
+        ({_BIG_VENDOR}|s3|ec2) ~2 (outage|incident)s?, (azure|gcp|github) outage
         (outage|incident|issue|problem|disruption)s? (at|in|with|on) {_BIG_VENDOR}
         {_SUPPLY} (service )?providers?, isps?
     """),

@@ -78,7 +78,7 @@ _SAFEGUARD = either(r"""
 UNDOING = phrases(rf"""
     {_WE_OR_AND}({_UNDO}{_ENDING}|{_UNDO_PHRASE})
     (was|were|been|being|got) ~1 ({_UNDO}ed|rolled[- ]back|failed[- ]over|scaled[- ](up|out))
-    (was|were|been|being|got) ~1 (turned off|backed out)
+    (is|was|were|been|being|got) ~1 (turned off|backed out)
     (after|once|upon|by) (\w+ly )?({_UNDO}ing|rolling back|failing over|scaling (up|out))
     ^({_UNDO}(ed|ing)|roll(ed|ing) back)(?= (?!completed)\w+ \w), roll-?backs?
     (a|the) (revert|reversion), (started|began) to revert

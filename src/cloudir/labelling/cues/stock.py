@@ -5,18 +5,18 @@ from cloudir.labelling.cues import phrases
 _NEWS = "(updates?|information|details|analysis|report|post-?mortem)"
 
 STOCK = phrases(rf"""
-    apolog\w+, sorry, thanks?, appreciate, regret, (your|their) patience, bear with us, stay tuned
-    (provide|post|share|publish|send|give) ~5 {_NEWS}, (will|we.ll) have ~3 {_NEWS}, next update
-    keep you ~1 (updated|posted|informed), (will|we.ll) ~1 update
-    (updates?|details|information) (to|will) (follow|come)
+    apolog\w+, sorry, thanks?(?! to), appreciate, regret, (your|their) patience, bear with us
+    stay tuned, (will|we.ll|to|and) ~1 (provide|post|share|publish|give) ~5 {_NEWS}
+    (will|we.ll) have ~3 {_NEWS}, next update, keep you ~1 (updated|posted|informed)
+    (will|we.ll) ~1 update, (updates?|details|information) (to|will) (follow|come)
     will be (shared|published|posted|provided), more (info\w* |details )?(to come|soon|as we)
     please ~1 (reach|contact|see|refer|visit|note this|help|follow|view|rate|open|raise), feel free
     for (more|further|additional) (information|details), more details
     can be (tracked|found|followed), being merged with, all times, our survey, retrospective. video
     best knowledge, subject to change, level of (quality|service), an eta
-    we (know|understand|recognize) (that|how|the), we take ~6 seriously, (top|highest) priority
-    this is (our|the) (preliminary|final), none at this time
-    we (would like|want|wanted) to (provide|share)
+    we (know|understand|recognize) (how|the|that ~5 (rely|frustrat\w+|disrupt\w+|important))
+    we take ~6 seriously, (top|highest) priority, this is (our|the) (preliminary|final)
+    none at this time, we (would like|want|wanted) to (provide|share)
     (internal|our) (retrospective|investigation) (is|will)
     ^(mitigation )?work is (currently |still )?underway, mitigation is expected to, committed to
     (are|is) (continuously )?taking ~1 steps to improve, following ~1 (actions|steps)

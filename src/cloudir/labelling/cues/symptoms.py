@@ -32,9 +32,10 @@ SUFFERING = phrases(rf"""
 
 RECOVERY = phrases(r"""
     resolved, mitigated, recover(s|ed|y|ing)?, restored, fixed, resumed, subsid\w+, stabili[sz]\w+
-    (back|return\w*) to ~1 (normal|baseline|healthy|expected), operating normally, operational
-    no longer, improv(ed|ing|ements?), caught up, back (up|online), (is|are) (now )?(healthy|stable)
-    all systems, (is|are) back, functional, rectified, cleared, drained, normali[sz]ed
+    (back|return\w*) to ~1 (normal|baseline|healthy|expected), (?<!not )working as expected
+    operating normally, operational, no longer, improv(ed|ing|ements?), caught up, back (up|online)
+    (is|are) (now )?(healthy|stable), all systems, (is|are) back, functional, rectified, cleared
+    drained, normali[sz]ed
 """)
 
 # How the team heard of it and looked into it.
