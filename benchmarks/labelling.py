@@ -19,13 +19,14 @@ FORGET = ("DELETE FROM internal.labels WHERE tier = 'auto'", "DELETE FROM intern
 
 
 def night(name: str, settings: Settings, store: Store) -> None:
-    before, started = _labels(store), time.perf_counter()
+    before, started, cpu = _labels(store), time.perf_counter(), time.process_time()
     label_reports.fn(settings)
     labelled = time.perf_counter()
     make_items.fn(settings)
     print(
         f"{name}: {_labels(store) - before:,} labels in {labelled - started:.1f} s, "
-        f"items in {time.perf_counter() - labelled:.1f} s"
+        f"items in {time.perf_counter() - labelled:.1f} s, "
+        f"{time.process_time() - cpu:.1f} s of CPU in all"
     )
 
 
