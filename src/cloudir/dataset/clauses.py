@@ -31,6 +31,7 @@ _ONLY_A_SUBJECT = re.compile(
 )
 _GAP = "…"
 _FEWEST_TITLE_WORDS = 4
+_NEAR = 60
 _STAND_IN = "an issue"
 
 
@@ -133,9 +134,9 @@ def _without_culprit(text: str, answers: Answers) -> str:
     if not places:
         return text
     first, last = places[0][0], max(end for _, end in places)
-    for link in reversed(list(PERHAPS_BECAUSE.finditer(text, 0, first))):
-        if SYMPTOM.search(text, 0, link.start()) and first - link.end() < 60:
-            return text[: link.start()]
+    for hint in reversed(list(PERHAPS_BECAUSE.finditer(text, 0, first))):
+        if SYMPTOM.search(text, 0, hint.start()) and first - hint.end() < _NEAR:
+            return text[: hint.start()]
     if (link := SO.search(text, last)) and not SYMPTOM.search(text, 0, first):
         when = _WHEN.match(text, 0, first)
         verb = link[0].replace("leading", "led").replace("ing", "ed")

@@ -56,7 +56,8 @@ def _most_telling(sentences: list[str], weigh: Callable[[str], float]) -> list[i
         if following.startswith(("This ", "These ")) and weights[number] > 0:
             weights[number] = max(weights[number], weights[number + 1] - 0.1)
     ranked = sorted(range(len(sentences)), key=lambda n: 2 * n / len(sentences) - weights[n])
-    chosen, room = [], MOST_WORDS
+    chosen: list[int] = []
+    room = MOST_WORDS
     for number in ranked:
         length = len(words_of(_undated(sentences[number])))
         if not chosen or (length <= room and weights[number] > 0):

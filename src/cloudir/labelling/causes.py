@@ -61,8 +61,8 @@ def evidence_of_cause(sentence: str, title: str) -> Evidence:
     for link in PERHAPS_BECAUSE.finditer(sentence):
         if any(0 <= fault.start() - link.end() < _NEAR for fault in faults):
             return Evidence.IMPLIED
-    if (link := POINTS_TO.search(sentence)) and PART.search(sentence, link.end()):
-        return Evidence.IMPLIED if is_specific(sentence[link.end() :], title) else Evidence.NONE
+    if (hint := POINTS_TO.search(sentence)) and PART.search(sentence, hint.end()):
+        return Evidence.IMPLIED if is_specific(sentence[hint.end() :], title) else Evidence.NONE
     return Evidence.MENTIONED if faults else Evidence.NONE
 
 
