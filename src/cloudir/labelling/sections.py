@@ -34,7 +34,7 @@ def read_sections(reading: Reading) -> None:
 
 def _is_remedy(reading: Reading, sentence: Sentence) -> bool:
     text, title = sentence.text, reading.title
-    is_fix = evidence_of_fix(text) == Evidence.STATED and RECOVERY.search(text)
+    is_fix = evidence_of_fix(text) == Evidence.STATED and bool(RECOVERY.search(text))
     if not reading.under("mitigation"):  # then the two may share a heading
         is_fix = is_fix or reading.roles[sentence].fix >= _SURELY
     is_plan = FUTURE.search(text) and (PLANS.search(text) or ONGOING.search(text))
