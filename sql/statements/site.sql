@@ -1,22 +1,24 @@
 -- name: fingerprints
 -- For the current data and each release, a number that changes when its public results do.
-WITH parts AS (
-    SELECT release, hash(items) AS part FROM internal.public_items AS items
+WITH items AS MATERIALIZED (
+    FROM internal.public_items
+),
+parts AS (
+    SELECT release, hash(items) AS part FROM items
     UNION ALL
-    SELECT release, hash(model, mode, item_id, version, request)
-    FROM internal.asked
+    SELECT release, hash(model, mode, item_id, request)
+    FROM internal.questions
+    JOIN internal.setups USING (release, model, setup)
+    JOIN items USING (release, item_id, version)
     SEMI JOIN internal.answers USING (request)
-    WHERE NOT private
     UNION ALL
     SELECT release, hash(model, mode, item_id, metric, top1, top5)
-    FROM internal.item_scores
-    WHERE NOT private
+    FROM internal.question_scores
+    JOIN items USING (release, item_id, version)
     UNION ALL
     SELECT release, hash(models) FROM internal.setups JOIN internal.models AS models USING (model)
     UNION ALL
-    SELECT release, hash(verdicts)
-    FROM internal.verdicts AS verdicts
-    JOIN internal.public_items USING (version)
+    SELECT release, hash(verdicts) FROM internal.verdicts AS verdicts JOIN items USING (version)
     UNION ALL
     SELECT '', 0
 )

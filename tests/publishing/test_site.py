@@ -52,7 +52,7 @@ def test_the_board_has_the_commands_numbers(published, cloudir):
             f"{r['top1']:.1f} {r['top1_low']:.1f}–{r['top1_high']:.1f}",
         )
         for r in rows
-        if r["metric"] == "rouge_l"
+        if (r["source"], r["metric"]) == ("all", "rouge_l")
     ]
     shown = [
         (panel["data-task"], panel["data-mode"], row.th.contents[0].strip(), row("td")[1].text)

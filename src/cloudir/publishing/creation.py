@@ -53,7 +53,7 @@ def _losses(session: Session, items: tuple[PublicItem, ...]) -> list[str]:
     return [
         f"{source} has {now[source]:,} items, and had {count:,} in {last}"
         for last in session.values("releases.newest_made_here")
-        for source, count in Counter(i.source for i in ledger.final_items(session, last)).items()
+        for source, count in Counter(i.source for i in ledger.public_items(session, last)).items()
         if now[source] < count
     ]
 

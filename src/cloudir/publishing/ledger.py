@@ -14,21 +14,19 @@ _KEPT_ELSEWHERE = {"input", "reference", "provisional"}
 
 
 def public_items(session: Session, release: str) -> tuple[PublicItem, ...]:
-    if release != LIVE:
-        check_names("release", [release], session.values("releases.names"))
     return tuple(session.records(PublicItem, "releases.items", release=release))
 
 
-def final_items(session: Session, release: str = LIVE) -> tuple[PublicItem, ...]:
-    """What a release holds or, of the current data, would hold."""
-    return tuple(item for item in public_items(session, release) if not item.provisional)
+def final_items(session: Session) -> tuple[PublicItem, ...]:
+    """What a release made now would hold."""
+    return tuple(item for item in public_items(session, LIVE) if not item.provisional)
 
 
 def load(session: Session, name: str) -> Release:
-    items = public_items(session, name)
+    check_names("release", [name], session.values("releases.names"))
     [row] = session.rows("releases.named", release=name)
     asking, scoring = json.loads(row["asking"]), json.loads(row["scoring"])
-    return Release(name, row["created_at"], items, asking, scoring)
+    return Release(name, row["created_at"], public_items(session, name), asking, scoring)
 
 
 def holder_of(session: Session, name: str) -> str | None:

@@ -8,7 +8,7 @@ from cloudir.errors import BadInputError
 from cloudir.models.freezing import recipe_of
 from cloudir.models.prompts.export import training_chats
 from cloudir.publishing.release import PublicItem
-from cloudir.scoring.metrics.rouge_l import rouge_l
+from cloudir.scoring.metrics.rouge_l import rouge_l, tokens
 from cloudir.settings import Settings
 from cloudir.settings.evaluation import Prompts
 from cloudir.store.session import Session
@@ -52,4 +52,9 @@ def _began_together(item: PublicItem, test: PublicItem) -> bool:
 
 
 def _is_near_copy(item: PublicItem, test: PublicItem) -> bool:
+    first, second = tokens(item.reference), tokens(test.reference)
+    # A bound that settles nearly every pair, at a fraction of ROUGE-L's cost.
+    most_in_common = len(first) - len(set(first).difference(second))
+    if 200 * most_in_common < _NEAR_COPY * (len(first) + len(second)):
+        return False
     return rouge_l(item.reference, test.reference) >= _NEAR_COPY

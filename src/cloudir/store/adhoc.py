@@ -37,7 +37,11 @@ def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
 def named_questions() -> dict[str, str]:
     """The SQL of each ready-made question, by its name."""
     paths = sorted((files("cloudir.sql") / "queries").iterdir(), key=lambda path: path.name)
-    return {path.name.removesuffix(".sql"): path.read_text(encoding="utf-8") for path in paths}
+    return {
+        path.name.removesuffix(".sql"): path.read_text(encoding="utf-8")
+        for path in paths
+        if path.name.endswith(".sql")
+    }
 
 
 def meaning(question: str) -> str:

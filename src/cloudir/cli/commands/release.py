@@ -7,7 +7,6 @@ import typer
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
 from cloudir.cli.output import note, show_rows
-from cloudir.records import LIVE
 from cloudir.settings import home_folder, load_settings
 from cloudir.store.snapshot import reading
 
@@ -45,8 +44,8 @@ def list_releases(form: FormatOption = "table") -> None:
 def diff(
     old: Annotated[str, typer.Argument(help="A release.")],
     new: Annotated[
-        str, typer.Argument(help="Another; if left out, what a release made now would hold.")
-    ] = LIVE,
+        str | None, typer.Argument(help="Another; if left out, what a release made now would hold.")
+    ] = None,
     form: FormatOption = "table",
 ) -> None:
     """List the items that were added, changed or removed."""
@@ -54,12 +53,12 @@ def diff(
     from cloudir.publishing.difference import Difference, changed_settings, item_differences
 
     with reading(home_folder()) as session:
-        before = ledger.load(session, old)
-        differences = item_differences(before.items, ledger.final_items(session, new))
-        parts = changed_settings(before, ledger.load(session, new)) if new else []
+        before, after = ledger.load(session, old), ledger.load(session, new) if new else None
+        items = after.items if after else ledger.final_items(session)
+    differences = item_differences(before.items, items)
     if differences or form != "table":
         show_rows([*map(asdict, differences)], form, [field.name for field in fields(Difference)])
     counts = Counter(difference.change for difference in differences)
     note("Items: " + ", ".join(f"{counts[c]:,} {c}" for c in ("added", "changed", "removed")) + ".")
-    if parts:
+    if after and (parts := changed_settings(before, after)):
         note(f"They also differ in: {', '.join(parts)}.")

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from lxml import html  # type: ignore[import-untyped]
+
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import page
 
@@ -30,10 +32,9 @@ def files(pages: list[Path]) -> Files:
 
 
 def _read(path: Path) -> SuiteRun:
-    from bs4 import BeautifulSoup
-
     is_met = {}
-    for row in BeautifulSoup(path.read_bytes(), "lxml").select("tr:has(i.fas)"):
-        status, wording, *_ = row.find_all("td", recursive=False)
-        is_met[next(wording.stripped_strings)] = bool(status.select(".text-success"))
+    # A check's row opens with an icon.
+    for row in html.fromstring(path.read_bytes()).xpath("//tr[td[1]//i]"):
+        wording = row.xpath("normalize-space(td[2]//text()[normalize-space()])")
+        is_met[wording] = row.xpath("contains(td[1]//i/@class, 'text-success')")
     return SuiteRun(path.parts[-4], datetime.fromisoformat(path.parent.name), is_met)
