@@ -29,7 +29,7 @@ def test_filters_choose_a_board_and_stay_in_the_address(browser, site):
     assert "BLEU-4 Top1" in texts(browser, f"{SHOWN} thead th")
     assert not browser.find_element(By.ID, "nothing").is_displayed()
     choose(browser, mode="icl")
-    assert browser.find_element(By.ID, "nothing").is_displayed()
+    assert texts(browser, f"{SHOWN} h2") == ["Mitigation, with examples, on nimbrel"]
     assert console_errors(browser) == []
 
 
