@@ -79,7 +79,12 @@ def awkward_report(store):
 def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference(
     evaluated, open_lab, browser, cloudir, store, sql
 ):
-    [(incident_id,)] = sql("SELECT incident_id FROM annotation_queue WHERE position = 1")
+    incident_id = "qf01"
+    others = sql(f"SELECT subject FROM internal.open_cases WHERE event_id <> '{incident_id}'")
+    with store.transaction() as session:
+        for name in "annotator-a", "annotator-b":
+            skip = {"job": "annotate", "annotator": name}
+            session.append("skips", (skip | {"subject": subject} for (subject,) in others))
     of_item = f"WHERE incident_id = '{incident_id}' AND task = 'root_cause'"
     item = f"SELECT tier, reference FROM items {of_item}"
     scores = f"SELECT model, top1 FROM scores {of_item} AND metric = 'rouge_l' ORDER BY model"
@@ -96,13 +101,12 @@ def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference
         tab.sign_in("annotator-b")
         tab.wait_for(".facts", incident_id)
         assert tab.text("#report .root_cause") == suggested
-        while not tab.text(".selected.root_cause"):
-            tab.press("n")
-        tab.press(Keys.RIGHT)
-        tab.press(Keys.RIGHT * 3, shift=True)
+        wait_for(browser, lambda: tab.press("n") or tab.text(".selected.root_cause"))
+        tab.press(Keys.LEFT)
+        tab.press(Keys.LEFT * 3, shift=True)
         tab.press("0")
         shorter = tab.text("#report .root_cause")
-        assert shorter == suggested.split(" ", 4)[4]
+        assert shorter == suggested.rsplit(" ", 4)[0]
         tab.leave_by(Keys.ENTER)
 
         tab.visit("/adjudicate", "#dispute button")

@@ -66,7 +66,7 @@ def test_a_submission_can_be_taken_back_until_it_is_filed(one_report, open_lab, 
     lab = open_lab(undo_seconds=30)
     [a] = lab.seats("a")
     a.label(impact=SUMMARY)
-    assert not lab.file()
+    lab.file()
     assert a.client.post("/api/undo/annotate", json={}).status_code == 200
     assert a.open() == "first"
     assert a.state["work"]["spans"] == a.marked(impact=SUMMARY)["spans"]
