@@ -96,10 +96,10 @@ def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference
         tab.sign_in("annotator-a")
         suggested = tab.text("#report .root_cause")
         tab.leave_by(Keys.ENTER)
-        wait_for(browser, lambda: sql(item)[0][0] == "single")
 
         tab.sign_in("annotator-b")
-        tab.wait_for(".facts", incident_id)
+        tab.visit("/annotate", "#report")
+        assert sql(item) == [("single", before[0][0][1])]
         assert tab.text("#report .root_cause") == suggested
         wait_for(browser, lambda: tab.press("n") or tab.text(".selected.root_cause"))
         tab.press(Keys.LEFT)
