@@ -34,7 +34,8 @@ def write_splits(folder: Path, items: Sequence[PublicItem], form: DataFormat) ->
     if form == "csv":
         rows = [{name: _guarded(cell) for name, cell in row.items()} for row in rows]
     frame = pl.DataFrame(rows, schema=_COLUMNS)
-    paths = {split: file_name(split, form) for split in sorted({item.split for item in items})}
+    splits: list[str] = sorted({item.split for item in items})
+    paths = {split: file_name(split, form) for split in splits}
     for split, path in paths.items():
         (folder / path).parent.mkdir(exist_ok=True)
         _WRITERS[form](frame.filter(split=split), folder / path)

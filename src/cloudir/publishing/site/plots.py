@@ -1,5 +1,8 @@
 """The site's plots, as PNG: an SVG's inline styles would break a strict content policy."""
 
+# matplotlib.dates has no types.
+# mypy: allow-untyped-calls
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
@@ -47,10 +50,10 @@ def against_cost(rows: Sequence[Standing], metric: str) -> bytes:
     for row, cost in zip(rows, costs, strict=True):
         style = styles[row.model]
         if row.is_baseline:
-            axes.axhline(row.top1, label=row.model, **style | {"marker": None})
+            axes.axhline(row.top1, label=row.model, color=style["color"], ls=style["linestyle"])
             continue
         name = row.model if row.rank else f"{row.model} (unranked)"
-        axes.plot(cost, row.top1, label=name, ms=8, **style | {"linestyle": "none"})
+        axes.plot(cost, row.top1, label=name, ms=8, ls="none", **style)
         if row.top1_low is not None and row.top1_high is not None:
             axes.vlines(cost, row.top1_low, row.top1_high, color=style["color"])
     # Logarithmic, but with a place for what runs for nothing.
