@@ -26,7 +26,7 @@ def bury_the_killed(settings: Settings) -> bool:
         with suppress(BusyError), job_lock(settings.home, job):
             idle.append(job)
             if bury(settings.home, job) and job == "refresh":
-                send_alerts.fn(settings, "crash", [Problem("run", "the refresh", _KILLED)])
+                send_alerts.fn(settings, "crash", [Problem("run", "refresh", _KILLED)])
                 send_alerts.fn(settings, "crash", [])  # the next crash is news again
     return len(idle) == len(JOBS)
 

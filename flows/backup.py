@@ -3,7 +3,7 @@
 from prefect import flow
 
 from cloudir.errors import Problem
-from cloudir.flows.outcome import alone, conclude, problems_of
+from cloudir.flows.outcome import alone, attempt, conclude
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.alerts import send_alerts
@@ -17,5 +17,5 @@ def backup() -> list[Problem]:
     if not Store(settings.home).live_path.exists():
         return []
     with alone(settings, "backup"):
-        problems = problems_of(back_up_store(settings, return_state=True), "run", "the backup")
+        problems = attempt(back_up_store, settings)
         return conclude(problems + send_alerts(settings, "backup", problems))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from prefect import State
+from prefect import Flow, State, Task
 
 from cloudir.errors import PartlyFailedError, Problem, ProblemKind, describe
 from cloudir.flows.crashes import on_record
@@ -23,6 +23,12 @@ def problems_of(state: State[Any], kind: ProblemKind, subject: str) -> list[Prob
     if isinstance(result, BaseException):
         return [Problem(kind, subject, describe(result))]
     return result if isinstance(result, list) else []
+
+
+def attempt(part: Flow[..., Any] | Task[..., Any], *arguments: object) -> list[Problem]:
+    """Run a flow or a task, and return its problems, under its name, instead of raising them."""
+    state: Any = part(*arguments, return_state=True)
+    return problems_of(state, "run", part.name.replace("_", " "))
 
 
 def conclude(problems: list[Problem]) -> list[Problem]:

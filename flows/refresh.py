@@ -10,13 +10,14 @@ from prefect.states import Cancelled
 from cloudir.errors import CloudirError, Problem
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
-from cloudir.flows.outcome import alone, conclude, problems_of
+from cloudir.flows.outcome import alone, attempt, conclude
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
 from cloudir.tasks.alerts import send_alerts
 from cloudir.tasks.artifacts import tell_story
 from cloudir.tasks.nights import forget_old_runs, record_night
+from cloudir.tasks.site import write_site
 
 
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
@@ -27,14 +28,14 @@ def refresh() -> list[Problem] | State[Any]:
         if _is_overtaken(settings):
             return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
         started_at = datetime.now(UTC)
-        problems = problems_of(crawl(return_state=True), "run", "the crawl")
-        problems += problems_of(evaluate(return_state=True), "run", "the evaluation")
-        problems += problems_of(forget_old_runs(return_state=True), "run", forget_old_runs.name)
-        for step in (tell_story, record_night):
-            state = step(settings, started_at, problems, return_state=True)
-            problems += problems_of(state, "run", step.name)
-        alerts = send_alerts(settings, "refresh", problems, return_state=True)
-        return conclude(problems + problems_of(alerts, "run", send_alerts.name))
+        problems = attempt(crawl)
+        problems += attempt(evaluate)
+        problems += attempt(write_site, settings)
+        problems += attempt(forget_old_runs)
+        problems += attempt(tell_story, settings, started_at, problems)
+        problems += attempt(record_night, settings, started_at, problems)
+        problems += attempt(send_alerts, settings, "refresh", problems)
+        return conclude(problems)
 
 
 def _is_overtaken(settings: Settings) -> bool:

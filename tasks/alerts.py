@@ -25,7 +25,7 @@ _HEADLINES: dict[ProblemKind, str] = {
     "validation": "validation found fault with {}",
     "model": "the model {} needs attention",
     "budget": "the budget ran out for {}",
-    "run": "{} failed",
+    "run": "the step '{}' failed",
 }
 _LONGEST_BODY = 1500
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from prefect.artifacts import create_markdown_artifact
 
 from cloudir.errors import Problem
+from cloudir.publishing.changes import since_last_night
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
@@ -16,7 +17,8 @@ _Rows = Sequence[Mapping[str, object]]
 
 @step("tell the night's story")
 def tell_story(settings: Settings, since: datetime, problems: Sequence[Problem]) -> None:
-    with Store(settings.home).transaction() as session:
+    store = Store(settings.home)
+    with store.transaction() as session:
         arrivals = session.rows("nights.arrivals", since=since)
         newest = session.rows("nights.new_incidents", since=since)
         quarantine, queue = session.rows("nights.quarantine"), session.rows("nights.queue")
@@ -31,6 +33,7 @@ def tell_story(settings: Settings, since: datetime, problems: Sequence[Problem])
         ],
         "annotation-queue": [_table(queue, "Nothing waits for annotation.")],
         "cost": [_table(cost, "No model was paid tonight.")],
+        "leaderboard-changes": [_table(since_last_night(store), "The leaderboard did not move.")],
     }
     for key, tables in chapters.items():
         create_markdown_artifact("\n\n".join(tables), key=key)
