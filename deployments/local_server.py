@@ -57,13 +57,9 @@ def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[
 
 
 def api_address(host: str, port: int) -> str:
-    return f"{web_address(host, port)}/api"
-
-
-def web_address(host: str, port: int) -> str:
     """Where others reach a server that listens on `host`."""
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
-    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    return f"http://[{name}]:{port}/api" if ":" in name else f"http://{name}:{port}/api"
 
 
 def listen(host: str, port: int, setting: str) -> socket.socket:

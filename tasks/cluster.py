@@ -48,12 +48,16 @@ def run_on_cluster(
             else:
                 raise CloudirError(
                     f"No worker at {scheduler} can take this work. Start one with: "
-                    f"dask worker {scheduler} --nthreads 1 --resources {GPU}=1"
+                    f"{worker_command(scheduler)}"
                 )
         results.close()
         if isinstance(future.wrapped_future.exception(), KilledWorker):
             raise _lost(name)
         future.result()
+
+
+def worker_command(scheduler: str) -> str:
+    return f"dask worker {scheduler} --nthreads 1 --resources {GPU}=1"
 
 
 def has_worker(client: Client, needs_gpu: bool) -> bool:

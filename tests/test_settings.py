@@ -30,6 +30,7 @@ def test_an_empty_entry_turns_a_built_in_model_on(configure):
         ),
         ('[models.x]\nmodel = "m"', "models.x.backend: this setting is required"),
         ('[models.x]\nbackend = "openai"\nmodel = "m"', "base_url"),
+        ('[scoring]\njudge = "gpt-52"', "scoring.judge: .*Did you mean gpt-5.2"),
         ("[models]\nx = 3", "models.x: this must be a table"),
     ],
 )

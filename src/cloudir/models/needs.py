@@ -18,7 +18,7 @@ def needs(settings: Settings, name: str) -> list[str]:
     if model.needs_gpu and model.backend == "vllm":
         if not settings.evaluation.vllm.program:
             lacks.append("vLLM")
-        if (count := model.tensor_parallel_size) > _gpus():
+        if (count := model.tensor_parallel_size) > gpu_count():
             lacks.append(f"{count} GPUs" if count > 1 else "a GPU")
     if model.needs_gpu and model.gated and not _has_hub_token():
         lacks.append("HF_TOKEN")
@@ -26,7 +26,7 @@ def needs(settings: Settings, name: str) -> list[str]:
 
 
 @cache
-def _gpus() -> int:
+def gpu_count() -> int:
     """By the driver's own tool, since torch takes seconds to import."""
     try:
         listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=10)

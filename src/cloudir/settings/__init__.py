@@ -4,9 +4,9 @@ import os
 import tomllib
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from cloudir.errors import BadInputError
 from cloudir.settings.annotation import AnnotationSettings
@@ -35,6 +35,18 @@ class Settings(Section):
     operations: OperationsSettings = OperationsSettings()
     scoring: ScoringSettings = ScoringSettings()
     alerts: AlertSettings = AlertSettings()
+
+    @model_validator(mode="after")
+    def _names_known_models(self) -> Self:
+        named = {
+            "labelling.labeller": self.labelling.labeller,
+            "labelling.condenser": self.labelling.condenser,
+            "scoring.judge": self.scoring.judge,
+        }
+        for place, name in named.items():
+            if name and name not in self.models:
+                raise ValueError(f"{place}: {unknown_name('model', name, self.models)[:-1]}")
+        return self
 
     @property
     def backup_folder(self) -> Path:
@@ -65,13 +77,14 @@ def check_names(what: str, names: Sequence[str], known: Collection[str]) -> None
 
 
 def home_folder() -> Path:
-    return Path(os.environ.get("CLOUDIR_HOME") or "~/.cloudir").expanduser().absolute()
+    home = Path(os.environ.get("CLOUDIR_HOME") or "~/.cloudir").expanduser().absolute()
+    if home.exists() and not home.is_dir():
+        raise BadInputError(f"CLOUDIR_HOME is {home}, which is a file. Set it to a folder.")
+    return home
 
 
 def load_settings() -> Settings:
     home = home_folder()
-    if home.exists() and not home.is_dir():
-        raise BadInputError(f"CLOUDIR_HOME is {home}, which is a file. Set it to a folder.")
     path = home / FILE_NAME
     written = _read(path)
     for name, variable in (("home", "CLOUDIR_HOME"), ("mirror", "CLOUDIR_MIRROR")):

@@ -21,7 +21,7 @@ def explain(path: Path, error: ValidationError) -> str:
     for mistake in error.errors():
         place = ".".join(str(part) for part in mistake["loc"] if part != "[key]")
         advice = _ADVICE.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
-        lines.append(f"{path}: {place}: {advice}.")
+        lines.append(": ".join(filter(None, (str(path), place, advice))) + ".")
     return "\n".join(lines)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from cloudir.sources.web import Web
 
-_CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
 class Browser:
@@ -78,7 +78,7 @@ class Browser:
         from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 
         settings, options = self._web.settings, ChromeOptions()
-        options.binary_location = self._program(settings.chromium, _CHROMIUM_NAMES)
+        options.binary_location = self._program(settings.chromium, CHROMIUM_NAMES)
         service = ChromeService(self._program(settings.chromedriver, ("chromedriver",)))
         for switch in self._switches():
             options.add_argument(switch)

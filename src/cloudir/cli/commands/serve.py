@@ -59,12 +59,11 @@ def serve() -> None:
 def _web_app(settings: Settings) -> Iterator[str]:
     import uvicorn
 
-    from cloudir.deployments.local_server import listen, web_address
+    from cloudir.deployments.local_server import listen
     from cloudir.web.app import create_app
 
     host, port = settings.annotation.host, settings.annotation.port
     with listen(host, port, "port under [annotation]") as socket:
-        # No access log: a sign-in link holds its token.
         config = uvicorn.Config(
             create_app(settings), log_config=None, access_log=False, timeout_graceful_shutdown=5
         )
@@ -72,7 +71,7 @@ def _web_app(settings: Settings) -> Iterator[str]:
         thread = threading.Thread(target=server.run, args=([socket],))
         thread.start()
         try:
-            yield web_address(host, port)
+            yield settings.annotation.address
         finally:
             server.should_exit = True
             thread.join()

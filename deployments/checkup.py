@@ -1,0 +1,143 @@
+"""Whether this machine has what the settings ask for. It spends nothing and changes nothing."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import duckdb
+import httpx
+
+from cloudir.errors import CloudirError, describe
+from cloudir.models.needs import gpu_count, needs
+from cloudir.settings import Settings
+from cloudir.settings.evaluation import VLLM_INSTALLATION
+from cloudir.settings.models import ModelSettings
+from cloudir.sources.browser import CHROMIUM_NAMES
+from cloudir.store.engine import READ_ONLY, attach
+from cloudir.store.files import SNAPSHOT_NAME
+from cloudir.store.schema import live_schema
+
+_LEAST_FREE_BYTES = 2 * 10**9
+_WAIT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    state: Literal["ok", "warning", "problem"]
+    detail: str
+
+
+def findings(settings: Settings) -> Iterator[Finding]:
+    yield _disk(settings)
+    yield _store(settings)
+    yield _browser(settings)
+    yield Finding("gpu", "ok", f"{gpu_count() or 'None'} found.")
+    for name, model in settings.chosen_models().items():
+        if model.backend != "baseline":
+            yield _model(settings, name, model)
+    if os.environ.get("PREFECT_API_URL"):
+        yield _prefect()
+    if settings.operations.dask_scheduler:
+        yield _cluster(settings.operations.dask_scheduler)
+    if not any(settings.alerts.model_dump().values()):
+        yield Finding("alerts", "warning", "Nobody hears of a bad night. Fill in [alerts].")
+
+
+def _disk(settings: Settings) -> Finding:
+    folder = next(path for path in (settings.home, *settings.home.parents) if path.exists())
+    if not os.access(folder, os.W_OK):
+        return Finding("disk", "problem", f"{folder} is not writable. Set CLOUDIR_HOME elsewhere.")
+    free = shutil.disk_usage(folder).free
+    # Publishing and backing up each need room for one more copy.
+    wanted = _LEAST_FREE_BYTES + 2 * sum(p.stat().st_size for p in folder.glob("store/*.duckdb"))
+    detail = f"{free / 1e9:.1f} GB free."
+    if free < wanted:
+        return Finding("disk", "problem", f"{detail} Make room for {wanted / 1e9:.1f} GB.")
+    return Finding("disk", "ok", detail)
+
+
+def _store(settings: Settings) -> Finding:
+    if not (snapshot := settings.home / SNAPSHOT_NAME).exists():
+        return Finding("store", "ok", "None yet; cloudir refresh makes it.")
+    try:
+        with attach(snapshot, READ_ONLY) as connection:
+            live_schema().is_current(connection)
+    except (CloudirError, duckdb.Error) as error:
+        return Finding("store", "problem", f"{describe(error)} If it is damaged: cloudir restore.")
+    return Finding("store", "ok", f"{snapshot.stat().st_size / 1e6:.0f} MB.")
+
+
+def _browser(settings: Settings) -> Finding:
+    chromium, driver = settings.crawl.chromium, settings.crawl.chromedriver or "chromedriver"
+    if any(map(shutil.which, [chromium] if chromium else CHROMIUM_NAMES)) and shutil.which(driver):
+        return Finding("browser", "ok", "Chromium and its driver are installed.")
+    is_needed = any(source.browser for source in settings.chosen_sources().values())
+    return Finding(
+        "browser",
+        "problem" if is_needed else "warning",
+        "A site that needs its scripts cannot be crawled. Install chromium and chromium-driver, "
+        "or set chromium and chromedriver under [crawl].",
+    )
+
+
+def _model(settings: Settings, name: str, model: ModelSettings) -> Finding:
+    check = f"model {name}"
+    if model.is_retired:
+        return Finding(check, "warning", f"Retired on {model.retired}. Set enabled = false.")
+    if settings.operations.dask_scheduler:
+        return Finding(check, "ok", "It runs on a worker; run cloudir doctor there too.")
+    if lacks := needs(settings, name):
+        return Finding(check, "problem", " ".join(map(_remedy, lacks)))
+    if not model.base_url:
+        return Finding(check, "ok", f"It runs here. Try it with: cloudir models check {name}")
+    key = {"Authorization": f"Bearer {os.environ[model.api_key_env]}"} if model.api_key_env else {}
+    try:
+        address = f"{model.base_url}/models"
+        status = httpx.get(address, headers=key | model.headers, timeout=_WAIT_SECONDS).status_code
+    except (httpx.HTTPError, ValueError) as error:
+        # Only its type, since the error's text may quote a header.
+        cause = f"{model.base_url} cannot be reached ({type(error).__name__})."
+        return Finding(check, "problem", f"{cause} Start the server, or correct base_url.")
+    if status in (401, 403):
+        remedy = f"Put a valid key in {model.api_key_env or 'a variable, named by api_key_env'}."
+        return Finding(check, "problem", f"{model.base_url} refused the key. {remedy}")
+    if status != 200:
+        remedy = f"Check base_url, with: cloudir models check {name}"
+        return Finding(check, "warning", f"{address} answered {status}. {remedy}")
+    return Finding(check, "ok", f"{model.base_url} answers.")
+
+
+def _remedy(lack: str) -> str:
+    if lack == "vLLM":
+        return f"Install vLLM: {VLLM_INSTALLATION}."
+    if lack.endswith((" GPU", " GPUs")):
+        return f"It needs {lack}: lower tensor_parallel_size, or set base_url or dask_scheduler."
+    return f"Set the variable {lack}."
+
+
+def _prefect() -> Finding:
+    from cloudir.deployments.connection import check_connection
+
+    try:
+        check_connection()
+    except CloudirError as error:
+        return Finding("prefect", "problem", str(error))
+    return Finding("prefect", "ok", f"{os.environ['PREFECT_API_URL']} answers.")
+
+
+def _cluster(scheduler: str) -> Finding:
+    from distributed import Client
+
+    from cloudir.tasks.cluster import has_worker, worker_command
+
+    try:
+        with Client(scheduler, timeout=_WAIT_SECONDS) as client:
+            is_ready = has_worker(client, needs_gpu=True)
+    except (OSError, ValueError):
+        return Finding("dask", "problem", f"{scheduler} cannot be reached. Run: dask scheduler")
+    if not is_ready:
+        return Finding("dask", "problem", f"It has no GPU worker. Run: {worker_command(scheduler)}")
+    return Finding("dask", "ok", f"{scheduler} has a GPU worker.")

@@ -1,0 +1,35 @@
+from dataclasses import asdict
+from importlib.resources import files
+
+import typer
+
+from cloudir.cli.app import OPERATE, app
+from cloudir.cli.options import FormatOption
+from cloudir.cli.output import show_rows
+from cloudir.errors import BadInputError
+from cloudir.settings import FILE_NAME, home_folder, load_settings
+
+
+@app.command(rich_help_panel=OPERATE)
+def init() -> None:
+    """Write a settings file that explains every setting and changes none."""
+    path = home_folder() / FILE_NAME
+    if path.exists():
+        raise BadInputError(f"{path} exists already. Edit it, or move it away and run this again.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600)  # it may come to hold a webhook's secret address
+    path.write_bytes((files("cloudir.settings") / "template.toml").read_bytes())
+    print(path)
+
+
+@app.command(rich_help_panel=OPERATE)
+def doctor(form: FormatOption = "table") -> None:
+    """Check the settings, disk, browser, GPU, keys and servers, and say how to mend each."""
+    from cloudir.deployments.checkup import Finding, findings
+
+    settings = load_settings()
+    enabled = f"{len(settings.chosen_sources())} sources, {len(settings.chosen_models())} models."
+    found = [Finding("settings", "ok", enabled), *findings(settings)]
+    show_rows([asdict(finding) for finding in found], form)
+    if any(finding.state == "problem" for finding in found):
+        raise typer.Exit(1)
