@@ -8,7 +8,8 @@ from prefect import State, flow
 from prefect.context import AsyncClientContext
 
 from cloudir.errors import Problem
-from cloudir.flows.outcome import alone, conclude, problems_of
+from cloudir.flows.naming import named_after
+from cloudir.flows.outcome import alone, attempt, conclude, problems_of
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
 from cloudir.tasks.crawl import crawl_site, reparse_source
@@ -29,7 +30,7 @@ _TO_ITEMS = (
 )
 
 
-@flow
+@flow(flow_run_name=named_after("sources", "every source"))
 def crawl(
     sources: list[str] | None = None, since: date | None = None, reparse: bool = False
 ) -> list[Problem]:
@@ -48,8 +49,7 @@ def crawl(
         else:
             states = asyncio.run(_crawl_sites(settings, names, since))
         problems = [each for name, state in states for each in problems_of(state, "source", name)]
-        state = validate_sources(settings, names, return_state=True)
-        problems += problems_of(state, "run", validate_sources.name)
+        problems += attempt(validate_sources, settings, names)
         return conclude(problems + curate(settings))
 
 
@@ -63,10 +63,7 @@ def curate_imports() -> list[Problem]:
 
 def curate(settings: Settings) -> list[Problem]:
     """Take whatever is newly stored the rest of the way to items."""
-    problems = []
-    for step in _TO_ITEMS:
-        problems += problems_of(step(settings, return_state=True), "run", step.name)
-    return problems
+    return [problem for step in _TO_ITEMS for problem in attempt(step, settings)]
 
 
 async def _crawl_sites(

@@ -3,6 +3,7 @@
 from prefect import flow
 
 from cloudir.errors import Problem
+from cloudir.flows.naming import named_after
 from cloudir.flows.outcome import alone, conclude, problems_of
 from cloudir.models.selection import Selection
 from cloudir.records import LIVE, Mode, Task
@@ -15,7 +16,7 @@ from cloudir.tasks.snapshot import publish_snapshot
 from cloudir.tasks.validate import validate_scores
 
 
-@flow
+@flow(flow_run_name=named_after("models", "every model"))
 def evaluate(
     models: list[str] | None = None,
     task: Task | None = None,
