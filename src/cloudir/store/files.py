@@ -12,7 +12,7 @@ from cloudir.errors import CloudirError
 
 SNAPSHOT_NAME = "cloudir.duckdb"
 LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
-JOBS = ("refresh", "crawl", "evaluation", "backup")
+JOBS = ("refresh", "crawl", "evaluation", "judge", "backup")
 _LOCK_WAIT_SECONDS = 120
 
 
