@@ -18,7 +18,7 @@ drafted AS (
     )
 )
 SELECT
-    label_id, source, title, report, fallback_id, coalesce(spans, []) AS spans,
+    label_id, source, title, report, fallback_id, tier, coalesce(spans, []) AS spans,
     map_from_entries(list_filter(
         map_entries(MAP {
             'summary': summary, 'impact': impact, 'diagnosis': diagnosis,

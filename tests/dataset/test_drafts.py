@@ -125,6 +125,13 @@ def test_an_input_that_still_holds_its_reference_is_held_for_that_task_alone():
     assert fix.outcome == "included"
 
 
+def test_a_consensus_overrules_the_guard():
+    summary = "Uploads failed all day, as the clocks on the resizers ran five minutes ahead."
+    texts = {"summary": summary, "root_cause": "Resizer clocks ran ahead."}
+    [cause, _] = preview(Label("acme", "one", 1, "consensus", "import", texts), TITLE, REPORT)
+    assert cause.outcome == "included"
+
+
 def test_an_input_that_says_nothing_is_held():
     [cause, _] = imported(summary="We apologize for the trouble.", root_cause=CAUSE)
     assert (cause.outcome, cause.reason) == ("held", "The input says too little to answer from.")

@@ -12,7 +12,7 @@ from cloudir.dataset.leaks import Answers, overlaps
 from cloudir.dataset.references import shorten
 from cloudir.labelling.rules import find_fields
 from cloudir.labelling.words import telling_words, words_of
-from cloudir.records import TASKS, Field, Span, Task, content_hash, texts_of
+from cloudir.records import TASKS, Field, Span, Task, Tier, content_hash, texts_of
 
 _TOLD: tuple[Field, ...] = ("summary", "impact", "diagnosis")
 _FEWEST_WORDS = 8
@@ -33,6 +33,7 @@ class Labelled:
     texts: Mapping[Field, str]
     spans: tuple[Span, ...]
     fallback_id: str | None = None
+    tier: Tier = "auto"
 
     def passages(self, field: Field, hidden: Sequence[Span] = ()) -> list[str]:
         """A field's text span by span, if it is the report's, and without what is `hidden`."""
@@ -75,8 +76,9 @@ def draft(label: Labelled) -> list[Draft]:
     references = label.references
     told = _input(label) if references else ""
     kind = failure_type(references.get("root_cause", ""))
+    guard = _accepted if label.tier == "consensus" else guarded
     return [
-        guarded(Draft(label.label_id, task, "included", None, told, references[task], kind))
+        guard(Draft(label.label_id, task, "included", None, told, references[task], kind))
         if task in references
         else Draft(label.label_id, task, "no_answer", _NO_ANSWER[task])
         for task in TASKS
@@ -90,6 +92,12 @@ def guarded(draft: Draft) -> Draft:
     if len(words_of(draft.input)) < _FEWEST_WORDS or not telling_words(draft.input):
         return replace(draft, outcome="held", reason="The input says too little to answer from.")
     return draft
+
+
+def _accepted(draft: Draft) -> Draft:
+    """Nobody is left to ask about a consensus, so only what cannot be an item is held."""
+    is_usable = draft.input and draft.reference.casefold() not in draft.input.casefold()
+    return draft if is_usable else guarded(draft)
 
 
 def _input(label: Labelled) -> str:

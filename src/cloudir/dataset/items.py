@@ -14,7 +14,10 @@ BUILDER = "3"
 
 def preview(label: Label, title: str, report: str) -> list[Draft]:
     """What a label would give, with no store and no model."""
-    return draft(Labelled(label.label_id, label.source, title, report, label.texts, label.spans))
+    texts, spans = label.texts, label.spans
+    return draft(
+        Labelled(label.label_id, label.source, title, report, texts, spans, tier=label.tier)
+    )
 
 
 def bring_up_to_date(store: Store) -> None:
