@@ -26,7 +26,11 @@ SELECT
     fallback.label_id AS fallback_id,
     -- The tasks whose answer is the automatic label's.
     list_filter(
-        [if(own.root_cause IS NULL, 'root_cause', NULL), if(own.mitigation IS NULL, 'mitigation', NULL)],
+        -- Not if(), which DuckDB 1.x clients cannot read in a stored view.
+        [
+            CASE WHEN own.root_cause IS NULL THEN 'root_cause' END,
+            CASE WHEN own.mitigation IS NULL THEN 'mitigation' END
+        ],
         lambda task: task IS NOT NULL
     ) AS borrowed
 FROM peoples AS own

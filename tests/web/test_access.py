@@ -58,6 +58,6 @@ def test_the_site_is_served_once_it_exists_and_only_it_may_style_inline(lab, hom
     (home / "site" / "index.html").write_text("The leaderboard")
     site, page = client.get("/site/"), client.get("/sign-in")
     assert site.text == "The leaderboard"
-    assert site.headers["content-security-policy"].endswith("style-src 'self' 'unsafe-inline'")
+    assert site.headers["content-security-policy"] == page.headers["content-security-policy"]
     assert "unsafe" not in page.headers["content-security-policy"]
     assert client.get("/site/%2e%2e/cloudir.toml").status_code == 404

@@ -12,7 +12,8 @@ from cloudir.annotation.work import Work, checked
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.errors import BadInputError
 from cloudir.settings import Settings
-from cloudir.store.live import SNAPSHOT_NAME, Store
+from cloudir.store.files import SNAPSHOT_NAME
+from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
 

@@ -7,13 +7,13 @@ from cloudir.settings.section import Name, Section, WebAddress
 
 class AnnotationSettings(Section):
     host: str = "127.0.0.1"
-    port: int = Field(8750, ge=1, le=65535)
+    port: int = Field(default=8750, ge=1, le=65535)
     url: WebAddress | None = None
-    blank_share: float = Field(0.2, ge=0, le=1)
-    lease_minutes: float = Field(30, gt=0, le=7 * 24 * 60)
-    undo_seconds: float = Field(15, ge=0, le=30)
+    blank_share: float = Field(default=0.2, ge=0, le=1)
+    lease_minutes: float = Field(default=30, gt=0, le=7 * 24 * 60)
+    undo_seconds: float = Field(default=15, ge=0, le=30)
     review_models: tuple[Name, ...] = ()
-    review_incidents: int = Field(25, ge=1)
+    review_incidents: int = Field(default=25, ge=1)
     review_seed: int = 0
 
     @property

@@ -20,16 +20,13 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'; style-src 'self'"
 )
-# The site's plots and Data Docs carry their styles inline.
-_SITE_POLICY = f"{_POLICY} 'unsafe-inline'"
 
 
 async def check_request(
     request: Request, respond: Callable[[Request], Awaitable[Response]]
 ) -> Response:
     response = _refusal(request) or await respond(request)
-    is_site = request.scope["path"].startswith("/site/")
-    response.headers["Content-Security-Policy"] = _SITE_POLICY if is_site else _POLICY
+    response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
     response.headers["Cache-Control"] = "no-cache" if "etag" in response.headers else "no-store"

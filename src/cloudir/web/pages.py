@@ -67,8 +67,8 @@ def _job_page(request: Request, annotator: str, room: Room, job: Job) -> Respons
     context = {"job": job, "assignment": assignment, "warning": room.warning(assignment)}
     if not isinstance(case, Case):
         return _page(request, annotator, room, "review.html", question=case, **context)
-    context |= {"state": editor_state(assignment, case), "removed": revision_changes(case)[1]}
-    return _page(request, annotator, room, "editor.html", case=case, **context)
+    editor = {"state": editor_state(assignment, case), "removed": revision_changes(case)[1]}
+    return _page(request, annotator, room, "editor.html", case=case, **context, **editor)
 
 
 def _page(request: Request, annotator: str, room: Room, name: str, **context: object) -> Response:

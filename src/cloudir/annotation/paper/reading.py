@@ -75,7 +75,7 @@ def _record(incident_id: str, written: object) -> PaperRecord:
         raise ValueError("an id must be one word. Correct it")
     if not isinstance(written, dict):
         raise ValueError(f"it holds no fields. {_SHAPE}")
-    entry = _without_twins((_SPELLINGS.get(bare(key), key), written[key]) for key in written)
+    entry = _without_twins((_SPELLINGS.get(bare(key)) or key, written[key]) for key in written)
     if not entry.keys() & {FIELD_KEYS["root_cause"], FIELD_KEYS["mitigation"]}:
         raise ValueError(f'it has no key "root cause" or "mitigation". {_SHAPE}')
     for key in ("title", "severity", "status", "updates"):
