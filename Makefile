@@ -15,6 +15,7 @@ install: .venv/installed
 	    $(PIP) --no-deps '$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu; \
 	fi
 	$(PIP) --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/python -m compileall -q src deployments flows tasks
 	touch $@
 
 demo: install

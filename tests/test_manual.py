@@ -15,7 +15,12 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These run until stopped or start a process of their own, and have their own tests.
 TESTED_APART = ("serve", "demo")
-IN_THE_SAMPLE = {"github": "quillforge", "azure": "orvane", "dk61qxd21mtl": "qf01", "/mnt/elsewhere": "elsewhere"}
+IN_THE_SAMPLE = {
+    "github": "quillforge",
+    "azure": "orvane",
+    "dk61qxd21mtl": "qf01",
+    "/mnt/elsewhere": "elsewhere",
+}
 POSTMORTEM = {
     "id": "PM-1",
     "title": "Checkout pages returned errors",

@@ -1,5 +1,6 @@
 """The command line. Commands import heavy libraries only when they run."""
 
+import gc
 import logging
 import pkgutil
 import sys
@@ -10,9 +11,6 @@ from cloudir.cli.app import app
 from cloudir.cli.output import complain, note
 from cloudir.errors import CloudirError
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{_module.name}")
-
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
@@ -22,11 +20,21 @@ class _Notes(logging.Handler):
 _TO_STDERR = _Notes()
 
 
+def _load_commands(typed: list[str]) -> None:
+    """Only the command that was typed, if a module has its name; else all of them."""
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    gc.disable()  # imports make many objects and no garbage
+    for name in [name for name in typed if name in modules] or modules:
+        import_module(f"{commands.__name__}.{name}")
+    gc.enable()
+
+
 def main() -> None:
     log = logging.getLogger("cloudir")
     log.setLevel(logging.INFO)
     log.addHandler(_TO_STDERR)
     log.propagate = False
+    _load_commands(sys.argv[1:2])
     try:
         app()
     except CloudirError as error:

@@ -1,1 +1,1 @@
-"""A module a command; each is found and imported when the command line starts."""
+"""A module a command; the command line finds them by itself."""
