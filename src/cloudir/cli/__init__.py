@@ -26,6 +26,7 @@ def _load_commands(typed: list[str]) -> None:
     gc.disable()  # imports make many objects and no garbage
     for name in [name for name in typed if name in modules] or modules:
         import_module(f"{commands.__name__}.{name}")
+    gc.freeze()
     gc.enable()
 
 
