@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.browser import installed_chromium
+
 # Like the real page, it shows only recent reviews until asked for all, and turns pages by script.
 HISTORY = """<!DOCTYPE html><meta charset="utf-8">
 <select id="wa-dropdown-date" onchange="turn(1)"><option>recent<option value="all">All</select>
@@ -22,6 +24,7 @@ REPORTS = "SELECT count(*), max(revision) FROM incidents"
 
 @pytest.fixture
 def scripted(faulty):
+    installed_chromium()
     [review, *_] = [report for report in faulty.reports if "orvane" in report.host]
     faulty.reports = [report for report in faulty.reports if report.host != review.host]
     faulty.reports += [replace(review, id=f"OR-{number}") for number in range(23)]

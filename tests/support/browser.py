@@ -20,13 +20,18 @@ _FLAGS = (
 )
 
 
-def start_chromium():
+def installed_chromium():
+    """The browser and its driver. Without them the test is skipped, except in CI."""
     binary = shutil.which("chromium") or shutil.which("chromium-browser")
     driver = shutil.which("chromedriver")
     if not (binary and driver):
-        pytest.fail(
-            "These tests need Chromium and its driver: apt install chromium chromium-driver"
-        )
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("This test needs Chromium and its driver: apt install chromium chromium-driver")
+    return binary, driver
+
+
+def start_chromium():
+    binary, driver = installed_chromium()
     options = webdriver.ChromeOptions()
     options.binary_location = binary
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

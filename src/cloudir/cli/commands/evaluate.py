@@ -6,7 +6,14 @@ import typer
 
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
-from cloudir.cli.options import FormatOption, ModeOption, ReleaseOption, SourcesOption, TaskOption
+from cloudir.cli.options import (
+    FormatOption,
+    LimitOption,
+    ModeOption,
+    ReleaseOption,
+    SourcesOption,
+    TaskOption,
+)
 from cloudir.cli.output import Format, complain, note, show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.models.selection import Selection, read_benchmark
@@ -23,9 +30,7 @@ def evaluate(
     task: TaskOption = None,
     mode: ModeOption = None,
     sources: SourcesOption = None,
-    limit: Annotated[
-        int | None, typer.Option(min=1, help="Only the newest N items of each task.")
-    ] = None,
+    limit: LimitOption = None,
     release: ReleaseOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print requests, tokens and dollars; send nothing.")

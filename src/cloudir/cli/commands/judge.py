@@ -6,7 +6,14 @@ from cloudir.analysis.filters import Filters
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.filtering import check_filters
-from cloudir.cli.options import FormatOption, ModeOption, ReleaseOption, SourcesOption, TaskOption
+from cloudir.cli.options import (
+    FormatOption,
+    LimitOption,
+    ModeOption,
+    ReleaseOption,
+    SourcesOption,
+    TaskOption,
+)
 from cloudir.cli.output import complain, note
 from cloudir.cli.running import exit_if_failed
 from cloudir.errors import BadInputError
@@ -29,9 +36,7 @@ def judge(
     task: TaskOption = None,
     mode: ModeOption = None,
     sources: SourcesOption = None,
-    limit: Annotated[
-        int | None, typer.Option(min=1, help="Only the newest N items of each task.")
-    ] = None,
+    limit: LimitOption = None,
     release: ReleaseOption = None,
     form: FormatOption = "table",
 ) -> None:
