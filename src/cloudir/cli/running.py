@@ -25,9 +25,13 @@ def run_flow(settings: Settings, path: str, /, **parameters: object) -> list[Pro
         )
     except PartlyFailedError as error:
         problems = error.problems
+    tell_of(problems)
+    return problems
+
+
+def tell_of(problems: list[Problem]) -> None:
     for problem in problems:
         complain("Error" if problem.failed else "Warning", str(problem))
-    return problems
 
 
 def exit_if_failed(problems: list[Problem]) -> None:

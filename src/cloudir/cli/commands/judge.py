@@ -14,8 +14,8 @@ from cloudir.cli.options import (
     SourcesOption,
     TaskOption,
 )
-from cloudir.cli.output import complain, note
-from cloudir.cli.running import exit_if_failed
+from cloudir.cli.output import note
+from cloudir.cli.running import exit_if_failed, tell_of
 from cloudir.errors import BadInputError
 from cloudir.records import LIVE
 from cloudir.settings import load_settings
@@ -67,8 +67,7 @@ def judge(
             )
         sitting = judge_cases(settings, name, cases)
     store.publish()
-    for problem in sitting.problems:
-        complain("Error" if problem.failed else "Warning", str(problem))
+    tell_of(sitting.problems)
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in sitting.verdicts.most_common())
     note(f"New verdicts by {name}: {counts or 'none'}.")
     show_leaderboard(settings, form, filters.release)
