@@ -16,6 +16,8 @@ from cloudir.sources.pages import PATIENCE, Page, watch_until
 from cloudir.sources.reader import Reader, Reading
 
 _FAILURES_TO_GIVE_UP = 20
+# More than the host allows, so that the next request goes out while the last page is parsed.
+_READS_AT_ONCE = CONNECTIONS_PER_HOST + 2
 # A listing that shows none of this many incidents of the last month has stopped listing.
 _RECENT, _ENOUGH_TO_TELL = timedelta(days=30), 3
 
@@ -52,10 +54,10 @@ class Visit:
             queue_more()
             await self._drain()
 
-    def _connections(self) -> int:
+    def _reads_wanted(self) -> int:
         """The site with most left sets the length of a crawl, so the others leave it the CPU."""
         most = max(frontier.waiting for frontier in self._running)
-        return math.ceil(CONNECTIONS_PER_HOST * self._frontier.waiting / max(most, 1))
+        return math.ceil(_READS_AT_ONCE * self._frontier.waiting / max(most, 1))
 
     async def _enter(self, page: Page) -> None:
         reading = await self._reader.read(page, self._today)
@@ -76,7 +78,7 @@ class Visit:
         self._running.add(self._frontier)
         try:
             while self._frontier.waiting or reads:
-                while len(reads) < self._connections():
+                while len(reads) < self._reads_wanted():
                     reads.add(asyncio.create_task(self._read(self._frontier.take())))
                 done, reads = await asyncio.wait(reads, return_when=asyncio.FIRST_COMPLETED)
                 await asyncio.gather(*done)
