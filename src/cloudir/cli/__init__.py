@@ -1,5 +1,6 @@
 """The command line. Commands import heavy libraries only when they run."""
 
+import atexit
 import gc
 import logging
 import pkgutil
@@ -23,14 +24,18 @@ _TO_STDERR = _Notes()
 def _load_commands(typed: list[str]) -> None:
     """Only the command that was typed, if a module has its name; else all of them."""
     modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    gc.disable()  # imports make many objects and no garbage
     for name in [name for name in typed if name in modules] or modules:
         import_module(f"{commands.__name__}.{name}")
-    gc.freeze()
-    gc.enable()
+
+
+def _collect_garbage_seldom() -> None:
+    """Most of a short command's objects come from imports, and are never garbage."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def main() -> None:
+    _collect_garbage_seldom()
     log = logging.getLogger("cloudir")
     log.setLevel(logging.INFO)
     log.addHandler(_TO_STDERR)
