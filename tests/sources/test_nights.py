@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from cloudir.sources import frontier, saver
+from cloudir.sources import frontier, saver, visit
 from cloudir.sources.kinds import google
 from cloudir.sources.reparse import reparse
 
@@ -133,6 +133,7 @@ def test_a_crawl_that_dies_goes_on_from_its_last_save(fetch, faulty, stored, mon
 
     with monkeypatch.context() as patch:
         patch.setattr(saver, "_BATCH", 3)
+        patch.setattr(visit, "_READS_AT_ONCE", 1)
         patch.setattr(saver.Saver, "finish", saver.Saver._saved)
         patch.setattr(google, "parse", parse_then_die)
         with pytest.raises(KeyboardInterrupt):
