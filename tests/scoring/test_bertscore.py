@@ -37,7 +37,7 @@ def tiny(folder, config, tokenizer):
     sizes |= {"num_hidden_layers": 2, "vocab_size": len(tokenizer)}
     transformers.AutoModel.from_config(config(**sizes)).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    return ScoringSettings(bertscore_model=str(folder), bertscore_layer=1)
+    return ScoringSettings(bertscore_model=str(folder), bertscore_layer=2, half_precision=False)
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +61,14 @@ def test_the_tunings_for_other_hardware_give_the_same_scores(monkeypatch, librar
     monkeypatch.setattr(encoders, "tuning_for", lambda *_: tuning)
     scores = list(f1_scores(Encoder(DEFAULT), ANSWERS, REFERENCES))
     assert scores == pytest.approx(library(ANSWERS, REFERENCES), abs=error)
+
+
+def test_deberta_runs_in_half_precision_too(monkeypatch, limitless):
+    expected = list(f1_scores(Encoder(limitless), ANSWERS, REFERENCES))
+    monkeypatch.setattr(encoders, "tuning_for", lambda *_: BF16_CPU)
+    scores = list(f1_scores(Encoder(limitless), ANSWERS, REFERENCES))
+    assert scores == pytest.approx(expected, abs=0.1)
+    assert scores != expected
 
 
 @pytest.mark.parametrize(

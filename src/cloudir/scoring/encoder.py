@@ -61,12 +61,10 @@ class Encoder:
         self._tokenizer, self._model = pretrained.load(settings.bertscore_model)
         self.most_tokens: int = min(self._tokenizer.model_max_length, _MOST_TOKENS)
         self.tuning = tuning_for(self._model.device.type, settings.half_precision)
-        _drop_later_layers(self._model, settings)
+        layers = _layers_of(self._model, settings)
+        del layers[settings.bertscore_layer :]
         if self.tuning.bf16:
-            # Only the linear layers: embeddings, sums and norms in bf16 would cost accuracy.
-            for module in self._model.modules():
-                if isinstance(module, torch.nn.Linear):
-                    module.to(torch.bfloat16)
+            _halve_linear_parts(layers)
 
     def embed(self, texts: Sequence[str]) -> Iterator[tuple[str, Embedded]]:
         by_width = defaultdict(list)
@@ -95,8 +93,8 @@ class Encoder:
         ids = torch.tensor([(tokens + padding)[:width] for tokens in batch], device=device)
         lengths = torch.tensor([len(tokens) for tokens in batch], device=device)
         mask = torch.arange(width, device=device) < lengths[:, None]
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, self.tuning.bf16):
-            vectors = self._model(ids, attention_mask=mask.long()).last_hidden_state.float()
+        with torch.no_grad():
+            vectors = self._model(ids, attention_mask=mask.long()).last_hidden_state
         marks = {tokenizer.cls_token_id, tokenizer.sep_token_id} - {None}
         weights = torch.isin(ids, ids.new_tensor([*marks]), invert=True).float()
         return [
@@ -111,7 +109,20 @@ class Encoder:
         ]
 
 
-def _drop_later_layers(model: Any, settings: ScoringSettings) -> None:
+def _halve_linear_parts(layers: Any) -> None:
+    """The rest stays in fp32: sums and norms would lose accuracy, and DeBERTa's mask overflow.
+
+    So does the last layer's attention, whose rounding would raise every score by 0.02.
+    """
+    for name, module in layers.named_modules():
+        is_last_attention = name.startswith(f"{len(layers) - 1}.attention.")
+        if isinstance(module, torch.nn.Linear) and not is_last_attention:
+            module.to(torch.bfloat16)
+            module.register_forward_pre_hook(lambda _, inputs: inputs[0].bfloat16())
+            module.register_forward_hook(lambda _, inputs, output: output.float())
+
+
+def _layers_of(model: Any, settings: ScoringSettings) -> Any:
     depth = model.config.num_hidden_layers
     lists = (module for module in model.modules() if isinstance(module, torch.nn.ModuleList))
     layers: Any = next((each for each in lists if len(each) == depth), [])
@@ -125,4 +136,4 @@ def _drop_later_layers(model: Any, settings: ScoringSettings) -> None:
             f"{settings.bertscore_model} has {depth} layers, and scoring.bertscore_layer is "
             f"{settings.bertscore_layer}. Set it to {depth} or less."
         )
-    del layers[settings.bertscore_layer :]
+    return layers
