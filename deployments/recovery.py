@@ -23,7 +23,7 @@ def bury_the_killed(settings: Settings) -> bool:
     """Mark killed runs as crashed, and tell of a killed refresh. Says whether all jobs are idle."""
     idle = []
     for job in JOBS:
-        with suppress(BusyError), job_lock(settings.home, job):
+        with suppress(BusyError), job_lock(settings.home, job, wait_seconds=0):
             idle.append(job)
             if bury(settings.home, job) and job == "refresh":
                 send_alerts.fn(settings, "crash", [Problem("run", "refresh", _KILLED)])

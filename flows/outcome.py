@@ -11,9 +11,6 @@ from cloudir.flows.crashes import on_record
 from cloudir.settings import Settings
 from cloudir.store.files import job_lock
 
-# The watch for killed runs takes each lock for a moment.
-_LOCK_WAIT_SECONDS = 2
-
 
 def problems_of(state: State[Any], kind: ProblemKind, subject: str) -> list[Problem]:
     """What a finished task or flow raised, or the problems that it returned."""
@@ -41,5 +38,5 @@ def conclude(problems: list[Problem]) -> list[Problem]:
 @contextmanager
 def alone(settings: Settings, job: str) -> Iterator[None]:
     """Two runs of one job would fetch, or pay for, the same things twice."""
-    with job_lock(settings.home, job, _LOCK_WAIT_SECONDS), on_record(settings.home, job):
+    with job_lock(settings.home, job), on_record(settings.home, job):
         yield

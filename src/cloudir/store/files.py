@@ -14,6 +14,8 @@ SNAPSHOT_NAME = "cloudir.duckdb"
 LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
 JOBS = ("refresh", "crawl", "evaluation", "judge", "backup")
 _LOCK_WAIT_SECONDS = 120
+# The watch for killed runs takes each job's lock for a moment.
+_JOB_WAIT_SECONDS = 2
 
 
 class BusyError(CloudirError):
@@ -62,7 +64,7 @@ def locked(database: Path) -> Iterator[None]:
 
 
 @contextmanager
-def job_lock(home: Path, job: str, wait_seconds: float = 0) -> Iterator[None]:
+def job_lock(home: Path, job: str, wait_seconds: float = _JOB_WAIT_SECONDS) -> Iterator[None]:
     """Held for a whole job. The system frees it when its holder dies, however that happens."""
     (home / "store").mkdir(parents=True, exist_ok=True)
     lock = FileLock(home / "store" / f"{job}.lock")
