@@ -7,32 +7,36 @@ noise, so the metrics are correlated as real ones are.
 """
 
 import argparse
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.stats import binomtest
 
-from cloudir.analysis.comparison import Side, compare
+from cloudir.analysis.comparison import Comparison, Side, compare
+from cloudir.analysis.results import Run
 from cloudir.scoring.metrics import METRICS
 from tests.support.results import results_of, run_of
 
 
-def trial(random, items, metrics, lead=0.0):
+def trial(
+    random: np.random.Generator, items: int, metrics: Sequence[str], lead: float = 0
+) -> list[Comparison]:
     ease = random.gamma(4, 3, items)
 
-    def model(name, skill):
+    def model(name: str, skill: float) -> Run:
         answers = ease + skill + random.gamma(2, 3, items)
         return run_of(name, [answers + random.gamma(2, 2, items) for _ in metrics], metrics=metrics)
 
     return compare(results_of(model("a", lead), model("b", 0)), "all", Side("a"), Side("b"))
 
 
-def report(what, trials):
+def report(what: str, trials: Sequence[list[Comparison]]) -> None:
     calls = binomtest(sum(any(row.different for row in rows) for rows in trials), len(trials))
     low, high = calls.proportion_ci(method="wilson")
     print(f"{what}: {calls.statistic:.1%} of {calls.n} ({low:.1%} to {high:.1%})", flush=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--items", type=int, default=40)

@@ -16,31 +16,22 @@ import shutil
 import tempfile
 import time
 import zlib
+from multiprocessing.process import BaseProcess
+from multiprocessing.queues import Queue
 from pathlib import Path
 from urllib.request import urlopen
 
 LATENCY, AT_ONCE = 0.5, 64
-WORDS = [
-    "the",
-    "a",
-    "service",
-    "database",
-    "change",
-    "caused",
-    "errors",
-    "failed",
-    "network",
-    "region",
-    "load",
-    "rollout",
-]
+WORDS = "the a service database change caused errors failed network region load rollout"
+# When each request came, and a checksum of it.
+Arrivals = list[tuple[float, int]]
 _processes = multiprocessing.get_context("spawn")
 
 
-def realistic_reply():
+def realistic_reply() -> bytes:
     dice, choices = random.Random(0), []
     for index in range(10):
-        words = [f" {word}" for word in dice.choices(WORDS, k=60)]
+        words = [f" {word}" for word in dice.choices(WORDS.split(), k=60)]
         tokens = [{"token": w, "logprob": -dice.random(), "bytes": [*w.encode()]} for w in words]
         choices.append(
             {
@@ -55,11 +46,11 @@ def realistic_reply():
     return json.dumps(reply | {"choices": choices, "usage": usage}, separators=",:").encode()
 
 
-def serve(ports):
+def serve(ports: "Queue[int]") -> None:
     """POST gives a reply. GET gives the time and a checksum of each POST since the last GET."""
     reply, arrivals = realistic_reply(), []
 
-    async def converse(reader, writer):
+    async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             while head := (await reader.readuntil(b"\r\n\r\n")).lower():
                 if head.startswith(b"get"):
@@ -76,7 +67,7 @@ def serve(ports):
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
-    async def listen():
+    async def listen() -> None:
         server = await asyncio.start_server(converse, "127.0.0.1", 0, backlog=512)
         ports.put(server.sockets[0].getsockname()[1])
         await server.serve_forever()
@@ -84,12 +75,12 @@ def serve(ports):
     asyncio.run(listen())
 
 
-def arrivals(url):
+def arrivals(url: str) -> Arrivals:
     with urlopen(url) as response:
         return json.load(response)
 
 
-def ask(home, limit, ends):
+def ask(home: Path, limit: int | None, ends: "Queue[float]") -> None:
     from cloudir.models.selection import Selection
     from cloudir.settings import load_settings
     from cloudir.tasks.predict import predict
@@ -99,13 +90,13 @@ def ask(home, limit, ends):
     ends.put(time.time())
 
 
-async def bare_loop(url, count):
+async def bare_loop(url: str, count: int) -> None:
     """The SDK as its manual has it, with nothing stored."""
     import openai
 
     numbers = iter(range(count))
 
-    async def work(client):
+    async def work(client: openai.AsyncOpenAI) -> None:
         for number in numbers:
             messages = [{"role": "user", "content": f"Why {number}? " * 90}]
             await client.chat.completions.create(
@@ -116,22 +107,22 @@ async def bare_loop(url, count):
         await asyncio.gather(*(work(client) for _ in range(AT_ONCE)))
 
 
-def report(name, asked, ended):
+def report(name: str, asked: Arrivals, ended: float) -> None:
     ideal, took = math.ceil(len(asked) / AT_ONCE) * LATENCY, ended - asked[0][0]
     print(f"{name}: {len(asked)} requests in {took:.1f} s, {took / ideal:.2f} times the ideal")
 
 
-def measure(url, home, limit, bare_requests):
+def measure(url: str, home: Path, limit: int | None, bare_requests: int) -> None:
     ends = _processes.Queue()
 
-    def start(version):
+    def start(version: str) -> BaseProcess:
         entry = f'backend = "openai"\nmodel = "{version}"\nbase_url = "{url}"'
         (home / "cloudir.toml").write_text(f"[models.timed]\n{entry}\nconcurrency = {AT_ONCE}")
         run = _processes.Process(target=ask, args=(home, limit, ends))
         run.start()
         return run
 
-    def finish(run):
+    def finish(run: BaseProcess) -> tuple[Arrivals, float]:
         run.join()
         return arrivals(url), ends.get(timeout=1)
 
@@ -157,7 +148,7 @@ def measure(url, home, limit, bare_requests):
     )
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
     parser.add_argument("--limit", type=int, help="the newest N items of each task")

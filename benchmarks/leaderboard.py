@@ -17,10 +17,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
 from cloudir.scoring.metrics import METRICS
 from cloudir.store.engine import run
 from cloudir.store.live import Store
 
+RESULT_TABLES = ("models", "setups", "metrics", "questions", "usage", "answers", "pair_scores")
 RESULTS = f"""
 DELETE FROM internal.drafts WHERE (version, task) NOT IN (
     SELECT (version, task) FROM internal.current_items ORDER BY item_id LIMIT {{items}}
@@ -57,7 +60,7 @@ ORDER BY signature, reference_hash, answer_hash;
 RENAMED = ("source", "label_id", "version")
 
 
-def repeat_sources(connection, copies):
+def repeat_sources(connection: DuckDBPyConnection, copies: int) -> None:
     tables = connection.sql(
         "SELECT table_name, list(column_name) FROM duckdb_columns() WHERE schema_name = 'internal' "
         "AND table_oid IN (SELECT table_oid FROM duckdb_tables()) AND table_name <> 'format' "
@@ -72,9 +75,11 @@ def repeat_sources(connection, copies):
             )
 
 
-def fill(crawled, home, items):
+def fill(crawled: Path, home: Path, items: int) -> int:
     shutil.copytree(crawled / "store", home / "store", ignore=shutil.ignore_patterns("vault*"))
     with Store(home).transaction() as session:
+        for table in RESULT_TABLES:
+            run(session.connection, f"DELETE FROM internal.{table}")
         [(present,)] = session.connection.sql("SELECT count(*) FROM items").fetchall()
         repeat_sources(session.connection, math.ceil(items / present))
         run(session.connection, RESULTS.format(items=items))
@@ -83,13 +88,13 @@ def fill(crawled, home, items):
     return made
 
 
-def clocks():
+def clocks() -> tuple[float, float]:
     """The time on the wall, and the CPU time of the commands that have ended."""
     used = os.times()
     return time.perf_counter(), used.children_user + used.children_system
 
 
-def seconds(home):
+def seconds(home: str) -> list[float]:
     """The best of three runs, by both clocks."""
     command = [sys.executable, "-m", "cloudir", "leaderboard"]
     environment, runs = os.environ | {"CLOUDIR_HOME": str(home)}, []
@@ -101,7 +106,7 @@ def seconds(home):
     return [min(clock) for clock in zip(*runs, strict=True)]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
     parser.add_argument("--items", type=int, default=2000)

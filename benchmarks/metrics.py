@@ -10,6 +10,7 @@ the gain from embedding a repeated text once is left out. Loading the models is 
 import argparse
 import random
 import time
+from collections.abc import Callable
 
 import torch
 from bert_score import BERTScorer
@@ -20,14 +21,14 @@ from sacrebleu import sentence_bleu
 
 import cloudir
 from cloudir.scoring.encoder import tuning_for
-from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.metrics import METRICS, Scorer, metric
 from cloudir.settings.scoring import ScoringSettings
 
 SETTINGS = ScoringSettings()
 SPLITTER = PunktSentenceTokenizer()
 
 
-def real_pairs(home, count):
+def real_pairs(home: str, count: int) -> tuple[list[str], list[str]]:
     with cloudir.connect(home) as connection:
         rows = connection.sql(
             "SELECT any_value(report ORDER BY item_id), reference FROM items "
@@ -44,15 +45,15 @@ def real_pairs(home, count):
     return list(pairs)[:count], list(pairs.values())[:count]
 
 
-def usual_scorers():
+def usual_scorers() -> dict[str, Scorer]:
     rouge = RougeScorer(["rougeL"])
     bert = BERTScorer(model_type=SETTINGS.bertscore_model, num_layers=SETTINGS.bertscore_layer)
 
-    def words(text):
+    def words(text: str) -> list[str]:
         sentences = SPLITTER.tokenize(text.lower())
         return [word for each in sentences for word in word_tokenize(each, preserve_line=True)]
 
-    def each_pair(score):
+    def each_pair(score: Callable[[str, str], float]) -> Scorer:
         return lambda answers, references: map(score, answers, references)
 
     return {
@@ -65,13 +66,15 @@ def usual_scorers():
     }
 
 
-def timed(clock, scorer, answers, references):
+def timed(
+    clock: Callable[[], float], scorer: Scorer, answers: list[str], references: list[str]
+) -> tuple[list[float], float]:
     start = clock()
     scores = list(scorer(answers, references))
     return scores, clock() - start
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home")
     parser.add_argument("--pairs", type=int, default=2000)

@@ -1,7 +1,8 @@
 """Kill refreshes of the bundled sample at seeded moments, and weigh a quiet night.
 
-    python benchmarks/nights.py [--kills 20] [--seed 0]
+    python benchmarks/nights.py [--kills 20] [--seed 0] [--mirror ADDRESS]
 
+With the address of recorded status pages, it weighs a quiet night of the built-in sources too.
 It uses the Prefect server in PREFECT_API_URL, or starts one, as `cloudir serve` would.
 """
 
@@ -40,9 +41,13 @@ VIEWS = (
 )
 
 
-def start_refresh(home: Path) -> subprocess.Popen[bytes]:
-    home.mkdir(exist_ok=True)
+def sample_home(home: Path) -> Path:
+    home.mkdir()
     (home / "cloudir.toml").write_text(demo_settings().partition("[models.")[0])
+    return home
+
+
+def start_refresh(home: Path) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-m", "cloudir", "refresh"],
         env=os.environ | {"CLOUDIR_HOME": str(home)},
@@ -58,6 +63,15 @@ def refresh(home: Path) -> float:
     if code := start_refresh(home).wait():
         sys.exit(f"A refresh of {home} exited with {code}.")
     return sum(os.times()[2:4]) - before
+
+
+def weigh_quiet_night(home: Path, first: float) -> None:
+    quiet = refresh(home)
+    print(
+        f"{home.name}: first night {first:.1f} s, quiet night {quiet:.1f} s: "
+        f"ratio {quiet / first:.3f}",
+        flush=True,
+    )
 
 
 def kill_after(home: Path, seconds: float) -> bool:
@@ -99,23 +113,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--mirror", metavar="ADDRESS")
     options = parser.parse_args()
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        os.environ["CLOUDIR_MIRROR"] = running.enter_context(SampleSites()).address
         if not os.environ.get("PREFECT_API_URL"):
             with socket.create_server(("127.0.0.1", 0)) as probe:
                 port = probe.getsockname()[1]
             os.environ["PREFECT_HOME"] = str(folder / "prefect")
             os.environ["PREFECT_API_URL"] = api_address("127.0.0.1", port)
             running.enter_context(local_server(folder, "127.0.0.1", port))
-        first = refresh(folder / "undisturbed")
-        expected, sizes = views(folder / "undisturbed"), history(folder / "undisturbed")
-        quiet = refresh(folder / "undisturbed")
-        print(f"first night {first:.1f} s, quiet night {quiet:.1f} s: ratio {quiet / first:.3f}")
+        if options.mirror:
+            os.environ["CLOUDIR_MIRROR"] = options.mirror
+            weigh_quiet_night(folder / "recording", first=refresh(folder / "recording"))
+        os.environ["CLOUDIR_MIRROR"] = running.enter_context(SampleSites()).address
+        undisturbed = sample_home(folder / "sample")
+        first = refresh(undisturbed)
+        expected, sizes = views(undisturbed), history(undisturbed)
+        weigh_quiet_night(undisturbed, first)
         dice, faults = random.Random(options.seed), 0
         for number in range(options.kills):
-            home, share = folder / f"killed-{number}", dice.random()
+            home, share = sample_home(folder / f"killed-{number}"), dice.random()
             was_killed = kill_after(home, share * first)
             committed = history(home)
             refresh(home)
