@@ -12,7 +12,11 @@ SELECT
     trim(regexp_replace(lower(title), '[^\pL\pN]+', ' ', 'g')) AS title,
     epoch(started_at) AS start,
     [
-        (hash(report[update.start + 1:update."end"]), update."end" - update.start, epoch(update.posted_at))
+        (
+            hash(report[update.start + 1:update."end"]),
+            update."end" - update.start,
+            coalesce(epoch(update.posted_at), 0) -- an undated report is never compared
+        )
         FOR update IN updates
     ] AS texts,
     event_id IS NULL AS is_new

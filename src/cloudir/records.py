@@ -50,7 +50,7 @@ def content_hash(*parts: object) -> str:
 class Update:
     """One post on an incident; `start` and `end` bound its text in the report."""
 
-    posted_at: datetime
+    posted_at: datetime | None
     status: str
     start: int
     end: int

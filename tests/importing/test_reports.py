@@ -130,6 +130,10 @@ def test_importing_makes_private_items_and_says_why_a_report_gave_none(
     assert sql("SELECT tier, root_cause FROM labels WHERE incident_id = 'P-1'") == [
         ("single", CAUSE)
     ]
+    assert sql(
+        "SELECT started_at, posted_at, text, report LIKE '%[undated]%' "
+        "FROM incidents JOIN updates USING (source, incident_id) WHERE incident_id = 'notes'"
+    ) == [(None, None, "Pages were slow for an hour on Monday.", True)]
     assert sql("SELECT DISTINCT private, vendor FROM internal.current_items") == [
         (True, "Our shop")
     ]

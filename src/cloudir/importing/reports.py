@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -15,13 +14,10 @@ from cloudir.records import FIELDS, TASKS, Field, Incident, Label, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.settings.sources import IMPORTED
-from cloudir.sources.report import Post, compose, to_minute
+from cloudir.sources.report import Post, compose, compose_undated, to_minute
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
-
-# An update must have a time, even in a report that has none.
-_UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -106,7 +102,11 @@ def _report(postmortem: Postmortem, day_first: bool | None) -> Report:
     identity = (parts["title"], started) if "title" in parts and started else (parts, body)
     incident_id = parts.get("id") or content_hash(identity)[:12]
     title, url = parts.get("title", f"Incident {incident_id}"), parts.get("url", "")
-    report, updates = compose(title, [Post(started or _UNDATED, "postmortem", body)])
+    report, updates = (
+        compose(title, [Post(started, "postmortem", body)])
+        if started
+        else compose_undated(title, "postmortem", body)
+    )
     incident = Incident(
         incident_id=incident_id,
         title=title,

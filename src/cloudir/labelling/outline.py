@@ -10,7 +10,7 @@ from cloudir.labelling.cues.stock import STOCK
 from cloudir.labelling.cues.symptoms import SYMPTOM
 from cloudir.labelling.sentences import sentence_bounds
 
-_POST_LINE = re.compile(r"\n\n\[\d{4}-\d\d-\d\d \d\d:\d\d UTC\].*\n")
+_POST_LINE = re.compile(r"\n\n\[(?:\d{4}-\d\d-\d\d \d\d:\d\d UTC|undated)\].*\n")
 _LOG_ENTRY = re.compile(r"- \d{4}-\d\d-\d\d [\d:]{8}(?: UTC)? - ")
 _BULLET = re.compile(r"(?:[-*•] *|\d{1,2}[.)](?: +|$))")
 _INLINE_HEADING = re.compile(r"([A-Z][A-Za-z /&()'’-]{2,45})(?:[:?] +|:$| [-–—] +)")

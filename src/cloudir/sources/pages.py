@@ -49,7 +49,7 @@ class Page:
 
 
 def watch_until(incidents: Sequence[Incident], today: datetime) -> datetime | None:
-    posts = [update.posted_at for incident in incidents for update in incident.updates]
+    posts = [post.posted_at for each in incidents for post in each.updates if post.posted_at]
     if any(incident.is_open for incident in incidents):
         posts.append(today)
     return min(max(posts), today) + WATCH if posts else None

@@ -25,6 +25,14 @@ def compose(title: str, posts: Iterable[Post]) -> tuple[str, tuple[Update, ...]]
     return report, tuple(updates)
 
 
+def compose_undated(title: str, status: str, text: str) -> tuple[str, tuple[Update, ...]]:
+    """As `compose`, for a single post whose time nobody knows."""
+    if not text:
+        return title, ()
+    opening = f"{title}\n\n[undated] {status}\n"
+    return opening + text, (Update(None, status, len(opening), len(opening + text)),)
+
+
 def to_minute(moment: datetime) -> datetime:
     """A site's routes differ in precision, and must give the same record."""
     return moment.astimezone(UTC).replace(second=0, microsecond=0)
