@@ -8,6 +8,7 @@ SELECT
     started_at::DATE AS day
 FROM internal.benchmark_items
 WHERE release = $release
+    AND NOT ($public_only AND private)
     AND ($task IS NULL OR task = $task)
     AND (len($tiers::TEXT[]) = 0 OR list_contains($tiers::TEXT[], tier))
     AND ($failure_type IS NULL OR failure_type = $failure_type)

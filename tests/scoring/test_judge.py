@@ -3,9 +3,11 @@ import json
 
 import pytest
 
+from cloudir.publishing.site.boards import live_files
 from cloudir.scoring.judge import read_ruling
 from cloudir.settings.models import ModelSettings
 from cloudir.store.engine import run
+from cloudir.store.snapshot import reading
 from tests.support.answers import add_answers
 from tests.support.chat_server import ChatServer, choice
 
@@ -98,6 +100,23 @@ def test_a_judge_elsewhere_reads_a_private_source_only_if_allowed(
     path.write_text(path.read_text().replace(heading, f'{heading}allow_models = ["arbiter"]\n'))
     cloudir(*JUDGE)
     assert ("nimbrel",) in sql("SELECT source FROM verdicts")
+
+
+def test_verdicts_on_a_private_source_do_not_count_on_the_site(server, cloudir, store, home):
+    cloudir(*JUDGE)
+    with store.transaction() as session:
+        run(
+            session.connection,
+            "UPDATE internal.sources SET private = source = 'nimbrel'; "
+            "INSERT INTO internal.verdicts SELECT verdicts.* REPLACE ('person' AS kind) "
+            "FROM internal.verdicts AS verdicts JOIN internal.current_items USING (version) "
+            "WHERE private",
+        )
+    store.publish()
+    with reading(home) as session:
+        _, page = next(iter(live_files(session)))
+    assert "unchecked against people" in page
+    assert "agrees with people" in cloudir("leaderboard").err
 
 
 @pytest.mark.parametrize(

@@ -25,3 +25,4 @@ class Filters:
     until: date | None = None
     open_weights: bool = False
     after_cutoff: bool = False
+    public_only: bool = False

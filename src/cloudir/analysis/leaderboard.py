@@ -22,8 +22,6 @@ from cloudir.analysis.results import Mask, Results, Run, Values, load_results
 from cloudir.records import MODES, TASKS, Mode, Task
 from cloudir.store.session import Session
 
-__all__ = ["LEAST_COVERAGE", "Filters", "Standing", "board", "standings"]
-
 # Means that are closer than this differ only in how they were summed.
 _TIE = 1e-9
 

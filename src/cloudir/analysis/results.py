@@ -81,7 +81,7 @@ class Results:
 
 
 def load_results(session: Session, filters: Filters) -> Results:
-    """The results of every source, the private ones too: `Items.of` chooses among them."""
+    """The results of all the sources at once: `Items.of` chooses among them."""
     models = _models(session, filters)
     cutoff = None
     if filters.after_cutoff:
@@ -121,6 +121,7 @@ def _items(session: Session, filters: Filters) -> Items:
         failure_type=filters.failure_type,
         since=filters.since,
         until=filters.until,
+        public_only=filters.public_only,
     )
     columns = _columns(session, "results.items")
     days = np.ma.filled(columns["day"], np.datetime64("NaT")).astype("datetime64[D]")

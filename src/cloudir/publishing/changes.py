@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from cloudir.analysis.filters import Filters
 from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.store.live import Store
 from cloudir.store.session import Session
@@ -29,11 +30,11 @@ def record_night(store: Store, snapshot: Session, results: str) -> None:
         if any(last["results"] == results for last in session.rows("changes.last_night")):
             session.execute("changes.add_night", results=results)
             return
-    from cloudir.analysis.leaderboard import Filters, board  # too slow for a quiet night
+    from cloudir.analysis.leaderboard import board  # too slow for a quiet night
 
     standings = [
         {name: getattr(row, name) for name in _KEPT} | {"results": results}
-        for row in board(snapshot, Filters(metric=MAIN_METRIC))
+        for row in board(snapshot, Filters(metric=MAIN_METRIC, public_only=True))
     ]
     with store.transaction() as session:
         session.append("standings", standings)

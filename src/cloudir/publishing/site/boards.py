@@ -6,9 +6,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from cloudir.analysis.cells import LEAST_COVERAGE
 from cloudir.analysis.filters import ALL, Filters
 from cloudir.analysis.intervals import FEWEST_ITEMS
-from cloudir.analysis.leaderboard import LEAST_COVERAGE, Standing, standings
+from cloudir.analysis.leaderboard import Standing, standings
 from cloudir.analysis.results import Results, load_results
 from cloudir.analysis.timeline import by_month
 from cloudir.publishing.site.folder import Files
@@ -37,7 +38,7 @@ class Board:
 
 
 def live_files(session: Session) -> Files:
-    results = load_results(session, Filters())
+    results = load_results(session, Filters(public_only=True))
     boards = _boards(results)
     yield _board_page("index.html", boards, release=None)
     yield from _trend_files(results, [board for board in boards if board.metric == MAIN_METRIC])
