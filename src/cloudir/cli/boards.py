@@ -36,7 +36,7 @@ def show_standings(rows: Sequence[Standing], metric: str) -> None:
             "n= gives the items of an unranked model. "
             f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
-    if any(row.answers < 5 for row in rows):
+    if any(round(row.answers, 1) < 5 for row in rows):
         explain("In brackets: how many answers top5 is the best of, where that is under five.")
     for row in {row.judge: row for row in rows if row.judge}.values():
         explain(f"correct is by the judge {row.judge}, {_agreement(row)}.")

@@ -14,8 +14,8 @@ from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
 _EXAMPLES = 5
-_SAME_OUTAGE = timedelta(hours=48)
-_NEAR_COPY = 80
+SAME_OUTAGE = timedelta(hours=48)
+NEAR_COPY = 80
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,11 @@ class Examples:
         if not other or other.incident_id == item.incident_id:
             return False
         age = item.started_at - other.started_at if item.started_at and other.started_at else None
-        if age is not None and abs(age) <= _SAME_OUTAGE:
+        if age is not None and abs(age) <= SAME_OUTAGE:
             return False
         if self._rules.only_older_examples and (age is None or age < timedelta(0)):
             return False
-        return rouge_l(example.reference, item.reference) < _NEAR_COPY
+        return rouge_l(example.reference, item.reference) < NEAR_COPY
 
     def _pool(self, item: Item) -> dict[str, Item]:
         return self._pools[item.source, item.task]

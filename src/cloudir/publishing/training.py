@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from cloudir.errors import BadInputError
+from cloudir.models.examples import NEAR_COPY, SAME_OUTAGE
 from cloudir.models.freezing import recipe_of
 from cloudir.models.prompts.export import training_chats
 from cloudir.publishing.release import PublicItem
@@ -15,9 +16,7 @@ from cloudir.store.session import Session
 
 # De-duplication misses some posts of an outage, and never looks across sources, though one
 # outage can reach several of them.
-_SAME_OUTAGE = timedelta(hours=48)
 _SAME_OUTAGE_ELSEWHERE = timedelta(hours=3)
-_NEAR_COPY = 80
 
 
 def safe_pool(items: Sequence[PublicItem]) -> list[PublicItem]:
@@ -47,7 +46,7 @@ def chats(
 def _began_together(item: PublicItem, test: PublicItem) -> bool:
     if not (item.started_at and test.started_at):
         return False
-    window = _SAME_OUTAGE if item.source == test.source else _SAME_OUTAGE_ELSEWHERE
+    window = SAME_OUTAGE if item.source == test.source else _SAME_OUTAGE_ELSEWHERE
     return abs(item.started_at - test.started_at) <= window
 
 
@@ -55,6 +54,6 @@ def _is_near_copy(item: PublicItem, test: PublicItem) -> bool:
     first, second = tokens(item.reference), tokens(test.reference)
     # A bound that settles nearly every pair, at a fraction of ROUGE-L's cost.
     most_in_common = len(first) - len(set(first).difference(second))
-    if 200 * most_in_common < _NEAR_COPY * (len(first) + len(second)):
+    if 200 * most_in_common < NEAR_COPY * (len(first) + len(second)):
         return False
-    return rouge_l(item.reference, test.reference) >= _NEAR_COPY
+    return rouge_l(item.reference, test.reference) >= NEAR_COPY
