@@ -133,8 +133,9 @@ def main() -> None:
         weigh_quiet_night(undisturbed, first)
         dice, faults = random.Random(options.seed), 0
         for number in range(options.kills):
-            home, share = sample_home(folder / f"killed-{number}"), dice.random()
-            was_killed = kill_after(home, share * first)
+            home = folder / f"killed-{number}"
+            while not kill_after(sample_home(home), (share := dice.random()) * first):
+                shutil.rmtree(home)  # it ended before that moment
             committed = history(home)
             refresh(home)
             kept, seen = history(home), views(home)
@@ -143,7 +144,7 @@ def main() -> None:
             differing = [name for name in expected if seen[name] != expected[name]]
             faults += bool(lost or extra or differing)
             print(
-                f"at {share:4.0%}: killed {was_killed}, committed "
+                f"at {share:4.0%}: committed "
                 f"{sum(each.total() for each in committed.values())}, lost {lost}, "
                 f"duplicated {extra}, views that differ {differing}",
                 flush=True,
