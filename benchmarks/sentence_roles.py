@@ -83,9 +83,8 @@ def train(labelled: dict[str, str]) -> dict[str, list[int]]:
 def without_headings(report: str) -> Iterator[tuple[str, dict[str, str]]]:
     """The last post with a root-cause section as plain prose, and what its headings marked."""
     title = report.partition("\n")[0]
-    for post in [post for post in posts_of(report) if Reading(post, title).under("root_cause")][
-        -1:
-    ]:
+    with_section = [post for post in posts_of(report) if Reading(post, title).under("root_cause")]
+    for post in with_section[-1:]:
         text = f"{title}\n{report[report.rfind('## ', 0, post[0].start) : post[-1].end]}"
         marked = texts_of(text, find_fields(text).spans)
         yield re.sub(r"(?m)^## .*\n", "", text), {t: marked[t] for t in TASKS if t in marked}

@@ -61,6 +61,24 @@ def test_a_reference_opens_with_the_cause_itself(cause):
     assert shorten("root_cause", [cause]) == "A full disk on two nodes."
 
 
+@pytest.mark.parametrize(
+    ("task", "told", "reference"),
+    [
+        ("root_cause", "A full disk: https://acme.example/disks", "A full disk."),
+        ("root_cause", "A bug broke links on https://acme.example/home.", "A bug broke links."),
+        ("root_cause", "A bug filled a disk. A memory leak in detail:", "A bug filled a disk."),
+        ("mitigation", "Pushes failed until we reverted the change.", "We reverted the change."),
+        (
+            "mitigation",
+            "A node failed, and we restarted it.",
+            "A node failed, and we restarted it.",
+        ),
+    ],
+)
+def test_a_reference_stands_on_its_own(task, told, reference):
+    assert shorten(task, [told]) == reference
+
+
 def test_a_long_section_keeps_its_fault_and_loses_its_background():
     background = "The uploader is a global service that stores images in regional buckets. " * 9
     fault = "A configuration change removed the permission that it needed."

@@ -48,6 +48,8 @@ def test_each_style_of_report_gives_its_answers_and_an_input_without_them(style)
         "The root cause is still under investigation.",
         "A detailed root cause analysis will be shared as soon as it is available.",
         "As a result of this issue, some users may see gaps in graphs.",
+        "As a result of the issue we are seeing late thumbnails in Galleries.",
+        "After we called one of our storage providers, everything was resolved.",
         "This was not caused by a cyber attack.",
         "The issue with Database Migration Service is affecting a few customers.",
         "As a result of rerouting traffic, the links have returned to normal.",
@@ -69,15 +71,30 @@ def test_what_names_no_specific_cause_is_none(sentence):
         "In the meantime, we recommend restarting your client.",
         "To prevent spurious alerts, we have temporarily disabled monitors based on this data.",
         "The service recovered on its own.",
+        "We are now backfilling the upload statistics.",
+        "On review, the severity has been adjusted from Outage to Disruption.",
     ],
 )
 def test_what_does_not_say_what_was_done_is_no_mitigation(sentence):
     assert "mitigation" not in fields(f"{SYMPTOM} {sentence}")
 
 
-def test_a_remedy_that_names_the_monitoring_is_no_plan():
-    fix = "We mitigated the incident by updating the observability configuration."
+@pytest.mark.parametrize(
+    "fix",
+    [
+        "We mitigated the incident by updating the observability configuration.",
+        "In response, we halted the rollout.",
+        "After flushing the thumbnail cache, images loaded quickly again.",
+        "Our quota has been raised.",
+    ],
+)
+def test_what_says_what_was_done_is_the_mitigation(fix):
     assert fields(f"{SYMPTOM} {fix}")["mitigation"] == fix
+
+
+def test_a_rollback_under_the_remedys_heading_is_no_plan():
+    fix = "To prevent a recurrence, we rolled back the new resizer."
+    assert fields(f"{SYMPTOM}\n## Mitigation\n{fix}")["mitigation"] == fix
 
 
 def test_a_heading_does_not_make_a_cause_of_a_promise():

@@ -22,7 +22,8 @@ _KIND_OF_DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
-_CLUTTER = re.compile(rf" ?\[\d+\]| ?\({_ADDRESS}\)| ?{_ADDRESS}|^[*•] ")
+_LEAD_IN = r"(?::| (?:seen |found )?(?:on|at|via|from|see))?"
+_CLUTTER = re.compile(rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[*•] ")
 
 
 def compose_input(title: str, passages: Iterable[str], answers: Answers) -> str:

@@ -9,7 +9,7 @@ from cloudir.records import Label, text_hash
 from cloudir.store.live import Store
 
 # Change it with any change to what `draft` gives, and every item is made again.
-BUILDER = "3"
+BUILDER = "4"
 
 
 def preview(label: Label, title: str, report: str) -> list[Draft]:

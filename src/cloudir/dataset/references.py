@@ -8,7 +8,7 @@ from cloudir.dataset.inputs import statements
 from cloudir.labelling.causes import Evidence, evidence_of_cause, faults_in, is_specific
 from cloudir.labelling.cues.causes import BECAUSE, UNKNOWN
 from cloudir.labelling.cues.fixes import TO_END
-from cloudir.labelling.cues.symptoms import AUDIENCE, RECOVERY, RESPONSE
+from cloudir.labelling.cues.symptoms import AUDIENCE, RECOVERY, RESPONSE, SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.words import telling_words, words_of
 from cloudir.records import Task
@@ -36,6 +36,8 @@ _PAST = re.compile(
     r"\b(?:was|were|had|did|began|became|took|led|(?<!is )(?<!are )(?<!be )\w{3,}ed)\b"
 )
 _PRESENT = re.compile(r"\b(?:is|are|uses|provides|relies|has|have|can|will|typically|normally)\b")
+_THEN = re.compile(r"(?:, (?:and|when|so|at which point)|,? until) (?=(?:we|the|our|engineers) )")
+_BACK = re.compile(r"\b(?:it|them|this|these|that|those)\b")
 _IN_VAIN = re.compile(
     r"did not|didn.t|not success|ineffective|unsuccessful|attempt|no effect|initially"
 )
@@ -43,10 +45,15 @@ _IN_VAIN = re.compile(
 
 def shorten(task: Task, passages: Sequence[str]) -> str:
     sentences = statements(passages) or [" ".join(passages)]
-    trim, weigh = (_cause_alone, _cause_weight) if task == "root_cause" else (_undated, _fix_weight)
+    trim, weigh = (
+        (_cause_alone, _cause_weight) if task == "root_cause" else (_fix_alone, _fix_weight)
+    )
     chosen = _most_telling(sentences, weigh)
     first, *rest = [sentences[number] for number in chosen]
-    return shortened(" ".join([trim(first), *map(_undated, rest)]), LONGEST_WORDS)
+    if rest and rest[-1].endswith(":"):  # it announces what did not fit
+        rest.pop()
+    text = re.sub(":$", ".", " ".join([trim(first), *map(_undated, rest)]))
+    return shortened(text, LONGEST_WORDS)
 
 
 def _most_telling(sentences: list[str], weigh: Callable[[str], float]) -> list[int]:
@@ -96,12 +103,25 @@ def _cause_alone(sentence: str) -> str:
     if not link or faults_in(text[: link.start()]):
         return text
     head, blamed = text[: link.start()], text[link.end() :].lstrip(" :,")
+    if link[0].endswith("ing from") and not _PAST.search(head):
+        return text  # "Errors originating from the API reached users": the verb is still to come
     if not head and re.match("Due|Because|As|Owing", link[0]):
         # "Due to a full disk, pushes failed."
         cause = blamed.partition(", ")[0]
         return f"{capitalised(cause)}." if cause != blamed and is_specific(cause, "") else text
     is_cause = faults_in(blamed) or is_specific(blamed, "")
     return capitalised(blamed) if is_cause and len(telling_words(head)) < 8 else text
+
+
+def _fix_alone(sentence: str) -> str:
+    """Without the symptom in "Pushes failed until 9:09, when the change was reverted"."""
+    text = _undated(sentence)
+    for joint in _THEN.finditer(text):
+        head, tail = text[: joint.start()], text[joint.end() :]
+        is_symptom = SYMPTOM.search(head) and not evidence_of_fix(head)
+        if is_symptom and evidence_of_fix(tail) == Evidence.STATED and not _BACK.search(tail):
+            return capitalised(tail)
+    return text
 
 
 def _undated(sentence: str) -> str:

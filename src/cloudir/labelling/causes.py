@@ -4,7 +4,15 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from cloudir.labelling.cues.causes import BECAUSE, EFFECT, PERHAPS_BECAUSE, POINTS_TO, SO, UNKNOWN
+from cloudir.labelling.cues.causes import (
+    BECAUSE,
+    EFFECT,
+    PERHAPS_BECAUSE,
+    POINTS_TO,
+    SO,
+    THE_INCIDENT,
+    UNKNOWN,
+)
 from cloudir.labelling.cues.faults import BLUNDER, CHANGE, FAULTS, PART
 from cloudir.labelling.cues.fixes import PLANS, TO_END
 from cloudir.labelling.cues.symptoms import RECOVERY, SYMPTOM
@@ -39,7 +47,8 @@ def evidence_of_cause(sentence: str, title: str) -> Evidence:
     doubt = UNKNOWN.search(sentence)
     for link in BECAUSE.finditer(sentence):
         head, tail = sentence[: link.start()], sentence[link.end() :]
-        if (doubt and doubt.start() <= link.start() < doubt.end()) or _explains_no_trouble(link):
+        is_doubted = doubt and doubt.start() <= link.start() < doubt.end()
+        if is_doubted or _explains_no_trouble(link) or THE_INCIDENT.match(tail):
             continue
         blamed = _CLAUSE_END.split(
             tail[: effect.start()] if (effect := EFFECT.search(tail)) else tail
@@ -59,7 +68,8 @@ def evidence_of_cause(sentence: str, title: str) -> Evidence:
         if _PLAINLY_CAUSAL.match(link[0]) and PART.search(subject) and is_specific(subject, title):
             return Evidence.IMPLIED
     for link in PERHAPS_BECAUSE.finditer(sentence):
-        if any(0 <= fault.start() - link.end() < _NEAR for fault in faults):
+        is_near = any(0 <= fault.start() - link.end() < _NEAR for fault in faults)
+        if is_near and (link.start() or not _explains_no_trouble(link)):
             return Evidence.IMPLIED
     if (hint := POINTS_TO.search(sentence)) and PART.search(sentence, hint.end()):
         return Evidence.IMPLIED if is_specific(sentence[hint.end() :], title) else Evidence.NONE

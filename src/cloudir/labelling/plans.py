@@ -2,7 +2,15 @@
 
 from cloudir.labelling.causes import Evidence
 from cloudir.labelling.cues.causes import BECAUSE
-from cloudir.labelling.cues.fixes import DONE_SINCE, ENDED, ENDED_BY, FUTURE, ONGOING, PLANS
+from cloudir.labelling.cues.fixes import (
+    DONE_SINCE,
+    ENDED,
+    ENDED_BY,
+    FUTURE,
+    ONGOING,
+    PLANS,
+    WE_UNDID,
+)
 from cloudir.labelling.cues.symptoms import RECOVERY
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.outline import Sentence
@@ -27,6 +35,8 @@ def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentenc
             least = Evidence.STATED if is_afterthought else Evidence.IMPLIED
             tells_past = evidence_of_fix(opening) >= least or BECAUSE.search(opening)
             tells_past = tells_past or (ENDED_BY.search(text) and ENDED.search(opening))
+            is_announced = sentence.section == "mitigation" and not is_mended
+            tells_past = tells_past or (is_announced and WE_UNDID.search(text))
             is_history = bool(tells_past) and not (is_over and sentence.is_bullet)
         if not is_history:
             reading.fields["prevention"].append(sentence)

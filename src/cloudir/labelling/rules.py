@@ -13,7 +13,7 @@ from cloudir.records import FIELDS, Span
 
 AUTHOR = "rules"
 # Change it with any change to what `find_fields` gives, and every report is labelled again.
-VERSION = "3"
+VERSION = "4"
 
 _CONFIDENCE = {
     Evidence.NONE: 0.7,

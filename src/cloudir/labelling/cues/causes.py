@@ -31,6 +31,11 @@ BECAUSE = phrases(rf"""
     (was|were) triggered (when|during|after), (occurred|happened|arose) (when|after|because)
 """)
 
+# No cause follows, but the incident itself: "as a result of the issue we see delays".
+THE_INCIDENT = phrases(r"""
+    ^ (the|this) (issue|incident|problem)(?! (with|in|on|of|at|that|which|where|\w+ing|\w+ed by)\b)
+""")
+
 # A cause may follow, if what follows is a known kind of fault.
 PERHAPS_BECAUSE = phrases(r"""
     (related|linked|tied|isolated|connected|associated|correlat\w+|coincid\w+) (to|with)

@@ -31,7 +31,7 @@ _UNDO_PHRASE = either(r"""
     withdr[ea]wn?
     restor(ed|ing) ~5 (from|backups?|snapshots?|previous|prior|known[- ]good|config\w*)
     (took|taken|taking) \S+ ~3 (out of|offline), (brought|bringing) ~4 (online|up), shut(ting)? down
-    spun up
+    spun up, (paus|halt|stopp|abort|cancell?)(ed|ing) ~3 (roll-?out|deploy(ment)?|release)s?
 """)
 # Verbs that are a remedy when the team is their subject.
 _ACT = either(r"""
@@ -39,9 +39,9 @@ _ACT = either(r"""
     drain, redirect, rout, shift, divert, mov, migrat, switch, promot, isolat, remov, delet, purg
     flush, clear, increas, rais, doubl, expand, scal, upsiz, resiz, provision, add, allocat, reduc
     lower, decreas, limit, replac, repair, correct, patch, rotat, reset, reconfigur, adjust, tun
-    modif, upgrad, downgrad, updat, enabl, bypass, replay, reprocess, re-?index, backfill, re-?ran
+    modif, upgrad, downgrad, updat, enabl, bypass, replay, reprocess, re-?index, re-?ran
     pin, refresh, optimi[sz], chang, swap, redistribut, unblock, reload, exclud, extend, filter
-    shed, freez, froz, clean, repoint, widen, grant, rerun, reattach, withdraw
+    shed, freez, froz, clean, repoint, widen, grant, rerun, reattach, withdraw, eliminat
 """)
 _DELIVER = either(r"""
     deploy, appl, implement, releas, push, ship, roll(ed|ing) out, mad, mak, merg, fix, put, issu
@@ -66,6 +66,7 @@ _REMEDY = either(r"""
     (re)?deploy\w*, increase, removal, reset, upgrade
 """)
 _AGAIN = r"(re-?o?c?curr?\w*|similar|future|again|repeat|likelihood|(this|these) (type|kind)s?)"
+_WORKED = r"\b(again|recover\w+|restored|resolved|normal\w*)\b"
 _IMPROVING = either(r"""
     working, improving, investing, reviewing, evaluating, enhancing, planning, exploring, auditing
     strengthening, developing, prioriti[sz]ing, taking, building
@@ -80,12 +81,18 @@ UNDOING = phrases(rf"""
     (was|were|been|being|got) ~1 ({_UNDO}ed|rolled[- ]back|failed[- ]over|scaled[- ](up|out))
     (is|was|were|been|being|got) ~1 (turned off|backed out)
     (after|once|upon|by) (\w+ly )?({_UNDO}ing|rolling back|failing over|scaling (up|out))
-    ^({_UNDO}(ed|ing)|roll(ed|ing) back)(?= (?!completed)\w+ \w), roll-?backs?
+    ^(\w+ly )?({_UNDO}(ed|ing)|roll(ed|ing) back)(?= (?!completed)\w+ \w), roll-?backs?
     (a|the) (revert|reversion), (started|began) to revert
-    (initiated|performed|completed|executed|forced|started) ~3 (fail-?over|restart|reboot)s?
+    (initiated|performed|completed|executed|forced|started) ~3 (fail-?over|restart|reboot|renewal)s?
 """)
 
-ACTION = phrases(rf"{_WE_OR_AND}{_ACT}{_ENDING}, (has|have) ~1 been (\w+ly )?{_DONE}")
+# Done, whatever purpose the sentence gives for it.
+WE_UNDID = phrases(rf"{_TEAM} ({_UNDO}ed|rolled back)")
+
+ACTION = phrases(rf"""
+    {_WE_OR_AND}{_ACT}{_ENDING}, (\w+ )?(has|have) ~1 been (\w+ly )?{_DONE}
+    ^(after|upon) {_ACT}{_ENDING}(?= (the|our|an?|all) .*{_WORKED})
+""")
 
 PASSIVE_ACTION = phrases(rf"(was|were) (\w+ly |then )?({_DONE}|restored|taken (out|offline))")
 
@@ -142,6 +149,7 @@ ONGOING = phrases(rf"{_WE_ARE}\w+ing")
 BESIDE_THE_POINT = phrases(r"""
     (spurious|false) ~1 alerts, (add|increas|enabl)\w+ ~1 logging
     (updat|chang|mov|rais|upgrad|downgrad|increas|clear)\w+ ~2 (status|severity|priority|title)
+    (status|severity|priority) (was|has been) \w+ed, ^(verified|confirmed|validated) that
     raised (the|this|an?) (issue|incident|ticket|case), no ~1 actions? (was|were)
     (will|expect to|preparing|prioriti[sz]ing) ~2 (fix|roll\w*|revert|deploy\w*|fail over)
     (self|auto)[- ]?(heal|recover|resolv|mitigat)\w*, on (its|their) own, without ~1 intervention

@@ -47,10 +47,11 @@ RESPONSE = phrases(r"""
     time to (detect|mitigat|resol)\w+, (continu\w+ to|are) monitor\w*
     (are|is|re) ~1 working (on|to|with), fix(es)?, mitigations?, root cause, continu\w+ to work
     (have|ve) ~1 identified the (cause|issue|problem|source), mitigating, resolving
+    under ~1 investigation
 """)
 
 ADVICE = phrases(r"""
     work[- ]?arounds?, we ~1 (recommend|suggest|advise|encourage), (are|is) (advised|encouraged)
-    in the meantime, please (try|use|retry)
+    in the meantime, please (try|use|retry), the solution ~6 is to
     (customers|users|you) ~1 (can|should|could) (try|use|retry|switch)
 """)
