@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -47,6 +48,12 @@ def test_text_stays_text_in_a_spreadsheet_and_a_terminal(home, cloudir):
     query = "SELECT '=1+1' AS formula, '[bold]x' || chr(27) || '[2J' AS markup, -1 AS number"
     assert cloudir("sql", query, "--format", "csv").out.splitlines()[1].startswith("'=1+1,")
     assert "[bold]x[2J" in cloudir("sql", query).out
+
+
+def test_results_are_utf8_in_any_locale(home):
+    run = [sys.executable, "-m", "cloudir", "sql", "SELECT chr(252) AS u", "--format", "json"]
+    printed = subprocess.check_output(run, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert json.loads(printed) == [{"u": "ü"}]
 
 
 def test_json_has_no_nan_and_keeps_columns_that_share_a_name(home, cloudir):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import pkgutil
 import sys
@@ -36,6 +37,8 @@ def _collect_garbage_seldom() -> None:
 
 def main() -> None:
     _collect_garbage_seldom()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a scheduler's locale may know only ASCII
     log = logging.getLogger("cloudir")
     log.setLevel(logging.INFO)
     log.addHandler(_TO_STDERR)
