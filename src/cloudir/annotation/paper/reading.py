@@ -13,13 +13,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, TIME_KEYS, bare, zone_named
 from cloudir.errors import BadInputError
+from cloudir.importing.dates import read_moment
 from cloudir.importing.files import read_text
 from cloudir.records import Field
 
 _SHAPE = 'Write the paper\'s format: {"ID": {"title": "…", "root cause": "…"}}'
 _SPELLINGS = {bare(key): key for key in KEYS} | {"prevention": FIELD_KEYS["prevention"]}
 _BOOLEAN = TypeAdapter(bool)
-_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -117,11 +117,11 @@ def _time(entry: Mapping[str, Any], key: str, zone_key: str) -> datetime | None:
     name = _text(entry, zone_key)
     zone = zone_named(name) if name else None
     try:
-        if not _ISO_TIME.match(written.strip()):
-            raise ValueError
-        moment = datetime.fromisoformat(written.strip())
-        if moment.tzinfo or zone:
-            return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise ValueError(f'"{key}" is {written!r}. Write it as 2026-03-01 14:30') from None
+        if ":" not in written:
+            raise ValueError(f"{written!r} has no time of day")
+        moment = read_moment(written.strip(), None, zone)
+        if moment.tzinfo:
+            return moment.astimezone(UTC)
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f'in "{key}", {error}. Write it as 2026-03-01 14:30') from None
     raise ValueError(f'"{key}" has no zone. Give "{zone_key}", such as UTC')
