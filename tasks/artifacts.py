@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
 
@@ -12,7 +13,9 @@ from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
 
-_Rows = Sequence[Mapping[str, object]]
+_Rows = Sequence[Mapping[str, Any]]
+_ADDRESS = re.compile(r"://|www\.|@")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 @step("tell the night's story")
@@ -23,20 +26,29 @@ def tell_story(settings: Settings, since: datetime, problems: Sequence[Problem])
         newest = session.rows("nights.new_incidents", since=since)
         quarantine, queue = session.rows("nights.quarantine"), session.rows("nights.queue")
         cost = session.rows("nights.cost", since=since)
-    faults = [problem for problem in problems if problem.kind == "validation"]
-    chapters = {
-        "problems": [_table(_problem_rows(problems), "Nothing went wrong.")],
-        "what-was-new": [_table(arrivals, "No source has any incident."), _table(newest, "")],
-        "validation": [
-            _table(_problem_rows(faults), "Nothing failed validation tonight."),
-            _table(quarantine, "Nothing is in quarantine."),
-        ],
-        "annotation-queue": [_table(queue, "Nothing waits for annotation.")],
-        "cost": [_table(cost, "No model was paid tonight.")],
-        "leaderboard-changes": [_table(since_last_night(store), "The leaderboard did not move.")],
-    }
-    for key, tables in chapters.items():
-        create_markdown_artifact("\n\n".join(tables), key=key)
+    moves, failures = since_last_night(store), sum(problem.failed for problem in problems)
+    faults = _problem_rows([problem for problem in problems if problem.kind == "validation"])
+    new, revised = _total(arrivals, "new incidents"), _total(arrivals, "revised")
+    quarantined = _total(quarantine, "quarantined")
+
+    headline = f"Failures: {failures}. Warnings: {len(problems) - failures}."
+    _chapter("problems", headline, _problem_rows(problems))
+    _chapter("what-was-new", f"New incidents: {new:,}. Revised: {revised:,}.", arrivals, newest)
+    headline = f"Findings: {len(faults)}. In quarantine: {quarantined:,}."
+    _chapter("validation", headline, faults, quarantine)
+    _chapter("annotation-queue", f"Waiting: {_total(queue, 'waiting'):,}.", queue)
+    _chapter("cost", f"Spent: ${_total(cost, 'dollars'):.2f}.", cost)
+    _chapter("leaderboard-changes", f"Rows that moved: {len(moves)}.", moves)
+
+
+def _chapter(key: str, headline: str, *tables: _Rows) -> None:
+    """The headline is what the run's page shows before the artifact is opened."""
+    text = "\n\n".join([headline, *(_table(rows) for rows in tables if rows)])
+    create_markdown_artifact(text, key=key, description=headline)
+
+
+def _total(rows: _Rows, column: str) -> Any:
+    return sum(row[column] for row in rows)
 
 
 def _problem_rows(problems: Sequence[Problem]) -> _Rows:
@@ -50,9 +62,7 @@ def _problem_rows(problems: Sequence[Problem]) -> _Rows:
     ]
 
 
-def _table(rows: _Rows, if_empty: str) -> str:
-    if not rows:
-        return if_empty
+def _table(rows: _Rows) -> str:
     header, *body = (
         " | ".join(map(_cell, line)) for line in [rows[0], *(r.values() for r in rows)]
     )
@@ -60,6 +70,12 @@ def _table(rows: _Rows, if_empty: str) -> str:
 
 
 def _cell(value: object) -> str:
-    """Markdown shows any escaped punctuation as itself, so a title cannot link or format."""
     text = f"{value:.2f}" if isinstance(value, float) else "" if value is None else str(value)
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    return " ".join(map(_inert, text.split()))
+
+
+def _inert(word: str) -> str:
+    """Escaped punctuation cannot format. An address would still become a link, except as code."""
+    if _ADDRESS.search(word):
+        return f"`{re.sub('[`|]', '', word)}`"
+    return _PUNCTUATION.sub(r"\\\g<0>", word)

@@ -84,11 +84,13 @@ SELECT
     change,
     source,
     incident_id,
-    any_value(title) AS title,
+    any_value(changes.title) AS title,
+    any_value(started_at) AS began,
     list(task ORDER BY task DESC) AS tasks,
     (source, incident_id) IN (SELECT (source, incident_id) FROM published) AS has_page
-FROM internal.item_changes
+FROM internal.item_changes AS changes
+LEFT JOIN internal.current_revisions USING (source, incident_id)
 WHERE night = $night
 GROUP BY change, source, incident_id
-ORDER BY change, source, title, incident_id
+ORDER BY change, began DESC, source, incident_id
 LIMIT $count;

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from markdown_it import MarkdownIt
 from prefect import get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 from prefect.flow_engine import run_flow
@@ -13,6 +14,7 @@ from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
 from cloudir.store.files import job_lock
 from cloudir.store.refreshes import record_refresh
+from cloudir.tasks.artifacts import _table
 
 NOW = datetime.now(UTC)
 
@@ -37,9 +39,16 @@ def test_a_partly_failed_night_fails_and_tells_its_story(evaluated, sites, confi
     assert "gone.example" in state.message
     of_this_run = ArtifactFilter(flow_run_id={"any_": [state.state_details.flow_run_id]})
     story = {each.key: each.data for each in client.read_artifacts(artifact_filter=of_this_run)}
-    assert r"gone\.example" in story["problems"]
+    assert story["problems"].startswith("Failures: 1.")
+    assert "`https://gone.example/history.json?page=1` answered 404" in story["problems"]
     assert "| orvane | 0 | 0 | 10 |" in story["what-was-new"]
     assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
+
+
+def test_a_title_cannot_link_or_format_in_an_artifact():
+    table = _table([{"title": "**Down** | [see](https://evil.example) <b>`x`"}])
+    html = MarkdownIt("commonmark").enable("table").render(table)
+    assert "<td>**Down** | <code>[see](https://evil.example)</code> &lt;b&gt;`x`</td>" in html
 
 
 @pytest.mark.parametrize(("days_down", "runs"), [(0, 0), (5, 1)])
