@@ -27,6 +27,7 @@ def imported(**texts):
         ("Pushes failed after a bad deploy.", "Pushes failed."),
         ("Pushes failed for an hour, and we rolled back.", "Pushes failed for an hour."),
         ("Pushes timed out for teams with that provider.", "Pushes timed out for teams."),
+        ("Pushes failed and showed a full disk.", "Pushes failed."),
         ("The push issue was caused by a bad deploy.", ""),
         ("We restarted the push servers.", ""),
     ],

@@ -92,6 +92,21 @@ def test_what_says_what_was_done_is_the_mitigation(fix):
     assert fields(f"{SYMPTOM} {fix}")["mitigation"] == fix
 
 
+@pytest.mark.parametrize(
+    "symptom",
+    [
+        "Customers may have had trouble reaching Backup, Site Recovery and Queues.",
+        "Previews returned a high volume of internal server errors.",
+        "About 9% of previews failed with server errors.",
+        "About 2% of thumbnail requests resulted in an error.",
+        "Uploads in other regions were not affected.",
+    ],
+)
+def test_a_symptom_that_sounds_like_an_answer_stays_in_the_input(symptom):
+    cause = "This was caused by a failed disk and a high volume of thumbnail jobs."
+    assert symptom in drafts(f"{SYMPTOM} {symptom} {cause}")[0].input
+
+
 def test_a_rollback_under_the_remedys_heading_is_no_plan():
     fix = "To prevent a recurrence, we rolled back the new resizer."
     assert fields(f"{SYMPTOM}\n## Mitigation\n{fix}")["mitigation"] == fix

@@ -14,7 +14,7 @@ _JOINT = re.compile(
     r"([,;] (?:and |but )?| [-–—] |: | (?=which |until |\()"
     r"| (?:and|but) (?=we |engineers |was |were |is |has ))"
 )
-_PHRASE = re.compile(r" (?:with|who|that|using|via|through|across|on|in|at|for) ")
+_PHRASE = re.compile(r" (?:and|with|who|that|using|via|through|across|on|in|at|for) ")
 _TITLE_JOINT = re.compile(r" [-–—|] |: ")
 _DANGLING = re.compile(
     r"(?:[\s,;:(–—-]|\b(?:which|that|and|but|was|were|is|are|been|has|have|being|most|likely|mainly"

@@ -8,7 +8,7 @@ from cloudir.dataset.clauses import shortened, title_without_answers, without_an
 from cloudir.dataset.leaks import Answers, overlaps
 from cloudir.labelling.cues.faults import PART
 from cloudir.labelling.cues.stock import EMPTY_WORDS
-from cloudir.labelling.cues.symptoms import SYMPTOM
+from cloudir.labelling.cues.symptoms import SPARED, SYMPTOM
 from cloudir.labelling.outline import before_stock
 from cloudir.labelling.sentences import sentences_of
 from cloudir.labelling.words import stem, words_of
@@ -50,6 +50,7 @@ def _symptoms(title: str, passages: Iterable[str], answers: Answers) -> Iterator
         if PART.search(answers.cause) and overlaps(text, answers.cause):
             continue
         words = {stem(word) for word in words_of(text) if word not in EMPTY_WORDS}
+        words |= {"spared"} if SPARED.search(text) else set()  # news, though in empty words
         if text and (not said or len(words - said) > _LEAST_NEWS * len(words)):
             yield shortened(text, _LONGEST_SENTENCE_WORDS)
             said |= words

@@ -8,7 +8,7 @@ from functools import cached_property
 from cloudir.labelling.causes import Evidence, faults_in
 from cloudir.labelling.cues.causes import EFFECT
 from cloudir.labelling.cues.faults import FAULTS, OUTSIDER
-from cloudir.labelling.cues.symptoms import SYMPTOM
+from cloudir.labelling.cues.symptoms import ABOUT_USERS, SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.sentences import sentences_of
 from cloudir.labelling.words import content_words, stem, telling_words, words_of
@@ -38,7 +38,8 @@ class Answers:
         found = [f.span() for f in faults if f.re in kinds or _stems(f[0]) & self._stems]
         if OUTSIDER.search(self.cause):
             found += [outsider.span() for outsider in OUTSIDER.finditer(text)]
-        if (link := _CAUSED.search(text)) and not SYMPTOM.search(text, 0, link.start()):
+        link = None if ABOUT_USERS.match(text) else _CAUSED.search(text)
+        if link and not SYMPTOM.search(text, 0, link.start()):
             subject = _LOWER_CASE_WORD.finditer(text, 0, link.start())
             found += [word.span() for word in subject if telling_words(word[0]) & self._stems]
         if self.public:

@@ -3,7 +3,7 @@
 from cloudir.labelling.causes import Evidence, evidence_of_cause
 from cloudir.labelling.cues.causes import BECAUSE, OWN_CHANGE, THIS_CAUSED
 from cloudir.labelling.cues.fixes import DONE_SINCE, ENDED_BY
-from cloudir.labelling.cues.symptoms import ADVICE, RECOVERY, RESPONSE, SUFFERING
+from cloudir.labelling.cues.symptoms import ABOUT_USERS, ADVICE, RECOVERY, RESPONSE, SUFFERING
 from cloudir.labelling.fixes import evidence_of_fix, tells_of_deed
 from cloudir.labelling.outline import Sentence
 from cloudir.labelling.reading import Reading
@@ -22,6 +22,8 @@ def find_cause(reading: Reading, story: list[Sentence]) -> None:
     chosen = reading.fields["root_cause"]
     for number, sentence in enumerate(story if reading.cause else ()):
         if chosen and _is_fix(sentence.text, weighed[number]):
+            continue
+        if weighed[number] < reading.cause == Evidence.STATED and _tells_of_harm(sentence.text):
             continue
         is_cause = weighed[number] >= min(reading.cause, Evidence.IMPLIED)
         if not is_cause and number and reading.is_write_up and sentence.section != "impact":
@@ -91,6 +93,10 @@ def _weigh_cause(reading: Reading, story: list[Sentence], number: int) -> Eviden
     is_mended_later = any(evidence_of_fix(each.text) for each in story[number + 1 : number + 9])
     is_cause = number > 0 and roles.cause >= _TO_ADD and is_mended_later
     return Evidence.MENTIONED if is_cause else Evidence.NONE
+
+
+def _tells_of_harm(text: str) -> bool:
+    return bool(ABOUT_USERS.match(text) and SUFFERING.search(text))
 
 
 def _could_explain(text: str) -> bool:

@@ -20,11 +20,13 @@ _MUCH = either(r"""
     high, higher([- ]than[- ]\w+)?, heavy, excessive, increased, unexpected, abusive, unusual
     abnormal, elevated, peak, malicious, anomalous
 """)
-_NO_SYMPTOM = r"(?! (\S+ )?(err|fail|lat|time|loss|5|exception|number))"
+_NO_SYMPTOM = r"(?! (\S+ |of (\S+ ){1,2})?(err|fail|lat|time|loss|5|exception|number))"
 _RESOURCE = either("cpu, memory, disk, heap, resource, connection, thread, port, i/?o")
 _BROKEN = either(r"""
     failed, faulty, bad, unhealthy, failing, defective, severed, problematic, misbehaving, crashed
 """)
+# As in "requests failed with server errors".
+_NO_VERB = "(?! (with|to|for|on|in) )"
 _MACHINE = either(
     "(file)?server, node, host, disk, switch, router, link, device, database, primary"
 )
@@ -71,7 +73,7 @@ FAULTS = {
         generators?, breakers?, cooling, chillers?, thermal, temperatures?, overheat\w*
         fib(er|re)s?, cables?, hardware, fire, lightning, weather, water leak, bgp, peering
         line ?cards?, optical
-        {_BROKEN} ~2 ({_MACHINE}|replica|cluster|partition|shard|instance|balancer)(e?s)?
+        {_BROKEN}{_NO_VERB} ~2 ({_MACHINE}|replica|cluster|partition|shard|instance|balancer)(e?s)?
         {_MACHINE} (failure|crash|failover|reboot)s?, (?<!site )maintenance
         network (partition|device|link)s?, routing (issue|problem|loop|error)s?
     """),

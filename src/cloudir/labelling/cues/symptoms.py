@@ -30,8 +30,16 @@ SUFFERING = phrases(rf"""
     (not |un)(affected|impacted), (services?|\w+s) (was|were) degraded
 """)
 
+# A sentence about the customers or their share, whatever it goes on to name.
+ABOUT_USERS = phrases(r"""
+    ^([^,]{1,40}, )?~3 (customers|users|\d[\d.,]* ?%\s*of)
+""")
+
+SPARED = phrases("(not |un)(affected|impacted)")
+
 RECOVERY = phrases(r"""
-    resolved, mitigated, recover(s|ed|y|ing)?, restored, fixed, resumed, subsid\w+, stabili[sz]\w+
+    resolved, mitigated, (?<!site )(?<!disaster )recover(s|ed|y|ing)?, restored, fixed, resumed
+    subsid\w+, stabili[sz]\w+
     (back|return\w*) to ~1 (normal|baseline|healthy|expected), (?<!not )working as expected
     operating normally, operational, no longer, improv(ed|ing|ements?), caught up, back (up|online)
     (is|are) (now )?(healthy|stable), all systems, (is|are) back, functional, rectified, cleared
