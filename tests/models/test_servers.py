@@ -225,6 +225,7 @@ def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
         (error(400, "Too long.", code="context_length_exceeded"), "too_long"),
         (error(400, "This model's maximum context length is 1024 tokens.", code=400), "too_long"),
         (error(400, "'max_completion_tokens' exceeds the model's context length"), "too_long"),
+        (error(400, "max_tokens must be at least 1, got 0.", param="max_tokens"), "too_long"),
         (error(400, "The prompt is longer than the maximum model length of 9"), "too_long"),
     ],
 )

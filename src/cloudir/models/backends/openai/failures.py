@@ -20,7 +20,8 @@ _OUTCOMES: dict[Outcome, re.Pattern[str]] = {
     "filtered": re.compile(r"content_filter|content_policy|invalid_prompt", re.I),
     "too_long": re.compile(
         r"context.(?:length|window|size)|max.model.len|maximum (?:model|input) length"
-        r"|prompt is too long|input token count",
+        r"|prompt is too long|input token count"
+        r"|max_tokens must be at least 1",  # vLLM, when a prompt fills the context exactly
         re.I,
     ),
 }
