@@ -1,5 +1,6 @@
 """Fixtures of the whole suite. Prefect, DuckDB and HTTP are real; only the far side is ours."""
 
+import gc
 import os
 import shutil
 import sys
@@ -17,6 +18,7 @@ from cloudir.settings import load_settings
 from cloudir.store.adhoc import ask
 from cloudir.store.live import Store
 
+gc.set_threshold(100_000)  # as the command does; importing the libraries is much of the suite
 hypothesis_settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
 hypothesis_settings.load_profile("quick")
 
