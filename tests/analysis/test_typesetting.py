@@ -5,6 +5,11 @@ from markdown_it import MarkdownIt
 from cloudir.analysis.typesetting import Estimate, Table
 
 
+def test_a_long_heading_is_stacked_so_that_a_wide_table_fits(tmp_path):
+    Table("t", "Caption", [{"rouge_l_zero_shot": 1}]).write(tmp_path)
+    assert r"\shortstack{rouge l\\zero shot}" in (tmp_path / "t.tex").read_text("utf-8")
+
+
 def test_names_stay_text_in_every_format(tmp_path):
     name = r"=a_b|<i>&*50%*\x"
     Table("t", "Caption", [{"model": name, "top1": Estimate(12.34, 11, 14)}]).write(tmp_path)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ _LATEX = {
     "[": "{[}",
     "±": r"$\pm$",
 }
+_HEADING_WIDTH = 9
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)")
 
 
@@ -71,17 +73,21 @@ def _latex(table: Table) -> str:
     def escape(text: str) -> str:
         return text.translate(str.maketrans(_LATEX))
 
-    header, *rows = (" & ".join(cells) + r" \\" for cells in _lines(table, escape))
+    names, *body = _lines(table, escape)
+    pieces = (textwrap.wrap(name, _HEADING_WIDTH, break_long_words=False) for name in names)
+    stacked = [r"\shortstack{" + r"\\".join(lines) + "}" for lines in pieces]
+    header, *rows = (" & ".join(cells) + r" \\" for cells in (stacked, *body))
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs,longtable}.",
+            r"% Needs \usepackage{booktabs,longtable}, and a landscape page.",
+            r"\begingroup\scriptsize\setlength{\tabcolsep}{2pt}",
             rf"\begin{{longtable}}{{{_alignment(table) or 'l'}}}",
             rf"\caption{{{escape(table.caption)}}}\label{{tab:{table.name}}} \\",
             *(r"\toprule", header, r"\midrule", r"\endfirsthead"),
             *(r"\toprule", header, r"\midrule", r"\endhead"),
             *rows,
             r"\bottomrule",
-            r"\end{longtable}",
+            r"\end{longtable}\endgroup",
             "",
         ]
     )
