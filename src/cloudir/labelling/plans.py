@@ -36,8 +36,8 @@ def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentenc
             tells_past = evidence_of_fix(opening) >= least or BECAUSE.search(opening)
             tells_past = tells_past or (ENDED_BY.search(text) and ENDED.search(opening))
             is_announced = sentence.section == "mitigation" and not is_mended
-            tells_past = tells_past or (is_announced and WE_UNDID.search(text))
-            is_history = bool(tells_past) and not (is_over and sentence.is_bullet)
+            is_undoing = is_announced and WE_UNDID.search(text)
+            is_history = bool(tells_past or is_undoing) and not (is_over and sentence.is_bullet)
         if not is_history:
             reading.fields["prevention"].append(sentence)
             # Once a write-up has told of the end and turned to the future, it stays there.
