@@ -22,6 +22,11 @@ def test_tables_fit_100_columns(evaluated, cloudir, command):
     assert 20 < max(map(len, cloudir(*command).out.splitlines())) <= 100
 
 
+def test_the_help_opens_with_what_a_newcomer_needs(cloudir):
+    shown = cloudir("--help").out
+    assert shown.index("Run the benchmark") < shown.index("Read the") < shown.index("Operate")
+
+
 def test_the_leaderboard_ranks_the_baselines(evaluated, cloudir):
     rows = json.loads(cloudir("leaderboard", "--format", "json").out)
     assert {row["model"] for row in rows} == {"constant", "copy-input", "nearest-incident"}

@@ -9,7 +9,7 @@ import sys
 from importlib import import_module
 
 from cloudir.cli import commands
-from cloudir.cli.app import app
+from cloudir.cli.app import PANELS, app
 from cloudir.cli.output import complain, note
 from cloudir.errors import CloudirError
 
@@ -27,6 +27,7 @@ def _load_commands(typed: list[str]) -> None:
     modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [name for name in typed if name in modules] or modules:
         import_module(f"{commands.__name__}.{name}")
+    app.registered_commands.sort(key=lambda command: PANELS.index(command.rich_help_panel))
 
 
 def _collect_garbage_seldom() -> None:

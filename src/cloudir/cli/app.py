@@ -2,7 +2,7 @@
 
 import typer
 
-RUN, READ, DATA, OPERATE = (
+PANELS = RUN, READ, DATA, OPERATE = (
     "Run the benchmark",
     "Read the results",
     "Bring and share data",
