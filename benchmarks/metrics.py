@@ -1,6 +1,6 @@
 """The four metrics against their libraries called the usual way: same scores, and how much quicker.
 
-    python benchmarks/metrics.py HOME [--pairs 2000] [--cpu-time]
+    python benchmarks/metrics.py HOME [--pairs 2000] [--fp32] [--cpu-time]
 
 HOME is a crawled home. Each of its references gets five answers, as a model would give, and every
 answer is another text: one to three sentences in a row of a real report. No answer comes twice, so
@@ -78,16 +78,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home")
     parser.add_argument("--pairs", type=int, default=2000)
+    parser.add_argument("--fp32", action="store_true", help="as on a processor with no bf16")
     parser.add_argument(
         "--cpu-time", action="store_true", help="for a busy machine; set OMP_NUM_THREADS=1 too"
     )
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
     answers, references = real_pairs(options.home, options.pairs)
-    ours, usual = {name: metric(name).scorer(SETTINGS) for name in METRICS}, usual_scorers()
+    settings = ScoringSettings(half_precision=not options.fp32)
+    ours, usual = {name: metric(name).scorer(settings) for name in METRICS}, usual_scorers()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     print(f"{len(answers)} pairs, {device}, {torch.get_num_threads()} threads")
-    print(tuning_for(device, SETTINGS.half_precision))
+    print(tuning_for(device, settings.half_precision))
     print(f"{'metric':10} {'usual s':>8} {'ours s':>8} {'ratio':>6} {'largest difference':>19}")
     totals = [0.0, 0.0]
     for name in METRICS:
