@@ -1,6 +1,5 @@
 """Fixtures of the whole suite. Prefect, DuckDB and HTTP are real; only the far side is ours."""
 
-import gc
 import os
 import shutil
 import sys
@@ -11,14 +10,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from cloudir.cli import main
+from cloudir.cli import _collect_garbage_seldom, main
 from cloudir.deployments.environment import configure_prefect
 from cloudir.sample import SampleSites, demo_settings
 from cloudir.settings import load_settings
 from cloudir.store.adhoc import ask
 from cloudir.store.live import Store
 
-gc.set_threshold(100_000)  # as the command does; importing the libraries is much of the suite
+_collect_garbage_seldom()  # importing the libraries is much of the suite
 hypothesis_settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
 hypothesis_settings.load_profile("quick")
 

@@ -126,7 +126,10 @@ def test_a_file_as_people_save_it_reads_the_same(write):
         (KNOWN, "incident 'title': it holds no fields"),
         ({"a": {"cause": "x"}}, 'no key "root cause"'),
         ({"a": KNOWN | {"summary": 3}}, '"summary" is not text'),
-        ({"a": KNOWN | {"start_time": "03/04/2026 10:00"}}, "March or April. Write it as"),
+        (
+            {"a": KNOWN | {"start_time": "03/04/2026 10:00"}},
+            "March or April. Write it as 2026-03-01 14:30",
+        ),
         ({"a": KNOWN | {"start_time": "2026-03-01"}}, "has no time of day"),
         ({"a": KNOWN | {"start_timezone": "CST"}}, "not one known time zone"),
         ({"a": KNOWN | {"start_timezone": "N/A"}}, "has no zone"),
@@ -155,8 +158,6 @@ def test_a_refused_import_stores_nothing(write, cloudir, sql, source, words):
 @pytest.mark.parametrize(
     "written", ["1 Mar 2026 11:40 pm", "2026/03/01 23:40", "01.03.2026 23:40", "2026-03-02T07:40Z"]
 )
-def test_a_time_may_be_spelled_in_any_plain_way(tmp_path, written):
-    path = tmp_path / "labels.json"
-    path.write_text(json.dumps({"a": KNOWN | {"start_time": written}}))
-    [record] = read_records([path])
+def test_a_time_may_be_spelled_in_any_plain_way(write, written):
+    [record] = read_records([write({"a": KNOWN | {"start_time": written}})])
     assert record.started_at == datetime(2026, 3, 2, 7, 40, tzinfo=UTC)

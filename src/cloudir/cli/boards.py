@@ -36,7 +36,7 @@ def show_standings(rows: Sequence[Standing], metric: str) -> None:
             "n= gives the items of an unranked model. "
             f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
-    if any(round(row.answers, 1) < 5 for row in rows):
+    if any(map(_few_answers, rows)):
         explain("In brackets: how many answers top5 is the best of, where that is under five.")
     for row in {row.judge: row for row in rows if row.judge}.values():
         explain(f"correct is by the judge {row.judge}, {_agreement(row)}.")
@@ -46,12 +46,11 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
     is_clear = row.items >= FEWEST_ITEMS and (row.margin_low or 0) * (row.margin_high or 0) > 0
     ranks = "-".join(map(str, dict.fromkeys([row.best_rank, row.worst_rank])))
     margin = number(row.margin, "+.1f") + ("*" if is_clear else "")
-    answers = round(row.answers, 1)
     return {
         "rank": ranks if row.rank else f"n={row.items}",
         "model": row.model,
         row.metric: with_interval(row.top1, row.top1_low, row.top1_high),
-        "top5": number(row.top5) + (f"({answers:g})" if answers < 5 else ""),
+        "top5": number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
         **{name: number(top1.get((row.model, name))) for name in METRICS if name != row.metric},
         "correct": "" if row.correct is None else f"{row.correct:.0%}/{row.judged}",
@@ -60,6 +59,11 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
         "words": number(row.words, ".0f"),
         "$": number(row.dollars or None, ".2f"),
     }
+
+
+def _few_answers(row: Standing) -> str:
+    answers = round(row.answers, 1)
+    return f"({answers:g})" if answers < 5 else ""
 
 
 def _share(share: float) -> str:

@@ -38,8 +38,8 @@ class Answers:
         found = [f.span() for f in faults if f.re in kinds or _stems(f[0]) & self._stems]
         if OUTSIDER.search(self.cause):
             found += [outsider.span() for outsider in OUTSIDER.finditer(text)]
-        link = None if ABOUT_USERS.match(text) else _CAUSED.search(text)
-        if link and not SYMPTOM.search(text, 0, link.start()):
+        link = _CAUSED.search(text)
+        if link and not (ABOUT_USERS.match(text) or SYMPTOM.search(text, 0, link.start())):
             subject = _LOWER_CASE_WORD.finditer(text, 0, link.start())
             found += [word.span() for word in subject if telling_words(word[0]) & self._stems]
         if self.public:

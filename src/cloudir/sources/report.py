@@ -16,21 +16,26 @@ class Post(NamedTuple):
 
 def compose(title: str, posts: Iterable[Post]) -> tuple[str, tuple[Update, ...]]:
     """The report and its updates. Posts of the same minute keep the order that they came in."""
-    report, updates = title, []
-    timed = [post._replace(posted_at=to_minute(post.posted_at)) for post in posts if post.text]
-    for post in sorted(timed, key=lambda post: post.posted_at):
-        report += f"\n\n[{post.posted_at:%Y-%m-%d %H:%M} UTC] {post.status}\n"
-        updates.append(Update(post.posted_at, post.status, len(report), len(report + post.text)))
-        report += post.text
-    return report, tuple(updates)
+    timed = [post._replace(posted_at=to_minute(post.posted_at)) for post in posts]
+    return _laid_out(title, sorted(timed, key=lambda post: post.posted_at))
 
 
 def compose_undated(title: str, status: str, text: str) -> tuple[str, tuple[Update, ...]]:
     """As `compose`, for a single post whose time nobody knows."""
-    if not text:
-        return title, ()
-    opening = f"{title}\n\n[undated] {status}\n"
-    return opening + text, (Update(None, status, len(opening), len(opening + text)),)
+    return _laid_out(title, [(None, status, text)])
+
+
+def _laid_out(
+    title: str, posts: Iterable[tuple[datetime | None, str, str]]
+) -> tuple[str, tuple[Update, ...]]:
+    report, updates = title, []
+    for posted_at, status, text in posts:
+        if text:
+            stamp = f"{posted_at:%Y-%m-%d %H:%M} UTC" if posted_at else "undated"
+            report += f"\n\n[{stamp}] {status}\n"
+            updates.append(Update(posted_at, status, len(report), len(report + text)))
+            report += text
+    return report, tuple(updates)
 
 
 def to_minute(moment: datetime) -> datetime:

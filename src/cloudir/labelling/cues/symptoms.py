@@ -16,10 +16,12 @@ SYMPTOM = phrases(r"""
 # A weaker sign that a sentence tells of trouble.
 TROUBLE = phrases(r"issues?, problems?, impact\w*, affect\w*, experienc\w+, incorrect\w*")
 
-AUDIENCE = phrases(r"""
+_SPARED = "(not |un)(affected|impacted)"
+
+AUDIENCE = phrases(rf"""
     customers?, users?, clients, tenants, organi[sz]ations, accounts, developers, partners, you
-    \d[\d.,]* ?(%|percent)\w*, error rates?, (not |un)(affected|impacted)
-    no (\w+ ){1,2}(was|were) lost
+    \d[\d.,]* ?(%|percent)\w*, error rates?, {_SPARED}
+    no (\w+ ){{1,2}}(was|were) lost
     during (this|that|the) (time|period|window|timeframe|incident|outage), impact was
 """)
 
@@ -27,7 +29,7 @@ _SUFFER = r"(experienc\w+|saw|seen?|encounter\w*|receiv\w+|unable|notic\w+|affec
 
 SUFFERING = phrases(rf"""
     (customers?|users?|clients) (\S+ ){{0,8}}{_SUFFER}, \d[\d.,]* ?(%|percent)\w* of, error rates?
-    (not |un)(affected|impacted), (services?|\w+s) (was|were) degraded
+    {_SPARED}, (services?|\w+s) (was|were) degraded
 """)
 
 # A sentence about the customers or their share, whatever it goes on to name.
@@ -35,7 +37,7 @@ ABOUT_USERS = phrases(r"""
     ^([^,]{1,40}, )?~3 (customers|users|\d[\d.,]* ?%\s*of)
 """)
 
-SPARED = phrases("(not |un)(affected|impacted)")
+SPARED = phrases(_SPARED)
 
 RECOVERY = phrases(r"""
     resolved, mitigated, (?<!site )(?<!disaster )recover(s|ed|y|ing)?, restored, fixed, resumed
