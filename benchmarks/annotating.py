@@ -26,7 +26,7 @@ import httpx
 import numpy as np
 
 from cloudir.annotation import annotators
-from cloudir.annotation.workroom import Workroom
+from cloudir.annotation.assignments import Assignments
 from cloudir.settings import load_settings
 from cloudir.store.adhoc import ask
 from cloudir.store.live import Store
@@ -124,7 +124,7 @@ def main() -> None:
         (home / "cloudir.toml").write_text(entry)
         subprocess.run([*CRAWL, "--source", "first"], check=True, capture_output=True)
         done = work_beside_a_crawl(home, arguments.annotators, arguments.pause)
-        Workroom(load_settings()).catch_up(closing=True)
+        Assignments(load_settings()).catch_up(closing=True)
         singles = """
             SELECT author, event_id FROM internal.labels
             JOIN internal.posts USING (source, incident_id) WHERE tier = 'single'

@@ -23,7 +23,7 @@ from cloudir.settings import load_settings
 from cloudir.settings.sources import BUILT_IN_SOURCES
 from cloudir.sources.crawler import Crawler
 from cloudir.sources.hosts import CONNECTIONS_PER_HOST
-from cloudir.sources.ledger import Site
+from cloudir.sources.storage import Site
 
 
 def requests(mirror: str) -> Counter[str]:

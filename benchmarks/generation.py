@@ -81,7 +81,7 @@ def arrivals(url: str) -> Arrivals:
 
 
 def ask(home: Path, limit: int | None, ends: "Queue[float]") -> None:
-    from cloudir.models.selection import Selection
+    from cloudir.evaluation.selection import Selection
     from cloudir.settings import load_settings
     from cloudir.tasks.predict import predict
 

@@ -15,7 +15,7 @@ from cloudir.store.live import Store
 from cloudir.tasks.items import make_items
 from cloudir.tasks.label import label_reports
 
-FORGET = ("DELETE FROM internal.labels WHERE tier = 'auto'", "DELETE FROM internal.drafts")
+FORGET = ("DELETE FROM internal.labels WHERE tier = 'auto'", "DELETE FROM internal.proposals")
 
 
 def night(name: str, settings: Settings, store: Store) -> None:

@@ -25,7 +25,7 @@ from cloudir.store.live import Store
 
 RESULT_TABLES = ("models", "setups", "metrics", "questions", "usage", "answers", "pair_scores")
 RESULTS = f"""
-DELETE FROM internal.drafts WHERE (version, task) NOT IN (
+DELETE FROM internal.proposals WHERE (version, task) NOT IN (
     SELECT (version, task) FROM internal.current_items ORDER BY item_id LIMIT {{items}}
 );
 INSERT INTO internal.models (model, is_baseline, open_weights)

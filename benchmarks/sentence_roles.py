@@ -21,7 +21,7 @@ from cloudir.labelling.causes import Evidence, evidence_of_cause
 from cloudir.labelling.cues.fixes import FUTURE
 from cloudir.labelling.cues.symptoms import SUFFERING
 from cloudir.labelling.fixes import evidence_of_fix
-from cloudir.labelling.outline import Sentence, posts_of
+from cloudir.labelling.outline import Sentence, updates_of
 from cloudir.labelling.reading import Reading
 from cloudir.labelling.rules import find_fields
 from cloudir.labelling.words import words_of
@@ -50,7 +50,7 @@ NO_MODEL = {roles.ALWAYS: [0, 0, 0, 0]}
 
 def examples(report: str) -> Iterator[tuple[str, str]]:
     title = report.partition("\n")[0]
-    for post in posts_of(report):
+    for post in updates_of(report):
         reading = Reading(post, title)
         if len(post) >= FEWEST_SENTENCES and reading.is_write_up:
             has_headings = bool(reading.under("root_cause"))
@@ -83,7 +83,7 @@ def train(labelled: dict[str, str]) -> dict[str, list[int]]:
 def without_headings(report: str) -> Iterator[tuple[str, dict[str, str]]]:
     """The last post with a root-cause section as plain prose, and what its headings marked."""
     title = report.partition("\n")[0]
-    with_section = [post for post in posts_of(report) if Reading(post, title).under("root_cause")]
+    with_section = [post for post in updates_of(report) if Reading(post, title).under("root_cause")]
     for post in with_section[-1:]:
         text = f"{title}\n{report[report.rfind('## ', 0, post[0].start) : post[-1].end]}"
         marked = texts_of(text, find_fields(text).spans)

@@ -9,7 +9,7 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.states import Scheduled
 
 from cloudir.errors import Problem
-from cloudir.flows.crashes import bury, mark_crashed
+from cloudir.flows.crashes import mark_crashed, mark_if_killed
 from cloudir.settings import Settings
 from cloudir.store.files import JOBS, BusyError, job_lock
 from cloudir.store.live import Store
@@ -19,13 +19,13 @@ from cloudir.tasks.alerts import send_alerts
 _KILLED = "Its process was killed, perhaps for memory or by a restart. The next run goes on."
 
 
-def bury_the_killed(settings: Settings) -> bool:
+def mark_killed_runs(settings: Settings) -> bool:
     """Mark killed runs as crashed, and tell of a killed refresh. Says whether all jobs are idle."""
     idle = []
     for job in JOBS:
         with suppress(BusyError), job_lock(settings.home, job, wait_seconds=0):
             idle.append(job)
-            if bury(settings.home, job) and job == "refresh":
+            if mark_if_killed(settings.home, job) and job == "refresh":
                 send_alerts.fn(settings, "crash", [Problem("run", "refresh", _KILLED)])
                 send_alerts.fn(settings, "crash", [])  # the next crash is news again
     return len(idle) == len(JOBS)

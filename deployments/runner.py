@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 import httpx
 from prefect.runner import Runner
 
-from cloudir.deployments.catalogue import deployments
-from cloudir.deployments.recovery import bury_the_killed, catch_up, free_slots
+from cloudir.deployments.recovery import catch_up, free_slots, mark_killed_runs
+from cloudir.deployments.schedules import deployments
 from cloudir.errors import CloudirError, describe
 from cloudir.settings import Settings
 
@@ -29,7 +29,7 @@ async def run_deployments(
         name: await runner.aadd_deployment(deployment)
         for name, deployment in deployments(operations).items()
     }
-    if await asyncio.to_thread(bury_the_killed, settings):
+    if await asyncio.to_thread(mark_killed_runs, settings):
         await asyncio.to_thread(free_slots, list(ids.values()))
     is_late = await asyncio.to_thread(catch_up, settings, ids["refresh"])
     due = operations.refresh_after(datetime.now(UTC))
@@ -51,6 +51,6 @@ async def run_deployments(
 
 def _watch(settings: Settings) -> None:
     try:
-        bury_the_killed(settings)
+        mark_killed_runs(settings)
     except (CloudirError, OSError, httpx.HTTPError) as error:
         _log.warning("Could not look for killed runs: %s", describe(error))

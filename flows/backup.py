@@ -3,7 +3,7 @@
 from prefect import flow
 
 from cloudir.errors import Problem
-from cloudir.flows.outcome import alone, attempt, conclude
+from cloudir.flows.outcome import attempt, exclusive, raise_if_failed
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.alerts import send_alerts
@@ -16,6 +16,6 @@ def backup() -> list[Problem]:
     settings = load_settings()
     if not Store(settings.home).live_path.exists():
         return []
-    with alone(settings, "backup"):
+    with exclusive(settings, "backup"):
         problems = attempt(back_up_store, settings)
-        return conclude(problems + send_alerts(settings, "backup", problems))
+        return raise_if_failed(problems + send_alerts(settings, "backup", problems))

@@ -21,7 +21,7 @@ _CAUSE = "Its process was killed. What it had stored is kept, and the next run g
 @contextmanager
 def on_record(home: Path, job: str) -> Iterator[None]:
     """The caller holds the job's lock."""
-    bury(home, job)
+    mark_if_killed(home, job)
     _marker(home, job).write_text(flow_run.id or "", encoding="utf-8")
     try:
         yield
@@ -29,7 +29,7 @@ def on_record(home: Path, job: str) -> Iterator[None]:
         _marker(home, job).unlink(missing_ok=True)
 
 
-def bury(home: Path, job: str) -> bool:
+def mark_if_killed(home: Path, job: str) -> bool:
     """Mark the job's last run as crashed if it never ended. The caller holds the job's lock."""
     marker = _marker(home, job)
     if not marker.exists():

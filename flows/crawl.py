@@ -9,7 +9,7 @@ from prefect.context import AsyncClientContext
 
 from cloudir.errors import Problem
 from cloudir.flows.naming import named_after
-from cloudir.flows.outcome import alone, attempt, conclude, problems_of
+from cloudir.flows.outcome import attempt, exclusive, problems_of, raise_if_failed
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
 from cloudir.tasks.crawl import crawl_site, reparse_source
@@ -43,22 +43,22 @@ def crawl(
     """
     settings = load_settings()
     names = [name for name, source in settings.chosen_sources(sources).items() if source.urls]
-    with alone(settings, "crawl"):
+    with exclusive(settings, "crawl"):
         if reparse:
             states = [(name, reparse_source(settings, name, return_state=True)) for name in names]
         else:
             states = asyncio.run(_crawl_sites(settings, names, since))
         problems = [each for name, state in states for each in problems_of(state, "source", name)]
         problems += attempt(validate_sources, settings, names)
-        return conclude(problems + curate(settings))
+        return raise_if_failed(problems + curate(settings))
 
 
 @flow
 def curate_imports() -> list[Problem]:
     """Take imported reports the same way as crawled ones."""
     settings = load_settings()
-    with alone(settings, "crawl"):
-        return conclude(curate(settings))
+    with exclusive(settings, "crawl"):
+        return raise_if_failed(curate(settings))
 
 
 def curate(settings: Settings) -> list[Problem]:

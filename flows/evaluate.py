@@ -3,9 +3,9 @@
 from prefect import flow
 
 from cloudir.errors import Problem
+from cloudir.evaluation.selection import Selection
 from cloudir.flows.naming import named_after
-from cloudir.flows.outcome import alone, conclude, problems_of
-from cloudir.models.selection import Selection
+from cloudir.flows.outcome import exclusive, problems_of, raise_if_failed
 from cloudir.records import LIVE, Mode, Task
 from cloudir.scoring.metrics import METRICS
 from cloudir.settings import Settings, load_settings
@@ -39,20 +39,20 @@ def evaluate(
     selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE)
     with Store(settings.home).transaction() as session:
         selection.check(settings, session)
-    with alone(settings, "evaluation"):
+    with exclusive(settings, "evaluation"):
         carry_over(settings)
         problems = []
         for name in settings.chosen_models(models):
             state = predict(settings, name, selection, return_state=True)
             problems += problems_of(state, "model", name)
         tell_of_other_prompts(settings, selection.release)
-        return conclude(problems + _score(settings, selection.release))
+        return raise_if_failed(problems + _score(settings, selection.release))
 
 
 @flow
 def score_answers(release: str = LIVE) -> list[Problem]:
     """Score the answers that are stored, and ask no model."""
-    return conclude(_score(load_settings(), release))
+    return raise_if_failed(_score(load_settings(), release))
 
 
 def _score(settings: Settings, release: str) -> list[Problem]:

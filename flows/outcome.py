@@ -28,7 +28,7 @@ def attempt(part: Flow[..., Any] | Task[..., Any], *arguments: object) -> list[P
     return problems_of(state, "run", part.name.replace("_", " "))
 
 
-def conclude(problems: list[Problem]) -> list[Problem]:
+def raise_if_failed(problems: list[Problem]) -> list[Problem]:
     """A flow's last line: its warnings or, if anything failed, an error that holds them all."""
     if any(problem.failed for problem in problems):
         raise PartlyFailedError(problems)
@@ -36,7 +36,7 @@ def conclude(problems: list[Problem]) -> list[Problem]:
 
 
 @contextmanager
-def alone(settings: Settings, job: str) -> Iterator[None]:
+def exclusive(settings: Settings, job: str) -> Iterator[None]:
     """Two runs of one job would fetch, or pay for, the same things twice."""
     with job_lock(settings.home, job), on_record(settings.home, job):
         yield

@@ -10,13 +10,13 @@ from prefect.states import Cancelled
 from cloudir.errors import CloudirError, Problem
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
-from cloudir.flows.outcome import alone, attempt, conclude
+from cloudir.flows.outcome import attempt, exclusive, raise_if_failed
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
 from cloudir.tasks.alerts import send_alerts
-from cloudir.tasks.artifacts import tell_story
-from cloudir.tasks.nights import forget_old_runs, record_night
+from cloudir.tasks.artifacts import write_artifacts
+from cloudir.tasks.run_history import forget_old_runs, record_night
 from cloudir.tasks.site import write_site
 
 
@@ -24,7 +24,7 @@ from cloudir.tasks.site import write_site
 def refresh() -> list[Problem] | State[Any]:
     """Crawl, evaluate and publish."""
     settings = load_settings()
-    with alone(settings, "refresh"):
+    with exclusive(settings, "refresh"):
         if _is_overtaken(settings):
             return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
         started_at = datetime.now(UTC)
@@ -32,10 +32,10 @@ def refresh() -> list[Problem] | State[Any]:
         problems += attempt(evaluate)
         problems += attempt(write_site, settings)
         problems += attempt(forget_old_runs)
-        problems += attempt(tell_story, settings, started_at, problems)
+        problems += attempt(write_artifacts, settings, started_at, problems)
         problems += attempt(record_night, settings, started_at, problems)
         problems += attempt(send_alerts, settings, "refresh", problems)
-        return conclude(problems)
+        return raise_if_failed(problems)
 
 
 def _is_overtaken(settings: Settings) -> bool:

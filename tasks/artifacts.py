@@ -19,7 +19,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 @step("tell the night's story")
-def tell_story(settings: Settings, since: datetime, problems: Sequence[Problem]) -> None:
+def write_artifacts(settings: Settings, since: datetime, problems: Sequence[Problem]) -> None:
     store = Store(settings.home)
     with store.transaction() as session:
         arrivals = session.rows("nights.arrivals", since=since)

@@ -8,8 +8,8 @@ from prefect.cache_policies import NO_CACHE
 from cloudir.errors import PartlyFailedError, Problem
 from cloudir.settings import Settings
 from cloudir.sources.crawler import Crawler
-from cloudir.sources.ledger import Site
 from cloudir.sources.reparse import reparse
+from cloudir.sources.storage import Site
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
 

@@ -1,7 +1,7 @@
 """Screen and label."""
 
 from cloudir.errors import Problem
-from cloudir.labelling import ledger, quoting
+from cloudir.labelling import model_labeller, storage
 from cloudir.labelling.readers import appoint
 from cloudir.progress import Progress
 from cloudir.settings import Settings
@@ -12,11 +12,11 @@ from cloudir.tasks.step import step
 @step("label")
 def label_reports(settings: Settings) -> list[Problem]:
     store, screen = Store(settings.home), settings.labelling.screen
-    reader = appoint(settings, settings.labelling.labeller, "label", quoting.INSTRUCTIONS)
-    accounts = ledger.pending(store, screen, reader)
-    progress, labels = Progress("Labelling", len(accounts)), []
-    for account in accounts:
-        labels.append(ledger.label_by_rules(account, screen))
+    reader = appoint(settings, settings.labelling.labeller, "label", model_labeller.INSTRUCTIONS)
+    main_posts = storage.pending(store, screen, reader)
+    progress, labels = Progress("Labelling", len(main_posts)), []
+    for main_post in main_posts:
+        labels.append(storage.label_by_rules(main_post, screen))
         progress.advance()
-    ledger.save(store, quoting.relabel(reader, accounts, labels) if reader else labels)
+    storage.save(store, model_labeller.relabel(reader, main_posts, labels) if reader else labels)
     return reader.problems if reader else []

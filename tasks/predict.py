@@ -4,11 +4,11 @@ import logging
 from functools import partial
 
 from cloudir.errors import Problem
-from cloudir.models import questions
+from cloudir.evaluation import questions
+from cloudir.evaluation.selection import Selection
 from cloudir.models.backends import generate
-from cloudir.models.exchange import Job, Reply, Request
-from cloudir.models.purchase import buy
-from cloudir.models.selection import Selection
+from cloudir.models.request import Reply, Request, Workload
+from cloudir.models.sending import buy
 from cloudir.records import Deliver
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -64,7 +64,7 @@ def _by_machine(settings: Settings, requests: list[Request]) -> list[list[Reques
     return [[r for r in requests if r.is_private == is_private] for is_private in (False, True)]
 
 
-def _dispatch(settings: Settings, job: Job, save: Deliver[Reply]) -> None:
+def _dispatch(settings: Settings, job: Workload, save: Deliver[Reply]) -> None:
     if job.model.backend == "baseline":
         return generate(job, save)
     is_private = any(request.is_private for request in job.requests)

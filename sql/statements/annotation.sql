@@ -7,7 +7,7 @@ SELECT job, subject, annotator FROM internal.skips
 UNION
 SELECT 'annotate', annotations.subject, verdicts.author
 FROM internal.annotations AS annotations
-JOIN internal.drafts USING (label_id)
+JOIN internal.proposals USING (label_id)
 JOIN internal.verdicts AS verdicts USING (version)
 WHERE verdicts.kind = 'person' AND verdicts.judged_at > annotations.submitted_at;
 

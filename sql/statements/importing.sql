@@ -14,7 +14,7 @@ WITH made AS (
 refused AS (
     SELECT event_id AS incident_id, string_agg(DISTINCT reason, ' ' ORDER BY reason DESC) AS reason
     FROM internal.best_labels
-    JOIN internal.drafts USING (label_id)
+    JOIN internal.proposals USING (label_id)
     WHERE source = $source
     GROUP BY ALL
 )

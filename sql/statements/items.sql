@@ -1,16 +1,16 @@
--- name: undrafted
--- With $readable NULL, a draft is taken however it was condensed.
+-- name: pending_labels
+-- With $readable NULL, a proposal is taken however it was condensed.
 WITH label AS MATERIALIZED (
     FROM internal.best_labels
 ),
-drafted AS (
+proposed AS (
     SELECT label_id
-    FROM internal.drafts AS draft
+    FROM internal.proposals AS proposal
     JOIN label USING (label_id)
     GROUP BY ALL
     HAVING bool_and(
         builder = $builder
-        AND draft.fallback_id IS NOT DISTINCT FROM label.fallback_id
+        AND proposal.fallback_id IS NOT DISTINCT FROM label.fallback_id
         AND (
             $readable::TEXT[] IS NULL
             OR condenser = if(source IN $readable::TEXT[], $condenser::TEXT, '')
@@ -27,6 +27,6 @@ SELECT
         lambda entry: entry.value IS NOT NULL
     )) AS texts
 FROM label
-ANTI JOIN drafted USING (label_id)
+ANTI JOIN proposed USING (label_id)
 JOIN internal.revisions AS post USING (source, incident_id, revision)
 ORDER BY post.started_at DESC, label_id;

@@ -4,7 +4,7 @@ WITH wanted AS (
         source, incident_id, revision,
         if(source IN $readable::TEXT[], $version || '+' || $reader::TEXT, $version) AS version
     FROM internal.posts
-    WHERE is_account
+    WHERE is_main
 )
 SELECT source, incident_id, revision, report, version
 FROM wanted

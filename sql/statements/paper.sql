@@ -20,7 +20,7 @@ WITH own AS MATERIALIZED (
     FROM internal.best_labels
     WHERE label_id NOT IN (SELECT label_id FROM internal.paper_records) AND (
         tier <> 'auto'
-        OR label_id IN (SELECT label_id FROM internal.drafts WHERE outcome = 'included')
+        OR label_id IN (SELECT label_id FROM internal.proposals WHERE outcome = 'included')
     )
 ),
 chosen AS (

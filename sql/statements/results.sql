@@ -114,7 +114,7 @@ SELECT
     (
         SELECT coalesce(list(failure_type) FILTER (failure_type IS NOT NULL), [])
         FROM (
-            SELECT failure_type FROM internal.drafts
+            SELECT failure_type FROM internal.proposals
             UNION
             SELECT failure_type FROM internal.release_items
         )

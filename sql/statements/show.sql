@@ -22,15 +22,15 @@ LEFT JOIN internal.revisions AS labelled
 WHERE incident.source = coalesce($source, incident.source)
 ORDER BY incident.source;
 
--- name: drafts
+-- name: proposals
 SELECT
-    draft.task, outcome, reason, versions.input, versions.reference,
-    draft.failure_type, item_id, split, provisional
-FROM internal.drafts AS draft
+    proposal.task, outcome, reason, versions.input, versions.reference,
+    proposal.failure_type, item_id, split, provisional
+FROM internal.proposals AS proposal
 LEFT JOIN internal.item_versions AS versions USING (version)
-LEFT JOIN items ON (items.source, items.incident_id, items.task) = ($source, $event, draft.task)
+LEFT JOIN items ON (items.source, items.incident_id, items.task) = ($source, $event, proposal.task)
 WHERE label_id = $label
-ORDER BY draft.task DESC;
+ORDER BY proposal.task DESC;
 
 -- name: first_answers
 SELECT model, mode, text, outcome FROM predictions WHERE item_id = $item AND rank = 1 ORDER BY ALL;

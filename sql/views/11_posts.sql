@@ -1,4 +1,4 @@
--- A valid post of a closed incident, with its event. The event's fullest post is its account.
+-- A valid post of a closed incident, with its event. The event's fullest post is its main_post.
 CREATE OR REPLACE VIEW internal.posts AS
 WITH assigned AS (
     SELECT source, incident_id, coalesce(merged_into, event_id) AS event_id
@@ -13,7 +13,7 @@ SELECT
     row_number() OVER (
         PARTITION BY source, event_id
         ORDER BY has_final_report DESC, length(report) DESC, incident_id
-    ) = 1 AS is_account
+    ) = 1 AS is_main
 FROM internal.current_revisions
 JOIN assigned USING (source, incident_id)
 WHERE is_valid AND NOT is_open AND NOT is_maintenance;

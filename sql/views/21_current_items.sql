@@ -14,29 +14,29 @@ todays AS (
     SELECT source, max(site_date) AS today FROM internal.crawls GROUP BY ALL
 )
 SELECT
-    sha256(label.source || '/' || label.event_id || '/' || draft.task)[:16] AS item_id,
-    draft.version,
+    sha256(label.source || '/' || label.event_id || '/' || proposal.task)[:16] AS item_id,
+    proposal.version,
     label.source,
     sources.vendor,
     sources.private,
     label.event_id AS incident_id,
-    draft.task,
+    proposal.task,
     versions.input,
     versions.reference,
     versions.reference_hash,
-    CASE WHEN draft.task IN label.borrowed THEN 'auto' ELSE label.tier END AS tier,
+    CASE WHEN proposal.task IN label.borrowed THEN 'auto' ELSE label.tier END AS tier,
     CASE WHEN sides.is_test THEN 'test' ELSE 'pool' END AS split,
-    NOT account.has_final_report AND coalesce(
-        coalesce(account.ended_at, account.started_at) > todays.today - INTERVAL 21 DAY, false
+    NOT main_post.has_final_report AND coalesce(
+        coalesce(main_post.ended_at, main_post.started_at) > todays.today - INTERVAL 21 DAY, false
     ) AS provisional,
-    coalesce(label.started_at, account.started_at) AS started_at,
-    draft.failure_type
+    coalesce(label.started_at, main_post.started_at) AS started_at,
+    proposal.failure_type
 FROM internal.best_labels AS label
-JOIN internal.drafts AS draft USING (label_id)
-JOIN internal.item_versions AS versions ON versions.version = draft.version
+JOIN internal.proposals AS proposal USING (label_id)
+JOIN internal.item_versions AS versions ON versions.version = proposal.version
 JOIN internal.sources AS sources ON sources.source = label.source
-JOIN internal.current_revisions AS account
-    ON (account.source, account.incident_id) = (label.source, label.incident_id)
+JOIN internal.current_revisions AS main_post
+    ON (main_post.source, main_post.incident_id) = (label.source, label.incident_id)
 JOIN sides ON (sides.source, sides.event_id) = (label.source, label.event_id)
 LEFT JOIN todays ON todays.source = label.source
-WHERE draft.outcome = 'included' AND label.excluded IS NULL;
+WHERE proposal.outcome = 'included' AND label.excluded IS NULL;

@@ -18,7 +18,7 @@ WITH outcomes AS (
         label_id,
         bool_or(outcome = 'included') AS any_included,
         bool_or(outcome = 'held') AS any_held
-    FROM internal.drafts
+    FROM internal.proposals
     GROUP BY ALL
 )
 SELECT

@@ -1,29 +1,29 @@
--- An event whose present account has no consensus, and that is worth people's time.
+-- An event whose present main_post has no consensus, and that is worth people's time.
 CREATE OR REPLACE VIEW internal.open_cases AS
-WITH accounts AS MATERIALIZED (
+WITH main_posts AS MATERIALIZED (
     SELECT
         source, event_id, incident_id, revision, title, started_at, seen_at,
         sha256(source || '/' || report)[:16] AS subject
     FROM internal.posts
     JOIN internal.revisions USING (source, incident_id, revision)
-    WHERE is_account
+    WHERE is_main
 ),
 best AS MATERIALIZED (
     SELECT label_id, source, event_id, incident_id, revision, tier, confidence, labelled_at
     FROM internal.best_labels
 ),
 outcomes AS (
-    SELECT label_id, list(outcome) AS outcomes FROM internal.drafts GROUP BY ALL
+    SELECT label_id, list(outcome) AS outcomes FROM internal.proposals GROUP BY ALL
 ),
 -- People's label is outdated when the text changed under it, or a fuller post came after it.
 outdated AS (
     SELECT best.label_id
     FROM best
     JOIN internal.revisions AS labelled USING (source, incident_id, revision)
-    JOIN accounts ON (accounts.source, accounts.event_id) = (best.source, best.event_id)
+    JOIN main_posts ON (main_posts.source, main_posts.event_id) = (best.source, best.event_id)
     WHERE best.tier <> 'auto'
-        AND sha256(labelled.source || '/' || labelled.report)[:16] <> accounts.subject
-        AND (best.incident_id = accounts.incident_id OR accounts.seen_at > best.labelled_at)
+        AND sha256(labelled.source || '/' || labelled.report)[:16] <> main_posts.subject
+        AND (best.incident_id = main_posts.incident_id OR main_posts.seen_at > best.labelled_at)
 ),
 opinions AS (
     SELECT
@@ -35,7 +35,7 @@ opinions AS (
 ),
 cases AS (
     SELECT
-        accounts.*,
+        main_posts.*,
         best.confidence,
         coalesce(annotators, []) AS annotators,
         CASE
@@ -47,10 +47,10 @@ cases AS (
             WHEN 'included' IN outcomes THEN 'new'
             -- One in twenty, by a hash, so that the screen's misses are found and can be counted.
             WHEN outcomes IS NOT NULL
-                AND ('0x' || sha256('screened/' || accounts.event_id)[:8])::BIGINT % 20 = 0
+                AND ('0x' || sha256('screened/' || main_posts.event_id)[:8])::BIGINT % 20 = 0
                 THEN 'screened_out'
         END AS first_reason
-    FROM accounts
+    FROM main_posts
     JOIN best USING (source, event_id)
     LEFT JOIN outcomes USING (label_id)
     LEFT JOIN outdated USING (label_id)

@@ -3,8 +3,8 @@
 The names in `__all__` are the Python interface. Every submodule is private.
 """
 
+from cloudir._api import connect, load_items, score
 from cloudir._environment import silence_libraries as _silence_libraries
-from cloudir._notebook import connect, load_items, score
 from cloudir.errors import CloudirError
 
 __all__ = ["CloudirError", "connect", "load_items", "score"]

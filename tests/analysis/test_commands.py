@@ -8,8 +8,8 @@ from datetime import date
 import pytest
 
 import cloudir as package
-from cloudir.scoring.freezing import freeze
 from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.pinning import freeze
 from cloudir.settings import load_settings
 from cloudir.store.engine import run
 from tests.support.answers import add_answers
@@ -98,7 +98,7 @@ def test_the_table_fits_and_shows_every_metric_and_the_unranked(ask, cloudir):
     ],
 )
 def test_a_filter_chooses_items(ask, store, sql, options, condition):
-    change(store, "UPDATE internal.drafts SET failure_type = 'odd' WHERE label_id < '8'")
+    change(store, "UPDATE internal.proposals SET failure_type = 'odd' WHERE label_id < '8'")
     rows = ask("leaderboard", "--metric", "bleu4", "--mode", "zero-shot", *options)
     if "--since" in options:
         condition += " AND year(started_at) = 2026"

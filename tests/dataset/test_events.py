@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from cloudir.dataset.duplicates import Cause, same_causes
 from cloudir.dataset.events import assign_posts, merge_by_cause
-from cloudir.dataset.sameness import Cause, same_causes
 from cloudir.records import Incident, Label
 from cloudir.sources.report import Post, compose
 from cloudir.store.labels import append_labels
@@ -64,7 +64,7 @@ def test_a_late_earlier_post_joins_the_event_and_the_fullest_is_labelled(post, s
     post(("known", "jira", "Slow search", 5, "Slow."))
     post(("earlier", "wiki", "Slow search", 0, "It was slow, and this is why."))
     assert duplicates(sql) == {"earlier": "known"}
-    assert sql("SELECT incident_id FROM internal.posts WHERE is_account") == [("earlier",)]
+    assert sql("SELECT incident_id FROM internal.posts WHERE is_main") == [("earlier",)]
 
 
 def test_a_shared_cause_merges_by_an_alias_and_assignments_stay(post, sql):

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from cloudir.dataset import items
-from cloudir.labelling import ledger, rules
+from cloudir.labelling import rules, storage
 from cloudir.records import Label
 from tests.support.accounts import (
     CAUSE,
@@ -72,7 +72,7 @@ def test_stage_says_why_an_incident_gives_no_item(settings, store, sql):
 
 
 def test_a_quiet_night_has_nothing_to_do(settings, store):
-    assert (ledger.pending(store, "specific", None), items.pending(store, None)) == ([], [])
+    assert (storage.pending(store, "specific", None), items.pending(store, None)) == ([], [])
 
 
 def test_a_new_labeller_changes_no_item_that_it_labels_alike_and_no_persons_label(

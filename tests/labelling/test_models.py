@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cloudir.dataset.condensing import INSTRUCTIONS
+from cloudir.dataset.condenser import INSTRUCTIONS
 from cloudir.errors import BadInputError
 from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, add_reports, curate
 from tests.support.chat_server import ChatServer, choice, error

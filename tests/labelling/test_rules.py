@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cloudir.dataset.drafts import Labelled, draft
+from cloudir.dataset.proposals import Labelled, propose
 from cloudir.labelling.keywords import screened
 from cloudir.labelling.rules import find_fields
-from cloudir.labelling.sentences import sentence_bounds, sentences_of
 from cloudir.records import TASKS, texts_of
+from cloudir.text.sentences import sentence_bounds, sentences_of
 
 STYLES = tomllib.loads(Path(__file__).with_name("styles.toml").read_text(encoding="utf-8"))
 SYMPTOM = "Slow uploads\nOn 2 May, some customers saw slow uploads of images in Europe."
@@ -19,16 +19,16 @@ def fields(report):
     return texts_of(report, find_fields(report).spans)
 
 
-def drafts(report):
+def proposals(report):
     spans = find_fields(report).spans
     title = report.partition("\n")[0]
-    return draft(Labelled("id", "source", title, report, texts_of(report, spans), spans))
+    return propose(Labelled("id", "source", title, report, texts_of(report, spans), spans))
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_each_style_of_report_gives_its_answers_and_an_input_without_them(style):
     wanted = STYLES[style]
-    found, made = fields(wanted["report"]), drafts(wanted["report"])
+    found, made = fields(wanted["report"]), proposals(wanted["report"])
     for task in TASKS:
         assert [words for words in wanted[task] if words not in found.get(task, "")] == []
         assert [words for words in wanted["neither"] if words in found[task]] == []
@@ -104,7 +104,7 @@ def test_what_says_what_was_done_is_the_mitigation(fix):
 )
 def test_a_symptom_that_sounds_like_an_answer_stays_in_the_input(symptom):
     cause = "This was caused by a failed disk and a high volume of thumbnail jobs."
-    assert symptom in drafts(f"{SYMPTOM} {symptom} {cause}")[0].input
+    assert symptom in proposals(f"{SYMPTOM} {symptom} {cause}")[0].input
 
 
 def test_a_rollback_under_the_remedys_heading_is_no_plan():
@@ -174,4 +174,4 @@ PIECES = [word for style in STYLES.values() for word in style["report"].split(" 
 def test_any_jumble_gives_spans_inside_it_and_no_included_input_that_holds_its_reference(pieces):
     report = f"{SYMPTOM} {' '.join(pieces)}"
     assert all(0 <= span.start < span.end <= len(report) for span in find_fields(report).spans)
-    assert not [d for d in drafts(report) if d.outcome == "included" and d.reference in d.input]
+    assert not [d for d in proposals(report) if d.outcome == "included" and d.reference in d.input]

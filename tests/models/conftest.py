@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from cloudir.evaluation.selection import Selection
 from cloudir.models.backends.openai import caller
-from cloudir.models.selection import Selection
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.predict import predict

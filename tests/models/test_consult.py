@@ -2,8 +2,8 @@ import json
 
 from pydantic import BaseModel
 
-from cloudir.models.consult import consult
-from cloudir.models.exchange import Message
+from cloudir.models.json_model import consult
+from cloudir.models.request import Message
 from tests.support.chat_server import ChatServer, choice
 
 

@@ -8,12 +8,12 @@ from itertools import islice
 
 import pytest
 
-from cloudir import pretrained
-from cloudir.models import baselines, questions
-from cloudir.models.freezing import freeze
-from cloudir.models.selection import Selection
+from cloudir.evaluation import baselines, questions
+from cloudir.evaluation.prompt_config import freeze
+from cloudir.evaluation.selection import Selection
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
+from cloudir.text import pretrained
 from tests.support.postmortems import add_postmortems, incident_ids
 
 _load_once = cache(pretrained.load)
@@ -88,10 +88,11 @@ def test_a_quiet_night_loads_no_model_and_no_client(ask):
         ask(name, None)
     night = f"""
 import sys
-from cloudir.models import questions, selection
+from cloudir.evaluation import questions
+from cloudir.evaluation import selection
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
-import cloudir.models.purchase, cloudir.models.backends
+import cloudir.models.sending, cloudir.models.backends
 settings = load_settings()
 for name in {names}:
     plan = questions.plan(settings, name, selection.Selection())

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from cloudir.errors import BadInputError
-from cloudir.models.outside import Entrant, import_answers
-from cloudir.models.prompts.export import question_rows, training_chats
-from cloudir.models.selection import read_benchmark
+from cloudir.evaluation.imported_answers import Entrant, import_answers
+from cloudir.evaluation.prompts.export import question_rows, training_chats
+from cloudir.evaluation.selection import read_benchmark
 from cloudir.records import LIVE
 from tests.support.postmortems import add_postmortems
 

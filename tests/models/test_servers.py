@@ -13,7 +13,7 @@ from cloudir.errors import CloudirError
 from cloudir.models import budget
 from cloudir.models.backends import generate
 from cloudir.models.backends.openai.failures import Failure
-from cloudir.models.exchange import Answer, Job, Message, ModelError, Request, Sampling, Usage
+from cloudir.models.request import Answer, Message, ModelError, Request, Sampling, Usage, Workload
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
 from tests.support.chat_server import ChatServer, choice, completion, error, guesses, spelled
@@ -49,7 +49,7 @@ def run(respond, items=1, allowance=10, json_schema=None, **settings):
         ]
         replies = []
         try:
-            generate(Job("mine", model, requests, allowance, VllmSettings()), replies.extend)
+            generate(Workload("mine", model, requests, allowance, VllmSettings()), replies.extend)
         except CloudirError as failure:
             return Run(model, server, replies, failure)
     return Run(model, server, replies, None)

@@ -1,10 +1,10 @@
 import pytest
 
-from cloudir import pretrained
 from cloudir.models.backends import generate
-from cloudir.models.exchange import Job, Message, Request, Sampling
+from cloudir.models.request import Message, Request, Sampling, Workload
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
+from cloudir.text import pretrained
 
 SMALL = ModelSettings(**BUILT_IN_MODELS["smollm2-135m"], context_length=100)
 
@@ -20,7 +20,7 @@ def test_samples_that_share_a_sequence_have_the_probabilities_of_each_alone(monk
         for messages in (question, question * 9)
     ]
     replies = []
-    generate(Job("small", SMALL, requests, 0, VllmSettings()), replies.extend)
+    generate(Workload("small", SMALL, requests, 0, VllmSettings()), replies.extend)
 
     assert len({answer.text for answer in replies[0].answers}) > 1
     assert [answer.outcome for answer in replies[1].answers] == ["too_long"]

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from cloudir.models.backends import generate
-from cloudir.models.exchange import Job, Message, ModelError, Request, Sampling
+from cloudir.models.request import Message, ModelError, Request, Sampling, Workload
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
 
@@ -42,11 +42,11 @@ class StandIn:
         self.path.chmod(0o755)
         self._starts.touch()
 
-    def job(self, *arguments, seconds=60):
+    def workload(self, *arguments, seconds=60):
         model = ModelSettings(**BUILT_IN_MODELS["qwen3-32b"], vllm_arguments=arguments)
         request = Request.to(model, "icl", [Message("user", "Why?")], Sampling())
         how = VllmSettings(command=str(self.path), startup_timeout=seconds)
-        return Job("qwen", model, [request], 0, how)
+        return Workload("qwen", model, [request], 0, how)
 
     @property
     def starts(self):
@@ -98,7 +98,7 @@ def test_one_model_holds_the_gpus_at_a_time(vllm):
 
     ends = []
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(generate, [vllm.job(), vllm.job()], [hold, hold]))
+        list(pool.map(generate, [vllm.workload(), vllm.workload()], [hold, hold]))
     assert vllm.starts[1][2] > ends[0]
 
 
@@ -107,7 +107,7 @@ def test_a_cancelled_run_frees_the_gpus(vllm):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        generate(vllm.job(), cancel)
+        generate(vllm.workload(), cancel)
     assert eventually(vllm.has_left)
 
 
@@ -117,7 +117,7 @@ def test_a_run_that_is_killed_outright_frees_the_gpus(vllm):
         "generate(pickle.load(sys.stdin.buffer), print)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as run:
-        run.stdin.write(pickle.dumps(vllm.job("--hang")))
+        run.stdin.write(pickle.dumps(vllm.workload("--hang")))
         run.stdin.flush()
         has_started = eventually(lambda: vllm.starts)
         run.kill()
@@ -127,13 +127,13 @@ def test_a_run_that_is_killed_outright_frees_the_gpus(vllm):
 
 def test_a_server_that_is_missing_crashes_or_hangs_is_explained(vllm):
     with pytest.raises(ModelError, match=r"CUDA out of memory.*vllm-qwen\.log"):
-        generate(vllm.job("--crash"), print)
+        generate(vllm.workload("--crash"), print)
     with pytest.raises(ModelError, match="raise startup_timeout"):
-        generate(vllm.job("--hang", seconds=0.3), print)
+        generate(vllm.workload("--hang", seconds=0.3), print)
     assert eventually(vllm.has_left)
     vllm.path.unlink()
     with pytest.raises(ModelError, match="pip install vllm=="):
-        generate(vllm.job(), print)
+        generate(vllm.workload(), print)
 
 
 @pytest.mark.opt_in

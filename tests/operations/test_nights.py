@@ -7,8 +7,8 @@ from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 from prefect.flow_engine import run_flow
 from prefect.states import Running, Scheduled
 
-from cloudir.deployments.catalogue import deployments
-from cloudir.deployments.recovery import bury_the_killed, catch_up
+from cloudir.deployments.recovery import catch_up, mark_killed_runs
+from cloudir.deployments.schedules import deployments
 from cloudir.errors import BadInputError
 from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
@@ -70,9 +70,9 @@ def test_a_killed_run_is_marked_crashed_and_a_living_one_is_not(home, client):
     run = client.create_flow_run(refresh, state=Running())
     with job_lock(home, "refresh"):
         (home / "store" / "refresh.running").write_text(str(run.id))
-        bury_the_killed(load_settings())
+        mark_killed_runs(load_settings())
         assert client.read_flow_run(run.id).state.is_running()
-    bury_the_killed(load_settings())
+    mark_killed_runs(load_settings())
     assert client.read_flow_run(run.id).state.is_crashed()
 
 

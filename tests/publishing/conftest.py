@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from cloudir.evaluation.selection import Selection
 from cloudir.flows.crawl import curate
-from cloudir.models.selection import Selection
 from cloudir.publishing.creation import create
 from cloudir.records import LIVE, Incident, Label
 from cloudir.settings import load_settings
-from cloudir.sources.report import Post, compose
+from cloudir.sources.report import UpdateText, compose
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
@@ -33,7 +33,7 @@ def _add_report(session, source, incident_id, title, cause):
         "resolved",
         began,
         began + timedelta(hours=1),
-        *compose(title, [Post(began, "resolved", f"{summary}\n{cause}")]),
+        *compose(title, [UpdateText(began, "resolved", f"{summary}\n{cause}")]),
         has_final_report=True,
     )
     append_revisions(session, source, [incident])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from cloudir.publishing import ledger
+from cloudir.publishing import storage
 from cloudir.publishing.bundle import write_manifest
 from cloudir.publishing.datafiles import write_splits
 from cloudir.publishing.export import export_to
@@ -32,7 +32,7 @@ def exports(exported_once, tmp_path):
 @pytest.fixture(scope="module")
 def original(released_once):
     with reading(released_once) as session:
-        return ledger.load(session, "r1")
+        return storage.load(session, "r1")
 
 
 def rewrite(folder, release):
@@ -46,7 +46,7 @@ def test_a_release_arrives_whole_and_once(home, cloudir, exports, original, form
     assert cloudir("import", "release", exports / form).out.startswith("Imported r1")
     assert cloudir("import", "release", exports / "parquet").out.startswith("Already had r1")
     with reading(home) as session:
-        assert ledger.load(session, "r1") == original
+        assert storage.load(session, "r1") == original
 
 
 @pytest.mark.parametrize(

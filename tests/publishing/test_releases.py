@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from cloudir.models.selection import Selection
-from cloudir.publishing import ledger
+from cloudir.evaluation.selection import Selection
+from cloudir.publishing import storage
 from cloudir.publishing.site import writer
 from cloudir.records import LIVE
 from cloudir.settings import load_settings
@@ -41,7 +41,7 @@ def test_a_release_holds_the_public_final_items(released, store, sql):
     columns = "SELECT item_id, version FROM internal"
     assert sql(f"{columns}.release_items EXCEPT {columns}.current_items") == []
     with store.transaction() as session:
-        read_back = ledger.load(session, "r1")
+        read_back = storage.load(session, "r1")
     assert sql("SELECT content_hash FROM releases") == [(read_back.content_hash,)]
     assert SECRET not in str(read_back)
 

@@ -7,7 +7,7 @@ import pytest
 from cloudir.errors import CloudirError
 from cloudir.records import LIVE
 from cloudir.scoring import pairs
-from cloudir.scoring.freezing import freeze, settings_in_force
+from cloudir.scoring.pinning import freeze, settings_in_force
 from cloudir.store.engine import run
 from cloudir.tasks import score as task
 from cloudir.tasks.workers import run_work

@@ -14,7 +14,7 @@ from cloudir.sample import SampleSites
 from cloudir.settings import load_settings
 from cloudir.sources import web
 from cloudir.sources.crawler import Crawler
-from cloudir.sources.ledger import Site
+from cloudir.sources.storage import Site
 
 
 @dataclass

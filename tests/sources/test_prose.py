@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cloudir.sources.prose import ZONES, window_in
+from cloudir.sources.time_windows import ZONES, window_in
 
 POSTED = datetime(2026, 1, 2, 6, 0, tzinfo=UTC)
 

@@ -12,7 +12,7 @@ import uvicorn
 from cloudir.annotation import annotators
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.records import Incident, Label, Span, texts_of
-from cloudir.sources.report import Post, compose
+from cloudir.sources.report import UpdateText, compose
 from cloudir.store.labels import append_labels
 from cloudir.store.revisions import append_revisions
 
@@ -37,7 +37,7 @@ def add_report(store, name, *, day=1, text=None, marked=AUTOMATIC, confidence=0.
     """Store a report as a crawl would leave it, with an automatic label of the test's choosing."""
     began = datetime(2026, 3, 1, 9, tzinfo=UTC) + timedelta(days=day)
     title = f"Uploads fail ({name})"
-    post = Post(began, "resolved", text or f"{SUMMARY} {CAUSE} {OTHER} {FIX}")
+    post = UpdateText(began, "resolved", text or f"{SUMMARY} {CAUSE} {OTHER} {FIX}")
     report, updates = compose(title, [post])
     url, ended = f"https://status.quillforge.example/{name}", began + timedelta(hours=1)
     incident = Incident(name, title, url, "minor", "resolved", began, ended, report, updates)

@@ -7,7 +7,7 @@ import sys
 import httpx
 import pytest
 
-from cloudir.annotation import workroom
+from cloudir.annotation import assignments
 from cloudir.settings import load_settings
 from cloudir.web.app import create_app
 from tests.support.annotating import CAUSE, SUMMARY, Seat, serving
@@ -65,7 +65,7 @@ def test_filing_that_broke_off_is_done_again_and_doubles_nothing(lab, monkeypatc
     lab.file()
     b.label()
     with monkeypatch.context() as patch:
-        patch.setattr(workroom, "bring_up_to_date", lambda store: 1 / 0)
+        patch.setattr(assignments, "bring_up_to_date", lambda store: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             lab.file()
     lab.file()

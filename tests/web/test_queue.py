@@ -21,7 +21,7 @@ def test_what_helps_most_comes_first(one_report, store, open_lab, sql):
     publish(store)
     with store.transaction() as session:
         leaky = "SELECT label_id FROM internal.labels WHERE incident_id = 'leaky'"
-        hold = f"UPDATE internal.drafts SET outcome = 'held' WHERE label_id IN ({leaky})"
+        hold = f"UPDATE internal.proposals SET outcome = 'held' WHERE label_id IN ({leaky})"
         session.connection.execute(hold).fetchall()
     assert sql("SELECT incident_id, reason FROM annotation_queue ORDER BY position") == [
         ("leaky", "held"),

@@ -43,7 +43,7 @@ class Case(Record):
         return self.entry.subject
 
 
-class Question(Record):
+class ReviewCase(Record):
     """An answer to judge. It does not hold the model's name, so no page can show it."""
 
     source: str

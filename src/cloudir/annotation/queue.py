@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cloudir.annotation.cases import Job, OpenCase, Question
+from cloudir.annotation.cases import Job, OpenCase, ReviewCase
 from cloudir.settings.annotation import AnnotationSettings
 from cloudir.store.session import Session
 
@@ -11,12 +11,12 @@ from cloudir.store.session import Session
 @dataclass(frozen=True)
 class Queue:
     cases: Sequence[OpenCase]
-    questions: Sequence[Question]
+    questions: Sequence[ReviewCase]
     passed_over: frozenset[tuple[Job, str, str]]
 
-    def offers(self, job: Job, annotator: str) -> list[OpenCase | Question]:
+    def offers(self, job: Job, annotator: str) -> list[OpenCase | ReviewCase]:
         """What this person may be given, the most useful first."""
-        offers: Sequence[OpenCase | Question]
+        offers: Sequence[OpenCase | ReviewCase]
         if job == "review":
             offers = self.questions
         elif job == "adjudicate":
@@ -33,7 +33,7 @@ class Queue:
 
 def load_queue(session: Session, settings: AnnotationSettings) -> Queue:
     questions = session.records(
-        Question,
+        ReviewCase,
         "annotation.questions",
         models=list(settings.review_models),
         size=settings.review_incidents,

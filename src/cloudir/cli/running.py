@@ -25,11 +25,11 @@ def run_flow(settings: Settings, path: str, /, **parameters: object) -> list[Pro
         )
     except PartlyFailedError as error:
         problems = error.problems
-    tell_of(problems)
+    show_problems(problems)
     return problems
 
 
-def tell_of(problems: list[Problem]) -> None:
+def show_problems(problems: list[Problem]) -> None:
     for problem in problems:
         complain("Error" if problem.failed else "Warning", str(problem))
 

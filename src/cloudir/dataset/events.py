@@ -6,7 +6,7 @@ junior becomes an alias of the senior, so that the items which people already us
 
 from collections.abc import Iterable, Sequence
 
-from cloudir.dataset.sameness import Cause, Post, same_causes, same_posts
+from cloudir.dataset.duplicates import Cause, Post, same_causes, same_posts
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 

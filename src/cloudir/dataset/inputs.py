@@ -10,8 +10,8 @@ from cloudir.labelling.cues.faults import PART
 from cloudir.labelling.cues.stock import EMPTY_WORDS
 from cloudir.labelling.cues.symptoms import SPARED, SYMPTOM
 from cloudir.labelling.outline import before_stock
-from cloudir.labelling.sentences import sentences_of
 from cloudir.labelling.words import stem, words_of
+from cloudir.text.sentences import sentences_of
 
 _MOST_WORDS = 200
 _LONGEST_SENTENCE_WORDS = 90

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from cloudir.dataset.drafts import Draft, Labelled, draft
+from cloudir.dataset.proposals import Labelled, Proposal, propose
 from cloudir.labelling.readers import Reader
 from cloudir.progress import Progress
 from cloudir.records import Label, text_hash
 from cloudir.store.live import Store
 
-# Change it with any change to what `draft` gives, and every item is made again.
+# Change it with any change to what `proposal` gives, and every item is made again.
 BUILDER = "4"
 
 
-def preview(label: Label, title: str, report: str) -> list[Draft]:
+def preview(label: Label, title: str, report: str) -> list[Proposal]:
     """What a label would give, with no store and no model."""
     texts, spans = label.texts, label.spans
-    return draft(
+    return propose(
         Labelled(label.label_id, label.source, title, report, texts, spans, tier=label.tier)
     )
 
@@ -24,9 +24,9 @@ def bring_up_to_date(store: Store) -> None:
     """Make the items of every new label, with no model."""
     with store.transaction() as session:
         labels = session.records(
-            Labelled, "items.undrafted", builder=BUILDER, condenser=None, readable=None
+            Labelled, "items.pending_labels", builder=BUILDER, condenser=None, readable=None
         )
-    save(store, labels, draft_all(labels))
+    save(store, labels, propose_all(labels))
 
 
 def pending(store: Store, condenser: Reader | None) -> list[Labelled]:
@@ -34,23 +34,23 @@ def pending(store: Store, condenser: Reader | None) -> list[Labelled]:
     with store.transaction() as session:
         return session.records(
             Labelled,
-            "items.undrafted",
+            "items.pending_labels",
             builder=BUILDER,
             condenser=condenser and condenser.version,
             readable=condenser.sources if condenser else [],
         )
 
 
-def draft_all(labels: Sequence[Labelled]) -> list[Draft]:
-    progress, drafts = Progress("Making items", len(labels)), []
+def propose_all(labels: Sequence[Labelled]) -> list[Proposal]:
+    progress, proposals = Progress("Making items", len(labels)), []
     for label in labels:
-        drafts += draft(label)
+        proposals += propose(label)
         progress.advance()
-    return drafts
+    return proposals
 
 
-def save(store: Store, labels: Sequence[Labelled], drafts: Sequence[Draft]) -> None:
-    if not drafts:
+def save(store: Store, labels: Sequence[Labelled], proposals: Sequence[Proposal]) -> None:
+    if not proposals:
         return
     versions = [
         {
@@ -59,7 +59,7 @@ def save(store: Store, labels: Sequence[Labelled], drafts: Sequence[Draft]) -> N
             "reference": each.reference,
             "reference_hash": text_hash(each.reference),
         }
-        for each in drafts
+        for each in proposals
         if each.version
     ]
     fallbacks = {label.label_id: label.fallback_id for label in labels}
@@ -67,8 +67,8 @@ def save(store: Store, labels: Sequence[Labelled], drafts: Sequence[Draft]) -> N
     rows = [
         {name: getattr(each, name) for name in columns}
         | {"builder": BUILDER, "fallback_id": fallbacks[each.label_id]}
-        for each in drafts
+        for each in proposals
     ]
     with store.transaction() as session:
         session.append("item_versions", versions)
-        session.replace("drafts", rows)
+        session.replace("proposals", rows)

@@ -10,8 +10,8 @@ from cloudir.labelling.cues.causes import EFFECT
 from cloudir.labelling.cues.faults import FAULTS, OUTSIDER
 from cloudir.labelling.cues.symptoms import ABOUT_USERS, SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
-from cloudir.labelling.sentences import sentences_of
 from cloudir.labelling.words import content_words, stem, telling_words, words_of
+from cloudir.text.sentences import sentences_of
 
 _MOST_SHARED_TRIPLES = 0.5
 _MOST_SHARED_WORDS = 0.8

@@ -10,7 +10,7 @@ from dateutil.parser import parse as parse_time
 from dateutil.tz import tzoffset
 
 from cloudir.errors import BadInputError
-from cloudir.sources.prose import ZONES
+from cloudir.sources.time_windows import ZONES
 
 _IN_DIGITS = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d(?:\d\d)?(?!\d)")
 # A remark in brackets, the end of "14:00 - 15:30", and the UTC of UTC+2, whose sign would flip.

@@ -14,7 +14,7 @@ from cloudir.records import FIELDS, TASKS, Field, Incident, Label, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.settings.sources import IMPORTED
-from cloudir.sources.report import Post, compose, compose_undated, to_minute
+from cloudir.sources.report import UpdateText, compose, compose_undated, to_minute
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
@@ -103,7 +103,7 @@ def _report(postmortem: Postmortem, day_first: bool | None) -> Report:
     incident_id = parts.get("id") or content_hash(identity)[:12]
     title, url = parts.get("title", f"Incident {incident_id}"), parts.get("url", "")
     report, updates = (
-        compose(title, [Post(started, "postmortem", body)])
+        compose(title, [UpdateText(started, "postmortem", body)])
         if started
         else compose_undated(title, "postmortem", body)
     )

@@ -8,7 +8,7 @@ from functools import lru_cache
 from cloudir.labelling.cues.headings import HEADINGS, PLANS_FOLLOW, Section
 from cloudir.labelling.cues.stock import STOCK
 from cloudir.labelling.cues.symptoms import SYMPTOM
-from cloudir.labelling.sentences import sentence_bounds
+from cloudir.text.sentences import sentence_bounds
 
 _POST_LINE = re.compile(r"\n\n\[(?:\d{4}-\d\d-\d\d \d\d:\d\d UTC|undated)\].*\n")
 _LOG_ENTRY = re.compile(r"- \d{4}-\d\d-\d\d [\d:]{8}(?: UTC)? - ")
@@ -31,16 +31,16 @@ class Sentence:
     is_bullet: bool
 
 
-Post = list[Sentence]
+Sentences = list[Sentence]
 
 
-def posts_of(report: str) -> list[Post]:
+def updates_of(report: str) -> list[Sentences]:
     """The posts, oldest first, without their headings and stock sentences."""
     body = len(report.partition("\n")[0])
     lines = list(_POST_LINE.finditer(report, body))
     starts = [body, *(line.end() for line in lines)]
     ends = [*(line.start() for line in lines), len(report)]
-    posts: list[Post] = []
+    posts: list[Sentences] = []
     for start, end in zip(starts, ends, strict=True):
         # Some sites keep a whole run of posts in one, as a list.
         cuts = [entry.start() for entry in _LOG_ENTRY.finditer(report, start, end)]

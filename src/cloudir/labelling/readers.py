@@ -7,8 +7,8 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from cloudir.errors import Problem
-from cloudir.models.consult import consult
-from cloudir.models.exchange import Message
+from cloudir.models.json_model import consult
+from cloudir.models.request import Message
 from cloudir.records import content_hash
 from cloudir.settings import Settings
 from cloudir.store.live import Store

@@ -7,7 +7,7 @@ from cloudir.labelling.causes import Evidence
 from cloudir.labelling.cues.fixes import ONGOING
 from cloudir.labelling.cues.headings import Section
 from cloudir.labelling.cues.stock import PAST
-from cloudir.labelling.outline import Post, Sentence
+from cloudir.labelling.outline import Sentence, Sentences
 from cloudir.labelling.roles import Roles, roles_in
 from cloudir.records import Field
 
@@ -15,7 +15,7 @@ from cloudir.records import Field
 class Reading:
     """A post's sentences by field, and how plainly it gives its cause and its fix."""
 
-    def __init__(self, post: Post, title: str) -> None:
+    def __init__(self, post: Sentences, title: str) -> None:
         self.post, self.title = post, title
         self.fields: dict[Field, list[Sentence]] = defaultdict(list)
         self.cause = self.fix = Evidence.NONE

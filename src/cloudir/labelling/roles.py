@@ -12,7 +12,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from cloudir.labelling.outline import Post, Sentence
+from cloudir.labelling.outline import Sentence, Sentences
 from cloudir.labelling.words import words_of
 
 WEIGHTS_FILE = files(__package__) / "roles.json"
@@ -35,7 +35,7 @@ def features(text: str) -> set[str]:
     return {*words, *map(" ".join, pairwise(words))}
 
 
-def roles_in(post: Post) -> dict[Sentence, Roles]:
+def roles_in(post: Sentences) -> dict[Sentence, Roles]:
     """Each sentence's roles, drawn towards those of its neighbours in the paragraph."""
     alone = [_roles_of(sentence.text) for sentence in post]
     smoothed = {}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cloudir.labelling.causes import Evidence
-from cloudir.labelling.outline import Post, posts_of
+from cloudir.labelling.outline import Sentences, updates_of
 from cloudir.labelling.plans import set_plans_aside
 from cloudir.labelling.prose import find_cause, find_fix
 from cloudir.labelling.reading import Reading
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
 
 def find_fields(report: str) -> Finding:
     title = report.partition("\n")[0]
-    readings = [_read(post, title) for post in posts_of(report)]
+    readings = [_read(post, title) for post in updates_of(report)]
     if not readings:
         return Finding((), _CONFIDENCE[Evidence.NONE])
     account = _account(readings)
@@ -51,7 +51,7 @@ def find_fields(report: str) -> Finding:
     return Finding(tuple(spans), round((2 * cause + _CONFIDENCE[remedy.fix]) / 3, 2))
 
 
-def _read(post: Post, title: str) -> Reading:
+def _read(post: Sentences, title: str) -> Reading:
     reading = Reading(post, title)
     read_sections(reading)
     story = set_plans_aside(reading, reading.under("prose", "summary", "impact"))

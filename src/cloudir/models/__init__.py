@@ -1,1 +1,1 @@
-"""Items to answers: prompts, backends, baselines and ranking."""
+"""How models are called: backends, the budget and paid requests. It knows nothing of items."""

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from cloudir.errors import CloudirError
-from cloudir.models.exchange import Request, Usage
+from cloudir.models.request import Request, Usage
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store

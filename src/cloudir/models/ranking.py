@@ -2,8 +2,8 @@
 
 from statistics import fmean
 
-from cloudir.models.exchange import Reply
-from cloudir.scoring.metrics.rouge_l import rouge_l
+from cloudir.models.request import Reply
+from cloudir.text.rouge_l import rouge_l
 
 
 def ranked(reply: Reply) -> tuple[str, list[int]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from cloudir.models.exchange import Answer, Outcome
+from cloudir.models.request import Answer, Outcome
 
 _OPENS = re.compile(r"\s*(?:<(?:think|thinking|thought)>|\[THINK\])")
 _CLOSES = re.compile(r"</(?:think|thinking|thought)>|\[/THINK\]")

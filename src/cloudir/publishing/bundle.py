@@ -7,9 +7,9 @@ import polars as pl
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from cloudir.errors import BadInputError
+from cloudir.evaluation.prompt_config import PromptConfig
 from cloudir.importing.files import read_text
-from cloudir.models.freezing import Recipe
-from cloudir.publishing import ledger
+from cloudir.publishing import storage
 from cloudir.publishing.datafiles import DataFormat, file_name, read_items
 from cloudir.publishing.release import PublicItem, Release
 from cloudir.store.live import Store
@@ -51,7 +51,7 @@ def import_release(store: Store, folder: Path, name: str | None = None) -> tuple
     """The release, and whether it is new to this home."""
     release = _read(folder, name)
     with store.transaction() as session:
-        held = ledger.holder_of(session, release.name)
+        held = storage.holder_of(session, release.name)
         if held == release.content_hash:
             return release, False
         if held:
@@ -59,8 +59,8 @@ def import_release(store: Store, folder: Path, name: str | None = None) -> tuple
                 f"This home has another release named {release.name} ({held[:12]}, against "
                 f"{release.content_hash[:12]}). Nothing was stored. Pass --name with a free name."
             )
-        ledger.save(session, release, imported=True)
-        if ledger.load(session, release.name).content_hash != release.content_hash:
+        storage.save(session, release, imported=True)
+        if storage.load(session, release.name).content_hash != release.content_hash:
             raise BadInputError(
                 f"{folder} cannot be kept as it is: it repeats an item, or holds a provisional "
                 f"one, or one that clashes with this home's. {_COPY_AGAIN}"
@@ -99,7 +99,7 @@ def _read_manifest(path: Path) -> _Manifest:
         if _Layout.model_validate_json(text).layout > _LAYOUT:
             raise BadInputError(f"{path} is from a newer CloudIR Live. Upgrade cloudir-live.")
         manifest = _Manifest.model_validate_json(text)
-        Recipe.model_validate(manifest.asking)
+        PromptConfig.model_validate(manifest.asking)
     except ValueError as error:
         raise _damaged(path, error) from None
     return manifest

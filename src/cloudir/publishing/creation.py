@@ -5,10 +5,10 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from cloudir.errors import BadInputError
-from cloudir.models import freezing as asking
-from cloudir.publishing import ledger
+from cloudir.evaluation import prompt_config as asking
+from cloudir.publishing import storage
 from cloudir.publishing.release import PublicItem, Release
-from cloudir.scoring import freezing as scoring
+from cloudir.scoring import pinning as scoring
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
@@ -19,7 +19,7 @@ def create(settings: Settings, name: str, *, allow_shrink: bool = False) -> Rele
     store = Store(settings.home)
     with store.transaction() as session:
         _check_free(session, name)
-        items = ledger.final_items(session)
+        items = storage.final_items(session)
         losses = [] if allow_shrink else _losses(session, items)
     if not items:
         raise BadInputError(
@@ -35,15 +35,15 @@ def create(settings: Settings, name: str, *, allow_shrink: bool = False) -> Rele
     release = Release(name, datetime.now(UTC), items, *frozen)
     with store.transaction() as session:
         _check_free(session, name)
-        if ledger.final_items(session) != items:
+        if storage.final_items(session) != items:
             raise BadInputError("The items changed while they were being frozen. Run this again.")
-        ledger.save(session, release, imported=False)
+        storage.save(session, release, imported=False)
     store.publish()
     return release
 
 
 def _check_free(session: Session, name: str) -> None:
-    if ledger.holder_of(session, name):
+    if storage.holder_of(session, name):
         raise BadInputError(f"The release {name} exists, and never changes. Choose another name.")
 
 
@@ -53,7 +53,7 @@ def _losses(session: Session, items: tuple[PublicItem, ...]) -> list[str]:
     return [
         f"{source} has {now[source]:,} items, and had {count:,} in {last}"
         for last in session.values("releases.newest_made_here")
-        for source, count in Counter(i.source for i in ledger.public_items(session, last)).items()
+        for source, count in Counter(i.source for i in storage.public_items(session, last)).items()
         if now[source] < count
     ]
 

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from cloudir.annotation.paper import export_paper
 from cloudir.errors import BadInputError
-from cloudir.models.prompts.export import question_rows
-from cloudir.publishing import ledger
+from cloudir.evaluation.prompts.export import question_rows
+from cloudir.publishing import storage
 from cloudir.publishing.bundle import write_manifest
 from cloudir.publishing.card import write_card
 from cloudir.publishing.datafiles import DataFormat, write_splits
@@ -30,8 +30,10 @@ def export_to(
 ) -> Sequence[PublicItem]:
     """The items that were written."""
     with reading(settings.home) as session:
-        frozen = None if release == LIVE else ledger.load(session, release)
-        items: Sequence[PublicItem] = frozen.items if frozen else ledger.public_items(session, LIVE)
+        frozen = None if release == LIVE else storage.load(session, release)
+        items: Sequence[PublicItem] = (
+            frozen.items if frozen else storage.public_items(session, LIVE)
+        )
         if not items:
             raise BadInputError("There is no public item to export. Run cloudir crawl first.")
         with _filling(folder):

@@ -5,14 +5,14 @@ from datetime import timedelta
 from typing import Any
 
 from cloudir.errors import BadInputError
-from cloudir.models.examples import NEAR_COPY, SAME_OUTAGE
-from cloudir.models.freezing import recipe_of
-from cloudir.models.prompts.export import training_chats
+from cloudir.evaluation.examples import NEAR_COPY, SAME_OUTAGE
+from cloudir.evaluation.prompt_config import prompt_config_of
+from cloudir.evaluation.prompts.export import training_chats
 from cloudir.publishing.release import PublicItem
-from cloudir.scoring.metrics.rouge_l import rouge_l, tokens
 from cloudir.settings import Settings
 from cloudir.settings.evaluation import Prompts
 from cloudir.store.session import Session
+from cloudir.text.rouge_l import rouge_l, tokens
 
 # De-duplication misses some posts of an outage, and never looks across sources, though one
 # outage can reach several of them.
@@ -37,7 +37,7 @@ def chats(
     settings: Settings, session: Session, release: str, items: Sequence[PublicItem]
 ) -> list[dict[str, Any]]:
     """In a release's own prompts, whatever the settings say today."""
-    prompts = Prompts.model_validate(recipe_of(settings, session, release).prompts)
+    prompts = Prompts.model_validate(prompt_config_of(settings, session, release).prompts)
     evaluation = settings.evaluation.model_copy(update={"prompts": prompts})
     as_asked = settings.model_copy(update={"evaluation": evaluation})
     return training_chats(as_asked, [item.as_item() for item in items])

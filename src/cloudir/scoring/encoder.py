@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from transformers import GPT2Tokenizer, RobertaTokenizer
 
-from cloudir import pretrained
 from cloudir.errors import CloudirError
 from cloudir.settings.scoring import ScoringSettings
+from cloudir.text import pretrained
 
 # Some tokenizers, such as DeBERTa's, state no limit of their own.
 _MOST_TOKENS = 512

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cloudir.records import Deliver
-from cloudir.scoring.freezing import settings_in_force
 from cloudir.scoring.metrics import measure, metric
+from cloudir.scoring.pinning import settings_in_force
 from cloudir.settings.scoring import ScoringSettings
 from cloudir.store.live import Store
 

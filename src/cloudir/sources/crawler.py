@@ -8,14 +8,14 @@ from typing import Self
 
 from cloudir.errors import Problem
 from cloudir.settings import Settings
-from cloudir.sources import ledger
+from cloudir.sources import storage
 from cloudir.sources.failures import MissingError, MovedError, SiteError
 from cloudir.sources.frontier import Frontier
 from cloudir.sources.kind import load_kind
-from cloudir.sources.ledger import Outcome, Site
 from cloudir.sources.pages import PATIENCE
 from cloudir.sources.reader import Reader
 from cloudir.sources.saver import Saver
+from cloudir.sources.storage import Outcome, Site
 from cloudir.sources.visit import Visit
 from cloudir.sources.web import Web
 from cloudir.store.live import Store
@@ -26,8 +26,8 @@ class Crawler:
 
     def __init__(self, settings: Settings, sources: list[str]) -> None:
         self._settings, store = settings, Store(settings.home)
-        self._pages = ledger.open_crawl(store, settings.sources, sources)
-        self._saver = Saver(partial(ledger.save, store))
+        self._pages = storage.open_crawl(store, settings.sources, sources)
+        self._saver = Saver(partial(storage.save, store))
         self._running: set[Frontier] = set()
 
     async def __aenter__(self) -> Self:

@@ -5,16 +5,16 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from cloudir.records import Update
-from cloudir.sources.prose import window_in
+from cloudir.sources.time_windows import window_in
 
 
-class Post(NamedTuple):
+class UpdateText(NamedTuple):
     posted_at: datetime
     status: str
     text: str
 
 
-def compose(title: str, posts: Iterable[Post]) -> tuple[str, tuple[Update, ...]]:
+def compose(title: str, posts: Iterable[UpdateText]) -> tuple[str, tuple[Update, ...]]:
     """The report and its updates. Posts of the same minute keep the order that they came in."""
     timed = [post._replace(posted_at=to_minute(post.posted_at)) for post in posts]
     return _laid_out(title, sorted(timed, key=lambda post: post.posted_at))
@@ -44,7 +44,7 @@ def to_minute(moment: datetime) -> datetime:
 
 
 def settle_window(
-    start: datetime | None, end: datetime | None, posts: Sequence[Post]
+    start: datetime | None, end: datetime | None, posts: Sequence[UpdateText]
 ) -> tuple[datetime | None, datetime | None]:
     """A back-filled incident is opened and closed at once, so only its prose knows the window."""
     if start is None or start != end:

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 
-from cloudir.sources.ledger import Entry, Outcome, Site
+from cloudir.sources.storage import Entry, Outcome, Site
 from cloudir.sources.visit import Findings
 
 _log = logging.getLogger(__name__)

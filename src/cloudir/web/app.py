@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.staticfiles import StaticFiles
 
 from cloudir.annotation.annotators import Roster
-from cloudir.annotation.workroom import Workroom
+from cloudir.annotation.assignments import Assignments
 from cloudir.errors import describe
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -26,7 +26,7 @@ def create_app(settings: Settings) -> FastAPI:
     app = FastAPI(lifespan=_lifespan, openapi_url=None)
     app.state.settings = settings
     app.state.roster = Roster(Store(settings.home))
-    app.state.workroom = Workroom(settings)
+    app.state.workroom = Assignments(settings)
     app.middleware("http")(guard.check_request)
     failures.explain_failures(app)
     app.include_router(pages.router)
@@ -51,13 +51,13 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     await run_in_threadpool(filer.join)
 
 
-def _keep_filing(workroom: Workroom, stop: threading.Event) -> None:
+def _keep_filing(workroom: Assignments, stop: threading.Event) -> None:
     while not stop.is_set():
         stop.wait(_file(workroom))
     _file(workroom, closing=True)
 
 
-def _file(workroom: Workroom, *, closing: bool = False) -> float:
+def _file(workroom: Assignments, *, closing: bool = False) -> float:
     """One round. Returns how long to rest, so that most of the store's time is left to others."""
     began = time.monotonic()
     try:

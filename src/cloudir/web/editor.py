@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from cloudir.annotation.cases import Case
-from cloudir.annotation.desk import Assignment
+from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import TIMES, Report, Work, differences, label_of
 from cloudir.dataset.items import preview
-from cloudir.labelling.sentences import sentence_bounds
+from cloudir.text.sentences import sentence_bounds
 from cloudir.web.wording import MARKS, NAMES
 
 
@@ -34,12 +34,12 @@ def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
 
 def preview_of(work: Work, case: Case) -> list[dict[str, str | None]]:
     report = case.report
-    drafts = preview(label_of(work, report, "single", "preview"), report.title, report.report)
+    proposals = preview(label_of(work, report, "single", "preview"), report.title, report.report)
     shown = ["task", "outcome", "reason", "reference"]
     # With no symptoms marked, the input is the labeller's, which a blank page must not show.
     if not case.is_blank or any(span.field in ("summary", "impact") for span in work.spans):
         shown.append("input")
-    return [{name: getattr(draft, name) for name in shown} for draft in drafts]
+    return [{name: getattr(proposal, name) for name in shown} for proposal in proposals]
 
 
 def revision_changes(case: Case) -> tuple[list[int], list[str]]:

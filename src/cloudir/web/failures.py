@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from cloudir.annotation.desk import StaleError
+from cloudir.annotation.in_progress import StaleError
 from cloudir.errors import BadInputError, CloudirError
 from cloudir.web.pages import templates
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
-from cloudir.annotation.workroom import Workroom
+from cloudir.annotation.assignments import Assignments
 from cloudir.settings.annotation import AnnotationSettings
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
@@ -83,13 +83,13 @@ def _annotator(request: Request) -> str:
     return name
 
 
-async def _workroom(request: Request) -> Workroom:
-    workroom: Workroom = request.app.state.workroom
+async def _workroom(request: Request) -> Assignments:
+    workroom: Assignments = request.app.state.workroom
     return workroom
 
 
 SignedIn = Annotated[str, Depends(_annotator)]
-Room = Annotated[Workroom, Depends(_workroom)]
+Room = Annotated[Assignments, Depends(_workroom)]
 
 
 def _settings(request: Request) -> AnnotationSettings:

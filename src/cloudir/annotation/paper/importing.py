@@ -10,16 +10,16 @@ from cloudir.annotation.paper.layout import FIELD_KEYS, UPDATE_STAMP, bare, zone
 from cloudir.annotation.paper.reading import PaperRecord
 from cloudir.annotation.work import tidy
 from cloudir.errors import BadInputError
-from cloudir.labelling.sentences import sentences_of
 from cloudir.records import Field, Incident, Label, Span, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.mistakes import unknown_name
 from cloudir.settings.sources import SourceSettings
-from cloudir.sources.report import Post, compose
+from cloudir.sources.report import UpdateText, compose
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
 from cloudir.store.session import Session
+from cloudir.text.sentences import sentences_of
 
 AUTHOR = "import"
 
@@ -135,7 +135,7 @@ def _incident(record: PaperRecord) -> Incident:
         if not _locate(field, text, told)
     ]
     last = max([record.ended_at or record.started_at, *(post.posted_at for post in posts)])
-    report, updates = compose(title, [*posts, Post(last, "postmortem", "\n".join(sections))])
+    report, updates = compose(title, [*posts, UpdateText(last, "postmortem", "\n".join(sections))])
     return Incident(
         incident_id=record.incident_id,
         title=title,
@@ -150,7 +150,7 @@ def _incident(record: PaperRecord) -> Incident:
     )
 
 
-def _posts(updates: str, started_at: datetime) -> Iterator[Post]:
+def _posts(updates: str, started_at: datetime) -> Iterator[UpdateText]:
     """Text with no stamp, or one that cannot be read, takes the time before it."""
     posted_at, start = started_at, 0
     for stamp in UPDATE_STAMP.finditer(updates):
@@ -161,9 +161,9 @@ def _posts(updates: str, started_at: datetime) -> Iterator[Post]:
             )
         except ValueError:
             continue
-        yield Post(posted_at, "update", _paragraphs(updates[start : stamp.start()]))
+        yield UpdateText(posted_at, "update", _paragraphs(updates[start : stamp.start()]))
         posted_at, start = moment, stamp.end()
-    yield Post(posted_at, "update", _paragraphs(updates[start:]))
+    yield UpdateText(posted_at, "update", _paragraphs(updates[start:]))
 
 
 def _paragraphs(text: str) -> str:

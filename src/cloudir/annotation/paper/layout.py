@@ -6,7 +6,7 @@ from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cloudir.records import FIELDS, Field
-from cloudir.sources.prose import ZONES
+from cloudir.sources.time_windows import ZONES
 
 MISSING = "N/A"
 FIELD_KEYS: dict[Field, str] = {field: field for field in FIELDS} | {

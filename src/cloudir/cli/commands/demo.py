@@ -11,8 +11,8 @@ from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.output import note
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
-from cloudir.pretrained import DOWNLOAD_FAILURE
 from cloudir.settings import FILE_NAME, load_settings
+from cloudir.text.pretrained import DOWNLOAD_FAILURE
 
 _NEXT = """
 The reports above are invented, and so small a model shows only that the pipeline works. Try:

@@ -16,7 +16,7 @@ from cloudir.cli.options import (
 )
 from cloudir.cli.output import Format, complain, note, show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
-from cloudir.models.selection import Selection, read_benchmark
+from cloudir.evaluation.selection import Selection, read_benchmark
 from cloudir.records import LIVE
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
@@ -66,7 +66,7 @@ def evaluate(
 def _show_forecast(
     settings: Settings, names: Iterable[str], selection: Selection, form: Format
 ) -> None:
-    from cloudir.models.forecast import forecast
+    from cloudir.evaluation.cost_estimate import forecast
 
     forecasts = forecast(settings, names, selection)
     show_rows([asdict(each) for each in forecasts], form)

@@ -11,7 +11,7 @@ from cloudir.cli.options import FormatOption, ReleaseOption
 from cloudir.cli.output import complain, note
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
-from cloudir.models.selection import Selection
+from cloudir.evaluation.selection import Selection
 from cloudir.records import LIVE, Mode
 from cloudir.settings import Settings, load_settings
 from cloudir.settings.section import Name
@@ -32,15 +32,15 @@ def import_answers(
     form: FormatOption = "table",
 ) -> None:
     """Score the answers of any outside system, such as an agent or a fine-tuned model."""
-    from cloudir.models import outside
+    from cloudir.evaluation import imported_answers
 
     settings, release = load_settings(), release or LIVE
     store = Store(settings.home)
     _check_name(settings, model)
     with store.transaction() as session:
         Selection(release=release).check(settings, session)
-    entrant = outside.Entrant(model, mode, release, cutoff.date() if cutoff else None)
-    imported = outside.import_answers(store, file, entrant)
+    entrant = imported_answers.Entrant(model, mode, release, cutoff.date() if cutoff else None)
+    imported = imported_answers.import_answers(store, file, entrant)
     store.publish()
     for reason, (place, *others) in imported.left_out.items():
         more = f" (and {len(others):,} more)" if others else ""

@@ -15,7 +15,7 @@ from cloudir.cli.options import (
     TaskOption,
 )
 from cloudir.cli.output import note
-from cloudir.cli.running import exit_if_failed, tell_of
+from cloudir.cli.running import exit_if_failed, show_problems
 from cloudir.errors import BadInputError
 from cloudir.records import LIVE
 from cloudir.settings import load_settings
@@ -67,7 +67,7 @@ def judge(
             )
         sitting = judge_cases(settings, name, cases)
     store.publish()
-    tell_of(sitting.problems)
+    show_problems(sitting.problems)
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in sitting.verdicts.most_common())
     note(f"New verdicts by {name}: {counts or 'none'}.")
     show_leaderboard(settings, form, filters.release)

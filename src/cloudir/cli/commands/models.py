@@ -6,7 +6,7 @@ import typer
 from cloudir.cli.app import RUN, app
 from cloudir.cli.options import FormatOption
 from cloudir.cli.output import note, show_rows, show_table
-from cloudir.models.needs import needs
+from cloudir.models.requirements import needs
 from cloudir.settings import Settings, load_settings
 from cloudir.settings.evaluation import VLLM_INSTALLATION
 from cloudir.store.live import Store
@@ -47,9 +47,9 @@ def check(
     form: FormatOption = "table",
 ) -> None:
     """Try a model on one item, and say what came back."""
+    from cloudir.evaluation.model_check import try_model
     from cloudir.models.budget import dollars
-    from cloudir.models.ledger import ranked_rows
-    from cloudir.models.trial import try_model
+    from cloudir.models.storage import ranked_rows
 
     settings = load_settings()
     model = settings.chosen_models([name])[name]

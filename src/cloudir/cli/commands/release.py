@@ -49,12 +49,12 @@ def diff(
     form: FormatOption = "table",
 ) -> None:
     """List the items that were added, changed or removed."""
-    from cloudir.publishing import ledger
+    from cloudir.publishing import storage
     from cloudir.publishing.difference import Difference, changed_settings, item_differences
 
     with reading(home_folder()) as session:
-        before, after = ledger.load(session, old), ledger.load(session, new) if new else None
-        items = after.items if after else ledger.final_items(session)
+        before, after = storage.load(session, old), storage.load(session, new) if new else None
+        items = after.items if after else storage.final_items(session)
     differences = item_differences(before.items, items)
     if differences or form != "table":
         show_rows([*map(asdict, differences)], form, [field.name for field in fields(Difference)])

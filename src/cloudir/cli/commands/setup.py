@@ -25,7 +25,7 @@ def init() -> None:
 @app.command(rich_help_panel=OPERATE)
 def doctor(form: FormatOption = "table") -> None:
     """Check the settings, disk, browser, GPU, keys and servers, and say how to mend each."""
-    from cloudir.deployments.checkup import Finding, findings
+    from cloudir.deployments.doctor import Finding, findings
 
     settings = load_settings()
     enabled = f"{len(settings.chosen_sources())} sources, {len(settings.chosen_models())} models."

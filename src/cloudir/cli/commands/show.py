@@ -85,18 +85,18 @@ def _marked(incident: Row) -> Text:
 
 def _items(session: Session, incident: Row) -> Iterator[Text]:
     key = {"source": incident["source"], "event": incident["event_id"]}
-    for draft in session.rows("show.drafts", label=incident["label_id"], **key):
+    for proposal in session.rows("show.proposals", label=incident["label_id"], **key):
         yield Text()
-        if draft["item_id"]:
-            facts = [f"item {draft['item_id']}", draft["split"], draft["failure_type"]]
-            state = ", ".join(facts + ["provisional"] * draft["provisional"])
+        if proposal["item_id"]:
+            facts = [f"item {proposal['item_id']}", proposal["split"], proposal["failure_type"]]
+            state = ", ".join(facts + ["provisional"] * proposal["provisional"])
         else:
-            state = f"no item. {incident['excluded'] or draft['reason']}"
-        yield _line(draft["task"], state, _STYLES[draft["task"]])
-        if draft["reference"]:
-            yield _line("Input", draft["input"])
-            yield _line("Reference", draft["reference"])
-        for answer in session.rows("show.first_answers", item=draft["item_id"]):
+            state = f"no item. {incident['excluded'] or proposal['reason']}"
+        yield _line(proposal["task"], state, _STYLES[proposal["task"]])
+        if proposal["reference"]:
+            yield _line("Input", proposal["input"])
+            yield _line("Reference", proposal["reference"])
+        for answer in session.rows("show.first_answers", item=proposal["item_id"]):
             text = answer["text"] or f"({answer['outcome']})"
             yield _line(f"{answer['model']} ({answer['mode']})", text)
 

@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from cloudir.models.exchange import Job, Reply
+from cloudir.models.request import Reply, Workload
 from cloudir.records import Deliver
 
 
-def generate(job: Job, deliver: Deliver[Reply]) -> None:
+def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
     """Deliver the replies as they come, or raise `ModelError` or `BudgetSpentError`."""
-    import_module(f"{__name__}.{job.model.backend}").generate(job, deliver)
+    import_module(f"{__name__}.{workload.model.backend}").generate(workload, deliver)

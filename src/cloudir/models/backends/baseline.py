@@ -1,11 +1,11 @@
 """A baseline's request is its answers, so that answers which change get a new key."""
 
-from cloudir.models.exchange import Job, Reply, Request, plain_answer
+from cloudir.models.request import Reply, Request, Workload, plain_answer
 from cloudir.records import Deliver
 
 
-def generate(job: Job, deliver: Deliver[Reply]) -> None:
-    deliver([_reply(request) for request in job.requests])
+def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
+    deliver([_reply(request) for request in workload.requests])
 
 
 def _reply(request: Request) -> Reply:

@@ -8,13 +8,13 @@ import torch
 from jinja2 import TemplateError
 from transformers import DynamicCache
 
-from cloudir import pretrained
 from cloudir.errors import CloudirError
-from cloudir.models.backends.gpu import holding_gpus
-from cloudir.models.exchange import Answer, Job, ModelError, Reply, Request, Usage
+from cloudir.models.backends.gpu_lock import holding_gpus
+from cloudir.models.request import Answer, ModelError, Reply, Request, Usage, Workload
 from cloudir.models.thinking import Generation, answer_of
 from cloudir.records import Deliver
 from cloudir.settings.models import ModelSettings
+from cloudir.text import pretrained
 
 _PROMPT = -1
 
@@ -26,10 +26,10 @@ class Sample:
     has_ended: bool = False
 
 
-def generate(job: Job, deliver: Deliver[Reply]) -> None:
+def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
     with holding_gpus() if torch.cuda.is_available() else nullcontext():
         try:
-            _answer_all(job, deliver)
+            _answer_all(workload, deliver)
         except torch.OutOfMemoryError:
             raise ModelError('It does not fit on the GPU. Set backend = "vllm".') from None
         except TemplateError as error:
@@ -38,19 +38,19 @@ def generate(job: Job, deliver: Deliver[Reply]) -> None:
             torch.cuda.empty_cache()
 
 
-def _answer_all(job: Job, deliver: Deliver[Reply]) -> None:
+def _answer_all(workload: Workload, deliver: Deliver[Reply]) -> None:
     try:
-        tokenizer, network = pretrained.load(job.model.model, "AutoModelForCausalLM", "auto")
+        tokenizer, network = pretrained.load(workload.model.model, "AutoModelForCausalLM", "auto")
     except CloudirError as error:
         raise ModelError(str(error)) from None
     layers = getattr(network.config, "layer_types", None) or ["full_attention"]
     if not tokenizer.chat_template or set(layers) != {"full_attention"}:
         raise ModelError(
             "The transformers backend takes chat models with full attention in every layer, "
-            f'which {job.model.model} is not. Set backend = "vllm".'
+            f'which {workload.model.model} is not. Set backend = "vllm".'
         )
-    for request in job.requests:
-        deliver([_reply(tokenizer, network, job.model, request)])
+    for request in workload.requests:
+        deliver([_reply(tokenizer, network, workload.model, request)])
 
 
 def _reply(tokenizer: Any, network: Any, model: ModelSettings, request: Request) -> Reply:

@@ -1,4 +1,4 @@
-"""vLLM: a server that is running already, or one that lives for the length of a job."""
+"""vLLM: a server that is running already, or one that lives for the length of a workload."""
 
 import logging
 import os
@@ -15,38 +15,41 @@ from pathlib import Path
 import httpx
 from platformdirs import user_log_path
 
-from cloudir.models.backends import openai, tether
-from cloudir.models.backends.gpu import holding_gpus
-from cloudir.models.exchange import Job, ModelError, Reply
+from cloudir.models.backends import openai, supervisor
+from cloudir.models.backends.gpu_lock import holding_gpus
+from cloudir.models.request import ModelError, Reply, Workload
 from cloudir.records import Deliver
 from cloudir.settings.evaluation import VLLM_INSTALLATION
 
 _log = logging.getLogger(__name__)
 
 
-def generate(job: Job, deliver: Deliver[Reply]) -> None:
-    if job.model.base_url:
-        return openai.generate(job, deliver)
-    with holding_gpus(), _serving(job) as address:
-        model = job.model.model_copy(update={"base_url": f"{address}/v1"})
-        return openai.generate(replace(job, model=model), deliver)
+def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
+    if workload.model.base_url:
+        return openai.generate(workload, deliver)
+    with holding_gpus(), _serving(workload) as address:
+        model = workload.model.model_copy(update={"base_url": f"{address}/v1"})
+        return openai.generate(replace(workload, model=model), deliver)
 
 
 @contextmanager
-def _serving(job: Job) -> Iterator[str]:
-    if not (program := job.vllm.program):
+def _serving(workload: Workload) -> Iterator[str]:
+    if not (program := workload.vllm.program):
         raise ModelError(
-            f"vLLM is not at {job.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or set "
+            f"vLLM is not at {workload.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or set "
             "command under [evaluation.vllm], or base_url for a server that is running."
         )
-    port, log = _free_port(), user_log_path("cloudir", ensure_exists=True) / f"vllm-{job.name}.log"
-    _log.info("Starting vLLM for %s; its log is %s", job.name, log)
+    port, log = (
+        _free_port(),
+        user_log_path("cloudir", ensure_exists=True) / f"vllm-{workload.name}.log",
+    )
+    _log.info("Starting vLLM for %s; its log is %s", workload.name, log)
     # vLLM runs tools from its own environment, and must not import from ours.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment["PATH"] = os.pathsep.join([str(Path(program).parent), *os.get_exec_path()])
     with log.open("wb") as output:
         server = subprocess.Popen(
-            [sys.executable, "-I", tether.__file__, program, *_arguments(job, port)],
+            [sys.executable, "-I", supervisor.__file__, program, *_arguments(workload, port)],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.STDOUT,
@@ -55,16 +58,16 @@ def _serving(job: Job) -> Iterator[str]:
         )
     try:
         address = f"http://127.0.0.1:{port}"
-        _await_health(server, address, job.vllm.startup_timeout, log)
+        _await_health(server, address, workload.vllm.startup_timeout, log)
         yield address
     except ModelError as error:
         raise ModelError(f"{error} vLLM's log is {log}.", error.server_said) from None
     finally:
-        server.communicate()  # closes the tether, and waits until the GPUs are free
+        server.communicate()  # closes the supervisor, and waits until the GPUs are free
 
 
-def _arguments(job: Job, port: int) -> list[str]:
-    model = job.model
+def _arguments(workload: Workload, port: int) -> list[str]:
+    model = workload.model
     options = {
         "host": "127.0.0.1",
         "port": port,

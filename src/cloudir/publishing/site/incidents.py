@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from cloudir.publishing import ledger
+from cloudir.publishing import storage
 from cloudir.publishing.release import PublicItem
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import incident_path, page
@@ -31,7 +31,7 @@ def files(session: Session) -> Files:
     answers = defaultdict(list)
     for answer in session.records(FirstAnswer, "site.first_answers"):
         answers[answer.item_id].append(answer)
-    newest_first = ledger.public_items(session, LIVE)
+    newest_first = storage.public_items(session, LIVE)
     grouped = groupby(newest_first, lambda item: incident_path(item.source, item.incident_id))
     incidents = {path: list(items) for path, items in grouped}
     for path, items in incidents.items():

@@ -10,9 +10,9 @@ from cloudir.sources.browser import Browser
 from cloudir.sources.failures import MissingError
 from cloudir.sources.kind import Document, Link, Route
 from cloudir.sources.markup import Element, first, parse_html
-from cloudir.sources.prose import window_in
-from cloudir.sources.report import Post, compose
+from cloudir.sources.report import UpdateText, compose
 from cloudir.sources.text import element_text, one_line
+from cloudir.sources.time_windows import window_in
 
 _QUERY = "serviceSlug=all&regionSlug=all&startDate=all&shdrefreshflag=true"
 _PAGE = "/status/history/?page="
@@ -84,7 +84,7 @@ def _incident(review: Element, site: str) -> Incident:
     tracking_id = text("incident-history-tracking-id").rpartition(" ")[2]
     day, title = _day(review), text("incident-history-title")
     body = element_text(first(review, "incident-history-collapse"))
-    report, updates = compose(title, [Post(day, "review", body)])
+    report, updates = compose(title, [UpdateText(day, "review", body)])
     started, ended = window_in(f"{title}\n{body}", day) or (day, None)
     return Incident(
         incident_id=tracking_id,

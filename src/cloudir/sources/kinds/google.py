@@ -11,9 +11,9 @@ from dateutil.parser import parse as parse_time
 from cloudir.records import Incident, content_hash
 from cloudir.sources.kind import Document, Link, Route, quarter
 from cloudir.sources.markup import Element, first, parse_html
-from cloudir.sources.prose import ZONES
-from cloudir.sources.report import Post, compose, settle_window, to_minute
+from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
 from cloudir.sources.text import element_text, markdown_text, one_line
+from cloudir.sources.time_windows import ZONES
 
 _SEVERITIES = ("outage", "disruption", "information")
 _FINAL_REPORT = re.compile(r"^(## )?(full |final )?incident report( \(.*\))?$", re.I | re.MULTILINE)
@@ -120,11 +120,13 @@ def _zone(sentence: str) -> tzinfo:
     return ZONES.get(name) or ZoneInfo(name)
 
 
-def _post(row: Element, zone: tzinfo) -> Post:
+def _post(row: Element, zone: tzinfo) -> UpdateText:
     icon, day, clock, text = row.findall("td")
     status = icon.xpath("string(.//@aria-label)").lower().removesuffix(" status") or "update"
     posted_at = parse_time(f"{day.text_content()} {clock.text_content()}", tzinfos=ZONES)
-    return Post(posted_at.replace(tzinfo=posted_at.tzinfo or zone), status, element_text(text))
+    return UpdateText(
+        posted_at.replace(tzinfo=posted_at.tzinfo or zone), status, element_text(text)
+    )
 
 
 def _time(tag: Element, zone: tzinfo, fold: int = 0) -> datetime:

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from cloudir.records import Incident, content_hash
 from cloudir.sources.kind import Document, Link, Route, quarter
 from cloudir.sources.markup import Element, first, parse_html
-from cloudir.sources.report import Post, compose, settle_window, to_minute
+from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
 from cloudir.sources.text import element_text, markdown_text, one_line, typed_text
 
 _ENDINGS = ("resolved", "completed")
@@ -94,8 +94,10 @@ def _from_json(document: Document) -> Incident:
     return _incident(document, detail["name"] or "", impact, detail["status"], posts, components)
 
 
-def _post(stamp: str, status: str, body: str | None) -> Post:
-    return Post(datetime.fromisoformat(stamp), one_line(status), _body_text(status, body or ""))
+def _post(stamp: str, status: str, body: str | None) -> UpdateText:
+    return UpdateText(
+        datetime.fromisoformat(stamp), one_line(status), _body_text(status, body or "")
+    )
 
 
 def _body_text(status: str, body: str) -> str:
@@ -120,7 +122,7 @@ def _from_page(document: Document) -> Incident:
     return _incident(document, name.text_content(), impact, status, posts, components)
 
 
-def _row_post(row: Element, status: str) -> Post:
+def _row_post(row: Element, status: str) -> UpdateText:
     body = first(row, "update-body")
     milliseconds = int(row.xpath(".//@data-datetime-unix")[0])
     if typed := body.find_class("whitespace-pre-wrap"):
@@ -130,7 +132,7 @@ def _row_post(row: Element, status: str) -> Post:
         )
     else:
         text = element_text(body)
-    return Post(datetime.fromtimestamp(milliseconds / 1000, UTC), status, text)
+    return UpdateText(datetime.fromtimestamp(milliseconds / 1000, UTC), status, text)
 
 
 def _components(line: Element) -> list[str]:
@@ -139,7 +141,7 @@ def _components(line: Element) -> list[str]:
     return [name for name in re.split(r"(?:,? and |, )(?![^(]*\))", names) if name]
 
 
-def _unfolded(post: Post) -> Iterator[Post]:
+def _unfolded(post: UpdateText) -> Iterator[UpdateText]:
     """An incident brought over from an older site holds its timeline as one list, in UTC."""
     if not _TIMELINE_STAMP.match(post.text):
         yield post
@@ -148,7 +150,7 @@ def _unfolded(post: Post) -> Iterator[Post]:
     timeline = sorted(zip(parts[::2], parts[1::2], strict=True), key=lambda part: part[0])
     for number, (stamp, text) in enumerate(timeline, start=1):
         status = post.status if number == len(timeline) else "update"
-        yield Post(datetime.fromisoformat(f"{stamp}Z"), status, text.strip())
+        yield UpdateText(datetime.fromisoformat(f"{stamp}Z"), status, text.strip())
 
 
 def _incident(
@@ -156,7 +158,7 @@ def _incident(
     name: str,
     impact: str | None,
     status: str,
-    posts: list[Post],
+    posts: list[UpdateText],
     components: list[str],
 ) -> Incident:
     """Times come from the updates, which every route has alike."""

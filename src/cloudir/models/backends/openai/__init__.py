@@ -6,16 +6,16 @@ from contextlib import closing
 from queue import SimpleQueue
 
 from cloudir.models.backends.openai.caller import Caller
-from cloudir.models.exchange import Job, Reply
+from cloudir.models.request import Reply, Workload
 from cloudir.records import Deliver
 
 _SECONDS_BETWEEN_SAVES = 1
 
 
-def generate(job: Job, deliver: Deliver[Reply]) -> None:
+def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
     """The calls run in a thread of their own, so that the server is busy while this one saves."""
     arrived: SimpleQueue[Reply] = SimpleQueue()
-    caller = Caller(job, arrived.put)
+    caller = Caller(workload, arrived.put)
 
     def save() -> None:
         if replies := [arrived.get() for _ in range(arrived.qsize())]:

@@ -1,4 +1,4 @@
-"""Keep a server busy with a job's requests, whatever it replies."""
+"""Keep a server busy with a workload's requests, whatever it replies."""
 
 import asyncio
 import random
@@ -12,7 +12,7 @@ from cloudir.models.backends.openai.connection import Connection
 from cloudir.models.backends.openai.dialect import Dialect
 from cloudir.models.backends.openai.failures import Failure, Kind
 from cloudir.models.backends.openai.pacing import Purse, Throttle
-from cloudir.models.exchange import Answer, Job, ModelError, Reply, Request, Usage
+from cloudir.models.request import Answer, ModelError, Reply, Request, Usage, Workload
 
 _TRIES = 5
 _TRIES_WHEN_THROTTLED = 12
@@ -22,13 +22,13 @@ _PATIENCE = 16
 
 
 class Caller:
-    def __init__(self, job: Job, on_reply: Callable[[Reply], None]) -> None:
-        self._job, self._on_reply = job, on_reply
-        self._waiting = iter(job.requests)
-        self._connection = Connection(job.model)
-        self._dialect = Dialect(job.name, job.model)
-        self._throttle = Throttle(job.model.concurrency)
-        self._purse = Purse(job.allowance)
+    def __init__(self, workload: Workload, on_reply: Callable[[Reply], None]) -> None:
+        self._workload, self._on_reply = workload, on_reply
+        self._waiting = iter(workload.requests)
+        self._connection = Connection(workload.model)
+        self._dialect = Dialect(workload.name, workload.model)
+        self._throttle = Throttle(workload.model.concurrency)
+        self._purse = Purse(workload.allowance)
         self._answered = self._failures_in_a_row = 0
         self._error: Exception | None = None
         self._stopped = asyncio.Event()
@@ -36,13 +36,13 @@ class Caller:
     async def ask_all(self) -> None:
         """After a stop, calls under way are still heard out, since they are paid for."""
         async with aclosing(self._connection), asyncio.TaskGroup() as workers:
-            for _ in range(self._job.model.concurrency):
+            for _ in range(self._workload.model.concurrency):
                 workers.create_task(self._work())
         if self._error:
             raise self._error
 
     async def _work(self) -> None:
-        model = self._job.model
+        model = self._workload.model
         for request in self._waiting:
             # At worst the server ignores `n`, and reads the prompt again for each answer.
             most = budget.dollars(model, budget.greatest_usage(model, request, samples_per_call=1))
@@ -69,7 +69,7 @@ class Caller:
 
     async def _call(self, request: Request) -> tuple[list[Answer], Usage | None] | None:
         """Some answers and their usage, which a rejected prompt lacks. None after a stop."""
-        model = self._job.model
+        model = self._workload.model
         if model.context_length and request.prompt_tokens > model.context_length:
             return [Answer("", outcome="too_long")], None  # some servers would cut it in silence
         tries: Counter[Kind] = Counter()
@@ -109,7 +109,7 @@ class Caller:
         if self._stopped.is_set():
             return
         self._failures_in_a_row += 1
-        self._error = ModelError(failure.explain(self._job), failure.words)
+        self._error = ModelError(failure.explain(self._workload), failure.words)
         concerns_all = failure.kind in ("fatal", "throttled", "unreachable")
         if concerns_all or self._failures_in_a_row >= _PATIENCE:
             self._stopped.set()

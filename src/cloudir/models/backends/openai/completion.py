@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from cloudir.models.exchange import Answer, Request, Usage, estimate_tokens
+from cloudir.models.request import Answer, Request, Usage, estimate_tokens
 from cloudir.models.thinking import Generation, answer_of
 
 _Content = str | list[dict[str, Any]] | None

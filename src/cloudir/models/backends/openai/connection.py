@@ -8,7 +8,7 @@ import openai
 
 from cloudir.models.backends.openai.completion import read_completion
 from cloudir.models.backends.openai.failures import Failure
-from cloudir.models.exchange import Answer, ModelError, Request, Usage
+from cloudir.models.request import Answer, ModelError, Request, Usage
 from cloudir.settings.models import ModelSettings
 
 

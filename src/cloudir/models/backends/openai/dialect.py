@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from cloudir.models.backends.openai.failures import Failure
-from cloudir.models.exchange import Request
+from cloudir.models.request import Request
 from cloudir.settings.models import ModelSettings
 
 _log = logging.getLogger(__name__)

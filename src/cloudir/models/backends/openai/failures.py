@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from cloudir.models.exchange import Job, Outcome
+from cloudir.models.request import Outcome, Workload
 
 Kind = Literal["fatal", "throttled", "unreachable", "passing", "rejected"]
 
@@ -59,9 +59,9 @@ class Failure(Exception):  # noqa: N818
             return "passing" if self.timed_out else "unreachable"
         return "passing" if self.status in (200, 408, 409) or self.status >= 500 else "rejected"
 
-    def explain(self, job: Job) -> str:
+    def explain(self, workload: Workload) -> str:
         """In our own words alone, since the server's may quote a report."""
-        model = job.model
+        model = workload.model
         server = urlsplit(model.base_url or "").netloc.rpartition("@")[2]
         if self._lacks_credit:
             return f"The account at {server} has no credit. Add some, then run this again."
@@ -80,7 +80,7 @@ class Failure(Exception):  # noqa: N818
         if self.timed_out:
             return f"{server} gave no reply in {model.timeout:g} seconds. Raise timeout."
         what = "no answers" if self.status == 200 else f"HTTP {self.status}"
-        return f"{server} replied with {what}. For its own words: cloudir models check {job.name}."
+        return f"{server} replied with {what}. For its own words: cloudir models check {workload.name}."
 
     @property
     def _lacks_credit(self) -> bool:

@@ -13,7 +13,7 @@ from select import select
 _SECONDS_TO_LEAVE = 20
 
 
-def run_tethered(command: list[str]) -> None:
+def supervise(command: list[str]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
     try:
@@ -29,4 +29,4 @@ def run_tethered(command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    run_tethered(sys.argv[1:])
+    supervise(sys.argv[1:])

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from cloudir.models.selection import Benchmark
+from cloudir.evaluation.selection import Benchmark
 from cloudir.records import Item, content_hash, text_hash
-from cloudir.scoring.metrics.rouge_l import rouge_l
 from cloudir.settings.evaluation import EvaluationSettings
 from cloudir.store.live import Store
+from cloudir.text.rouge_l import rouge_l
 
 _log = logging.getLogger(__name__)
 _EXAMPLES = 5
@@ -54,7 +54,7 @@ class Examples:
     def _nearest(self, items: Sequence[Item]) -> Iterator[tuple[str, tuple[Example, ...]]]:
         import numpy as np
 
-        from cloudir.models.encoder import stored_vectors
+        from cloudir.text.embeddings import stored_vectors
 
         groups = defaultdict(list)
         for item in items:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from string import Template
 
-from cloudir.models.examples import Example
-from cloudir.models.exchange import Message
+from cloudir.evaluation.examples import Example
+from cloudir.models.request import Message
 from cloudir.records import TASKS, Item, Task
 from cloudir.settings import Settings
 

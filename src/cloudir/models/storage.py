@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from cloudir.models import budget
-from cloudir.models.exchange import Answer, Reply, Request
 from cloudir.models.ranking import ranked
+from cloudir.models.request import Answer, Reply, Request
 from cloudir.records import text_hash
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store

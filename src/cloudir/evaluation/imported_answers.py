@@ -11,10 +11,10 @@ from datetime import date
 from pathlib import Path
 
 from cloudir.errors import BadInputError
+from cloudir.evaluation.selection import read_benchmark
 from cloudir.importing.tables import Row, read_table
-from cloudir.models import ledger
-from cloudir.models.exchange import Answer, Reply, Sampling
-from cloudir.models.selection import read_benchmark
+from cloudir.models import storage
+from cloudir.models.request import Answer, Reply, Sampling
 from cloudir.models.thinking import Generation, answer_of
 from cloudir.records import Item, Mode, content_hash, text_hash
 from cloudir.store.live import Store
@@ -126,7 +126,7 @@ def _save(store: Store, entrant: Entrant, answers: Mapping[Item, Sequence[Answer
         replies.append(Reply(request, entrant.mode, tuple(given), is_ranked=True))
         tie = {"mode": entrant.mode, "item_id": item.item_id, "version": item.version}
         ties.append(key | tie | {"request": request})
-    ledger.save_thoughts(store, replies)
+    storage.save_thoughts(store, replies)
     with store.transaction() as session:
         known = {"model": entrant.model, "is_baseline": False, "open_weights": False}
         session.append("models", [known])
@@ -136,4 +136,4 @@ def _save(store: Store, entrant: Entrant, answers: Mapping[Item, Sequence[Answer
         session.execute("questions.untie", **key, mode=entrant.mode, item_ids=item_ids)
         session.append("questions", ties)
         distinct = {reply.request: reply for reply in replies}.values()
-        session.append("answers", [row for reply in distinct for row in ledger.ranked_rows(reply)])
+        session.append("answers", [row for reply in distinct for row in storage.ranked_rows(reply)])

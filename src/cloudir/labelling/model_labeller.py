@@ -8,8 +8,8 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from cloudir.labelling.keywords import has_keyword
-from cloudir.labelling.ledger import Account
 from cloudir.labelling.readers import Reader, filled_in
+from cloudir.labelling.storage import MainPost
 from cloudir.labelling.words import words_of
 from cloudir.records import FIELDS, TASKS, Label, Span, texts_of
 
@@ -45,7 +45,7 @@ class Quotes(BaseModel):
     workaround: list[str] = []
 
 
-def relabel(reader: Reader, accounts: Sequence[Account], defaults: Sequence[Label]) -> list[Label]:
+def relabel(reader: Reader, accounts: Sequence[MainPost], defaults: Sequence[Label]) -> list[Label]:
     """The model's labels, or the defaults. One that still waits for a reply keeps its version."""
     labels, asked = [], []
     for account, default in zip(accounts, defaults, strict=True):

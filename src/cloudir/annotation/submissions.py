@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from cloudir.annotation.cases import Case, Judgement, Opinion, Question
-from cloudir.annotation.desk import Assignment
+from cloudir.annotation.cases import Case, Judgement, Opinion, ReviewCase
+from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import ASPECTS, Work, differences, label_of, ratings
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
@@ -21,7 +21,7 @@ def file_assignments(store: Store, assignments: Iterable[Assignment]) -> None:
                     _file_opinion(session, each, case, work)
                 case _, "adjudicate", Case() as case, Work() as work:
                     _file_decision(session, each.annotator, case, work)
-                case _, "review", Question() as question, Judgement() as judgement:
+                case _, "review", ReviewCase() as question, Judgement() as judgement:
                     answer = question.model_dump(include={"version", "answer_hash"})
                     judge = {"kind": "person", "author": each.annotator}
                     session.append("verdicts", [answer | judge | judgement.model_dump()])

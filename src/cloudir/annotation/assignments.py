@@ -4,10 +4,10 @@ import secrets
 import threading
 from datetime import UTC, datetime
 
-from cloudir.annotation.cases import Case, Job, Judgement, OpenCase, Question, load_case
-from cloudir.annotation.desk import Assignment, Desk, StaleError
-from cloudir.annotation.filing import file_assignments
+from cloudir.annotation.cases import Case, Job, Judgement, OpenCase, ReviewCase, load_case
+from cloudir.annotation.in_progress import Assignment, InProgress, StaleError
 from cloudir.annotation.queue import load_queue
+from cloudir.annotation.submissions import file_assignments
 from cloudir.annotation.work import Work, checked
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.errors import BadInputError
@@ -17,11 +17,11 @@ from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
 
-class Workroom:
+class Assignments:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.annotation
         self._store = Store(settings.home)
-        self._desk = Desk(settings.home, self._settings)
+        self._desk = InProgress(settings.home, self._settings)
         self._at_desk = threading.Lock()
         self._dealing = threading.Lock()  # apart, so that a slow read delays no submission
         self._reload_queue()
@@ -123,13 +123,13 @@ class Workroom:
         snapshot = self._store.home / SNAPSHOT_NAME
         return snapshot.stat().st_mtime_ns if snapshot.exists() else None
 
-    def _free(self, job: Job, annotator: str) -> list[OpenCase | Question]:
+    def _free(self, job: Job, annotator: str) -> list[OpenCase | ReviewCase]:
         with self._at_desk:
             taken = self._desk.taken(job, annotator)
         return [each for each in self._queue.offers(job, annotator) if each.subject not in taken]
 
-    def _load(self, entry: OpenCase | Question, job: Job) -> Case | Question:
-        if isinstance(entry, Question):
+    def _load(self, entry: OpenCase | ReviewCase, job: Job) -> Case | ReviewCase:
+        if isinstance(entry, ReviewCase):
             return entry
         with reading(self._store.home) as session:
             return load_case(session, entry, job, self._settings.blank_share)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from cloudir.errors import Problem
-from cloudir.models import budget, ledger
-from cloudir.models.exchange import Job, ModelError, Reply, Request
+from cloudir.models import budget, storage
+from cloudir.models.request import ModelError, Reply, Request, Workload
 from cloudir.progress import Progress
 from cloudir.records import Deliver
 from cloudir.settings import Settings
@@ -15,7 +15,7 @@ def buy(
     settings: Settings,
     name: str,
     requests: Sequence[Request],
-    generate: Callable[[Job, Deliver[Reply]], None],
+    generate: Callable[[Workload, Deliver[Reply]], None],
 ) -> list[Problem]:
     """Why some requests stay pending, if any do. `generate` decides where the work runs."""
     model = settings.models[name]
@@ -25,14 +25,14 @@ def buy(
     left = {request.key for request in requests}
 
     def save(replies: Sequence[Reply]) -> None:
-        ledger.save(Store(settings.home), name, model, replies)
+        storage.save(Store(settings.home), name, model, replies)
         complete = [reply.request for reply in replies if reply.is_complete]
         left.difference_update(complete)
         progress.advance(len(complete))
 
     allowance = budget.allowance(settings) if model.prices else 0
     try:
-        generate(Job(name, model, requests, allowance, settings.evaluation.vllm), save)
+        generate(Workload(name, model, requests, allowance, settings.evaluation.vllm), save)
     except budget.BudgetSpentError:
         message = (
             f"This run's budget of ${settings.evaluation.budget:g} does not cover its next "

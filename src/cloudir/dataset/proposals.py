@@ -56,7 +56,7 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class Draft:
+class Proposal:
     label_id: str
     task: Task
     outcome: Literal["included", "held", "no_answer"]
@@ -71,33 +71,33 @@ class Draft:
         return content_hash(self.input, self.reference) if self.reference else None
 
 
-def draft(label: Labelled) -> list[Draft]:
-    """A draft for each task. Both get the same input."""
+def propose(label: Labelled) -> list[Proposal]:
+    """A proposal for each task. Both get the same input."""
     references = label.references
     told = _input(label) if references else ""
     kind = failure_type(references.get("root_cause", ""))
     guard = _accepted if label.tier == "consensus" else guarded
     return [
-        guard(Draft(label.label_id, task, "included", None, told, references[task], kind))
+        guard(Proposal(label.label_id, task, "included", None, told, references[task], kind))
         if task in references
-        else Draft(label.label_id, task, "no_answer", _NO_ANSWER[task])
+        else Proposal(label.label_id, task, "no_answer", _NO_ANSWER[task])
         for task in TASKS
     ]
 
 
-def guarded(draft: Draft) -> Draft:
-    """The draft, held for a person if its input says too much or too little."""
-    if overlaps(draft.input, draft.reference):
-        return replace(draft, outcome="held", reason="The input gives the answer away.")
-    if len(words_of(draft.input)) < _FEWEST_WORDS or not telling_words(draft.input):
-        return replace(draft, outcome="held", reason="The input says too little to answer from.")
-    return draft
+def guarded(proposal: Proposal) -> Proposal:
+    """The proposal, held for a person if its input says too much or too little."""
+    if overlaps(proposal.input, proposal.reference):
+        return replace(proposal, outcome="held", reason="The input gives the answer away.")
+    if len(words_of(proposal.input)) < _FEWEST_WORDS or not telling_words(proposal.input):
+        return replace(proposal, outcome="held", reason="The input says too little to answer from.")
+    return proposal
 
 
-def _accepted(draft: Draft) -> Draft:
+def _accepted(proposal: Proposal) -> Proposal:
     """Nobody is left to ask about a consensus, so only what cannot be an item is held."""
-    is_usable = draft.input and draft.reference.casefold() not in draft.input.casefold()
-    return draft if is_usable else guarded(draft)
+    is_usable = proposal.input and proposal.reference.casefold() not in proposal.input.casefold()
+    return proposal if is_usable else guarded(proposal)
 
 
 def _input(label: Labelled) -> str:

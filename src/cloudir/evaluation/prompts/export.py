@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cloudir.models.exchange import Message
-from cloudir.models.freezing import recipe_of
-from cloudir.models.prompts import conversation, templates
-from cloudir.models.selection import read_benchmark
+from cloudir.evaluation.prompt_config import prompt_config_of
+from cloudir.evaluation.prompts import conversation, templates
+from cloudir.evaluation.selection import read_benchmark
+from cloudir.models.request import Message
 from cloudir.records import Item, text_hash
 from cloudir.settings import Settings
 from cloudir.store.session import Session
@@ -14,7 +14,7 @@ from cloudir.store.session import Session
 
 def question_rows(settings: Settings, session: Session, release: str) -> list[dict[str, Any]]:
     """The public items' zero-shot prompts. With an `answer` added, a row can be imported."""
-    prompts = recipe_of(settings, session, release).prompts
+    prompts = prompt_config_of(settings, session, release).prompts
     return [
         {
             "item_id": item.item_id,

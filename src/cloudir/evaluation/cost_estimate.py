@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cloudir.models import budget, ledger, questions
-from cloudir.models.exchange import Usage
-from cloudir.models.selection import Selection
+from cloudir.evaluation import questions
+from cloudir.evaluation.selection import Selection
+from cloudir.models import budget, storage
+from cloudir.models.request import Usage
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 
@@ -30,7 +31,7 @@ def forecast(settings: Settings, names: Iterable[str], selection: Selection) -> 
         model = settings.models[name]
         planned = [] if model.is_retired else questions.plan(settings, name, selection).requests
         with Store(settings.home).transaction() as session:
-            requests = [r for r in ledger.unanswered(session, planned) if r.key not in counted]
+            requests = [r for r in storage.unanswered(session, planned) if r.key not in counted]
         counted.update(request.key for request in requests)
         sent = [] if model.backend == "baseline" else requests
         usages = [budget.greatest_usage(model, r, model.samples_per_request) for r in sent]

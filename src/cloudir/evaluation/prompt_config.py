@@ -4,18 +4,18 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from cloudir.models import baselines
-from cloudir.models.examples import Example, Examples
-from cloudir.models.exchange import Sampling
-from cloudir.models.prompts import templates
-from cloudir.models.selection import read_benchmark
+from cloudir.evaluation import baselines
+from cloudir.evaluation.examples import Example, Examples
+from cloudir.evaluation.prompts import templates
+from cloudir.evaluation.selection import read_benchmark
+from cloudir.models.request import Sampling
 from cloudir.records import LIVE, Task
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
 
-class Recipe(BaseModel):
+class PromptConfig(BaseModel):
     """A release stores this as JSON. For the current data, the last three are worked out anew."""
 
     model_config = ConfigDict(frozen=True)
@@ -32,10 +32,12 @@ class Recipe(BaseModel):
         return tuple(self.example_texts[key] for key in self.examples.get(item_id, ()))
 
 
-def recipe_of(settings: Settings, session: Session, release: str) -> Recipe:
+def prompt_config_of(settings: Settings, session: Session, release: str) -> PromptConfig:
     if release != LIVE:
-        return Recipe.model_validate_json(session.values("questions.asking", release=release)[0])
-    return Recipe(
+        return PromptConfig.model_validate_json(
+            session.values("questions.asking", release=release)[0]
+        )
+    return PromptConfig(
         prompts=templates(settings),
         sampling=Sampling(),
         constant=baselines.CONSTANT,
@@ -44,18 +46,18 @@ def recipe_of(settings: Settings, session: Session, release: str) -> Recipe:
 
 
 def freeze(settings: Settings, store: Store) -> dict[str, Any]:
-    """The recipe of the public items that are final, with the examples that they have today."""
+    """The config of the public items that are final, with the examples that they have today."""
     with store.transaction() as session:
-        benchmark, recipe = read_benchmark(session, LIVE), recipe_of(settings, session, LIVE)
+        benchmark, config = read_benchmark(session, LIVE), prompt_config_of(settings, session, LIVE)
     items = [i for i in benchmark.items if not i.private and i.item_id not in benchmark.provisional]
     examples = Examples(store, settings.evaluation, benchmark).of(items)
     frozen = {
-        "leave_one_out": tuple(sorted({*recipe.leave_one_out} & {i.source for i in items})),
+        "leave_one_out": tuple(sorted({*config.leave_one_out} & {i.source for i in items})),
         "copies": {item.item_id: baselines.copies(item.input) for item in items},
         "examples": {key: tuple(map(_key, chosen)) for key, chosen in examples.items()},
         "example_texts": {_key(each): each for chosen in examples.values() for each in chosen},
     }
-    return recipe.model_copy(update=frozen).model_dump(mode="json")
+    return config.model_copy(update=frozen).model_dump(mode="json")
 
 
 def _key(example: Example) -> str:

@@ -90,7 +90,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Job:
+class Workload:
     """All that a backend needs, on whichever machine it runs."""
 
     name: str

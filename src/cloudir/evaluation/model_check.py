@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cloudir.errors import CloudirError
-from cloudir.models import ledger, questions
+from cloudir.evaluation import questions
+from cloudir.evaluation.prompt_config import prompt_config_of
+from cloudir.evaluation.selection import Selection
+from cloudir.models import storage
 from cloudir.models.backends import generate
-from cloudir.models.exchange import Job, ModelError, Reply, Request
-from cloudir.models.freezing import recipe_of
-from cloudir.models.purchase import buy
-from cloudir.models.selection import Selection
+from cloudir.models.request import ModelError, Reply, Request, Workload
+from cloudir.models.sending import buy
 from cloudir.records import LIVE, Deliver, Item
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -42,7 +43,7 @@ def try_model(settings: Settings, name: str) -> Trial:
     request = _request(settings, name)
     replies: list[Reply] = []
 
-    def watch(job: Job, save: Deliver[Reply]) -> None:
+    def watch(job: Workload, save: Deliver[Reply]) -> None:
         def deliver(batch: Sequence[Reply]) -> None:
             replies.extend(batch)
             save(batch)
@@ -61,7 +62,7 @@ def try_model(settings: Settings, name: str) -> Trial:
 def _request(settings: Settings, name: str) -> Request:
     planned = questions.plan(settings, name, Selection(mode="zero-shot")).requests
     with Store(settings.home).transaction() as session:
-        open_requests = ledger.unanswered(session, [r for r in planned if not r.is_private])
-        recipe = recipe_of(settings, session, LIVE)
-    invented = questions.request_for(settings.models[name], recipe, _INVENTED, "check")
+        open_requests = storage.unanswered(session, [r for r in planned if not r.is_private])
+        config = prompt_config_of(settings, session, LIVE)
+    invented = questions.request_for(settings.models[name], config, _INVENTED, "check")
     return next(iter(open_requests), invented)

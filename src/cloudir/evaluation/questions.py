@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cloudir.models import baselines, ledger
-from cloudir.models.examples import Example, Examples
-from cloudir.models.exchange import Message, Request, configuration
-from cloudir.models.freezing import Recipe, recipe_of
-from cloudir.models.prompts import conversation
-from cloudir.models.selection import Selection, read_benchmark
+from cloudir.evaluation import baselines
+from cloudir.evaluation.examples import Example, Examples
+from cloudir.evaluation.prompt_config import PromptConfig, prompt_config_of
+from cloudir.evaluation.prompts import conversation
+from cloudir.evaluation.selection import Selection, read_benchmark
+from cloudir.models import storage
+from cloudir.models.request import Message, Request, configuration
 from cloudir.records import LIVE, Item, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
@@ -33,8 +34,11 @@ class Plan:
 def plan(settings: Settings, name: str, selection: Selection) -> Plan:
     store, model, release = Store(settings.home), settings.models[name], selection.release
     with store.transaction() as session:
-        benchmark, recipe = read_benchmark(session, release), recipe_of(settings, session, release)
-    chosen = selection.questions(benchmark, model, recipe.leave_one_out)
+        benchmark, config = (
+            read_benchmark(session, release),
+            prompt_config_of(settings, session, release),
+        )
+    chosen = selection.questions(benchmark, model, config.leave_one_out)
     withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
     chosen = [(item, mode) for item, mode in chosen if item.source not in withheld]
 
@@ -46,14 +50,14 @@ def plan(settings: Settings, name: str, selection: Selection) -> Plan:
         examples = Examples(store, rules, benchmark).of(taught)
         method = [rules.encoder, rules.only_older_examples, sorted(rules.leave_one_out)]
     else:
-        examples, method = {item.item_id: recipe.examples_of(item.item_id) for item in taught}, []
+        examples, method = {item.item_id: config.examples_of(item.item_id) for item in taught}, []
 
     questions = []
     for item, mode in chosen:
         shown = examples[item.item_id] if mode == "icl" or retrieves else ()
         if shown or mode != "icl":  # with no example it would be zero-shot under another name
-            questions.append((item, request_for(model, recipe, item, mode, shown)))
-    prompts = None if is_baseline else content_hash(recipe.prompts, vars(recipe.sampling))
+            questions.append((item, request_for(model, config, item, mode, shown)))
+    prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
     setup = content_hash(configuration(model), prompts, method)
     return Plan(release, setup, prompts, questions, sorted(withheld))
 
@@ -76,25 +80,29 @@ def pending(store: Store, name: str, model: ModelSettings, plan: Plan) -> list[R
             "questions.forget_overflows", model=name, context_length=model.context_length
         )
         session.replace("models", [known | {"model": name, "is_baseline": not plan.prompts}])
-        return ledger.unanswered(session, plan.requests)
+        return storage.unanswered(session, plan.requests)
 
 
 def request_for(
-    model: ModelSettings, recipe: Recipe, item: Item, mode: str, examples: Sequence[Example] = ()
+    model: ModelSettings,
+    config: PromptConfig,
+    item: Item,
+    mode: str,
+    examples: Sequence[Example] = (),
 ) -> Request:
     if model.backend == "baseline":
-        answers = _baseline_answers(model.model, recipe, item, examples)
+        answers = _baseline_answers(model.model, config, item, examples)
         messages = [Message("assistant", answer) for answer in answers]
     else:
-        messages = conversation(recipe.prompts, item, examples)
-    return Request.to(model, mode, messages, recipe.sampling, item.private)
+        messages = conversation(config.prompts, item, examples)
+    return Request.to(model, mode, messages, config.sampling, item.private)
 
 
 def _baseline_answers(
-    name: str, recipe: Recipe, item: Item, examples: Sequence[Example]
+    name: str, config: PromptConfig, item: Item, examples: Sequence[Example]
 ) -> Sequence[str]:
     if name == "constant":
-        return recipe.constant[item.task]
+        return config.constant[item.task]
     if name == "copy-input":
-        return recipe.copies.get(item.item_id) or baselines.copies(item.input)
+        return config.copies.get(item.item_id) or baselines.copies(item.input)
     return [example.reference for example in examples] or [""]

@@ -10,7 +10,7 @@ import duckdb
 import httpx
 
 from cloudir.errors import CloudirError, describe
-from cloudir.models.needs import gpu_count, needs
+from cloudir.models.requirements import gpu_count, needs
 from cloudir.settings import Settings
 from cloudir.settings.evaluation import VLLM_INSTALLATION
 from cloudir.settings.models import ModelSettings

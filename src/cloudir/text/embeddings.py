@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cloudir import pretrained
 from cloudir.records import text_hash
 from cloudir.settings.evaluation import ENCODER
 from cloudir.store.live import Store
+from cloudir.text import pretrained
 
 _log = logging.getLogger(__name__)
 _BATCH = 32

@@ -55,7 +55,7 @@ def load_items(
         ):
             check_names(what, [] if name is None else [name], set(known))
         return session.frame(
-            "notebook.items", task=task, source=source, split=split, release=release or LIVE
+            "api.items", task=task, source=source, split=split, release=release or LIVE
         )
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from cloudir.errors import BadInputError, Problem
-from cloudir.models import ledger
+from cloudir.models import storage
 from cloudir.models.backends import generate
-from cloudir.models.exchange import Message, Request, Sampling
-from cloudir.models.purchase import buy
+from cloudir.models.request import Message, Request, Sampling
+from cloudir.models.sending import buy
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 
@@ -39,7 +39,7 @@ def consult(
     form = json.dumps(schema.model_json_schema())
     requests = [Request.to(model, purpose, _with_form(c, form), sampling) for c in conversations]
     with store.transaction() as session:
-        missing = ledger.unanswered(session, requests)
+        missing = storage.unanswered(session, requests)
     if missing:
         from openai import pydantic_function_tool
 

@@ -12,7 +12,7 @@ from cloudir.store.live import Store
 
 
 @dataclass(frozen=True)
-class Account:
+class MainPost:
     """The fullest post of an event, and the version of label that the settings ask for."""
 
     source: str
@@ -22,10 +22,10 @@ class Account:
     version: str
 
 
-def pending(store: Store, screen: Screen, reader: Reader | None) -> list[Account]:
+def pending(store: Store, screen: Screen, reader: Reader | None) -> list[MainPost]:
     with store.transaction() as session:
         return session.records(
-            Account,
+            MainPost,
             "labelling.unlabelled",
             version=_version(screen),
             reader=reader and reader.version,
@@ -33,18 +33,18 @@ def pending(store: Store, screen: Screen, reader: Reader | None) -> list[Account
         )
 
 
-def label_by_rules(account: Account, screen: Screen) -> Label:
-    spans, confidence = rules.find_fields(account.report)
+def label_by_rules(main_post: MainPost, screen: Screen) -> Label:
+    spans, confidence = rules.find_fields(main_post.report)
     if screen == "keywords":
-        spans = keywords.screened(account.report, spans)
+        spans = keywords.screened(main_post.report, spans)
     return Label(
-        source=account.source,
-        incident_id=account.incident_id,
-        revision=account.revision,
+        source=main_post.source,
+        incident_id=main_post.incident_id,
+        revision=main_post.revision,
         tier="auto",
         author=rules.AUTHOR,
         version=_version(screen),
-        texts=texts_of(account.report, spans),
+        texts=texts_of(main_post.report, spans),
         spans=spans,
         confidence=confidence,
     )

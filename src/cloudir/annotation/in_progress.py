@@ -13,7 +13,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from cloudir.annotation.cases import Case, Job, Judgement, Question
+from cloudir.annotation.cases import Case, Job, Judgement, ReviewCase
 from cloudir.annotation.work import Record, Work
 from cloudir.errors import CloudirError
 from cloudir.settings.annotation import AnnotationSettings
@@ -31,14 +31,14 @@ class Assignment(Record):
     assignment_id: str
     annotator: str
     job: Job
-    case: Case | Question
+    case: Case | ReviewCase
     touched_at: datetime
     state: Literal["open", "submitted", "skipped"] = "open"
     work: Work | Judgement | None = None
 
 
-class Desk:
-    """Not safe across threads; `Workroom` holds a lock around it."""
+class InProgress:
+    """Not safe across threads; `Assignments` holds a lock around it."""
 
     def __init__(self, home: Path, settings: AnnotationSettings) -> None:
         self._lease = timedelta(minutes=settings.lease_minutes)

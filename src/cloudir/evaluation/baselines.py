@@ -1,7 +1,7 @@
 """Answers that need no language model: the floor that a score must be read against."""
 
-from cloudir.labelling.sentences import sentences_of
 from cloudir.records import Task
+from cloudir.text.sentences import sentences_of
 
 _ANSWERS = 5
 

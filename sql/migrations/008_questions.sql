@@ -1,0 +1,1 @@
+ALTER TABLE internal.drafts RENAME TO proposals;

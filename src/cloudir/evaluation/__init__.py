@@ -1,0 +1,1 @@
+"""What models are asked: questions, prompts, examples and baselines."""
