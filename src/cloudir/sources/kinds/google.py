@@ -17,6 +17,8 @@ from cloudir.sources.time_windows import ZONES
 
 _SEVERITIES = ("outage", "disruption", "information")
 _FINAL_REPORT = re.compile(r"^(## )?(full |final )?incident report( \(.*\))?$", re.I | re.MULTILINE)
+_DESCRIPTION = "incident-description"
+_LONGEST_TITLE = 250
 _PRODUCT = re.compile(r"products/[\w-]+/history")
 _INCIDENT = re.compile(r"incidents/[\w-]+")
 
@@ -77,12 +79,13 @@ def _history_links(site: str, page: Element) -> list[Link]:
 def parse(document: Document) -> list[Incident]:
     page = parse_html(document.body)
     header = one_line(first(page, "incident-header").text_content())
-    title = _title(first(page, "incident-description").text_content()) or header
     # An update may hold tables of its own.
     rows = first(page, "status-updates").xpath("tr[td] | tbody/tr[td]")
     start, end = first(page, "start-time"), page.find_class("end-time")
     zone = _zone(start.getparent().text_content())
     posts = [_post(row, zone) for row in reversed(rows)]
+    descriptions = [markdown_text(tag.text_content()) for tag in page.find_class(_DESCRIPTION)]
+    title = _title(descriptions, posts) or header
     report, updates = compose(title, posts)
     started, ended = _time(start, zone), _time(end[0], zone) if end else None
     if ended and ended <= started:
@@ -106,10 +109,16 @@ def parse(document: Document) -> list[Incident]:
     return [incident]
 
 
-def _title(description: str) -> str:
-    """Workspace describes an incident with a whole update, which opens with its title."""
-    lines = markdown_text(description).splitlines()
-    return next((line for line in lines if not line.startswith("## ")), "")
+def _title(descriptions: list[str], updates: list[UpdateText]) -> str:
+    """Workspace's pages have no description, but their first update opens with a summary line."""
+    if descriptions:
+        return _first_line(descriptions[0])
+    summary = _first_line(updates[0].text) if updates else ""
+    return summary if len(summary) <= _LONGEST_TITLE else ""
+
+
+def _first_line(text: str) -> str:
+    return next((line for line in text.splitlines() if not line.startswith("## ")), "")
 
 
 def _zone(sentence: str) -> tzinfo:
