@@ -22,8 +22,8 @@ from urllib.request import urlopen
 from cloudir.settings import load_settings
 from cloudir.settings.sources import BUILT_IN_SOURCES
 from cloudir.sources.crawler import Crawler
-from cloudir.sources.hosts import CONNECTIONS_PER_HOST
-from cloudir.sources.storage import Site
+from cloudir.sources.http_client import CONNECTIONS_PER_HOST
+from cloudir.sources.storage import StatusSite
 
 
 def requests(mirror: str) -> Counter[str]:
@@ -34,7 +34,7 @@ def requests(mirror: str) -> Counter[str]:
 async def fetch_everything() -> None:
     settings = load_settings()
     sources = settings.chosen_sources()
-    sites = [Site(name, url) for name, source in sources.items() for url in source.urls]
+    sites = [StatusSite(name, url) for name, source in sources.items() for url in source.urls]
     async with Crawler(settings, list(sources)) as crawler:
         problems = await asyncio.gather(*(crawler.crawl(site, None) for site in sites))
     if any(problems):

@@ -1,4 +1,4 @@
-"""Fetch and parse."""
+"""The tasks that crawl one site, and that parse a source's stored pages again."""
 
 from datetime import date
 
@@ -8,8 +8,7 @@ from prefect.cache_policies import NO_CACHE
 from cloudir.errors import PartlyFailedError, Problem
 from cloudir.settings import Settings
 from cloudir.sources.crawler import Crawler
-from cloudir.sources.reparse import reparse
-from cloudir.sources.storage import Site
+from cloudir.sources.storage import StatusSite, reparse
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
 
@@ -17,7 +16,7 @@ from cloudir.tasks.step import step
 # Not a `step`, whose retry for a lost worker cannot run on an event loop and has no use here.
 @task(task_run_name="crawl {source}: {site}", cache_policy=NO_CACHE, persist_result=False)
 async def crawl_site(crawler: Crawler, source: str, site: str, since: date | None) -> list[Problem]:
-    problem = await crawler.crawl(Site(source, site), since)
+    problem = await crawler.crawl(StatusSite(source, site), since)
     if problem and problem.failed:
         raise PartlyFailedError([problem])
     return [problem] if problem else []

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cloudir.errors import BadInputError
 from cloudir.importing.dates import read_date
-from cloudir.importing.names import Names
+from cloudir.importing.part_names import PartNames
 from cloudir.importing.reports import read_reports, save_reports
 
 TITLE = "Checkout failed"
@@ -48,7 +48,7 @@ SAVED = {
 def read(tmp_path):
     def write_and_read(name, text, *mappings, day_first=None):
         (tmp_path / name).write_text(text)
-        return read_reports([tmp_path / name], Names(mappings), day_first)
+        return read_reports([tmp_path / name], PartNames(mappings), day_first)
 
     return write_and_read
 

@@ -1,4 +1,4 @@
-from cloudir.sample.reports import load_reports
+from cloudir.sample.sites import load_reports
 
 
 def test_every_sample_report_with_a_cause_gives_both_items_and_no_other_gives_one(crawled, sql):

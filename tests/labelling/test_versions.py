@@ -16,7 +16,7 @@ from cloudir.dataset.proposals import Labelled, propose
 from cloudir.labelling import rules
 from cloudir.labelling.keywords import screened
 from cloudir.records import TASKS, content_hash, texts_of
-from cloudir.sample.reports import load_reports
+from cloudir.sample.sites import load_reports
 
 RECORD = Path(__file__).with_name("recorded_outputs.json")
 VERSIONS = {"rules.VERSION": rules.VERSION, "items.BUILDER": items.BUILDER}

@@ -12,13 +12,13 @@ import pytest
 from cloudir.records import text_hash
 from cloudir.sample import SampleSites
 from cloudir.settings import load_settings
-from cloudir.sources import web
+from cloudir.sources import http_client
 from cloudir.sources.crawler import Crawler
-from cloudir.sources.storage import Site
+from cloudir.sources.storage import StatusSite
 
 
 @dataclass
-class Answer:
+class Response:
     status: int = 200
     body: str = ""
     headers: dict = field(default_factory=dict)
@@ -42,8 +42,8 @@ class FaultySites(SampleSites):
         self.open, self.most_at_once, self.lock = Counter(), Counter(), threading.Lock()
 
     def lay(self, part, *arguments, times=10**6, **options):
-        """Answer so, that many times, at every address that holds `part`."""
-        self.faults.insert(0, (part, (Answer(*arguments, **options) for _ in range(times))))
+        """Response so, that many times, at every address that holds `part`."""
+        self.faults.insert(0, (part, (Response(*arguments, **options) for _ in range(times))))
 
     def asked(self, part):
         return [request for request in self.log if part in request.path]
@@ -54,7 +54,7 @@ class FaultySites(SampleSites):
                 if part in path and (answer := next(answers, None)):
                     return answer
         page = self.page(path)
-        return Answer(404) if page is None else Answer(200, page, {"ETag": text_hash(page)})
+        return Response(404) if page is None else Response(200, page, {"ETag": text_hash(page)})
 
     def handle_error(self, request, client_address):
         """A client that gives up is part of the tests."""
@@ -64,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         sites, answer = self.server, self.server.answer(self.path)
         if self.headers.get("If-None-Match", "none") == answer.headers.get("ETag"):
-            answer = Answer(304)
+            answer = Response(304)
         sites.log.append(Request(self.path, dict(self.headers), time.monotonic(), answer.status))
         hosts = [self.path.split("/")[1], "all"]
         with sites.lock:
@@ -89,7 +89,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def faulty(monkeypatch):
-    monkeypatch.setattr(web, "FIRST_RETRY_SECONDS", 0.001)
+    monkeypatch.setattr(http_client, "FIRST_RETRY_SECONDS", 0.001)
     with FaultySites() as server:
         monkeypatch.setenv("CLOUDIR_MIRROR", server.address)
         yield server
@@ -101,7 +101,7 @@ def fetch(home, faulty):
 
     async def crawl(sources, since):
         settings = load_settings()
-        sites = [Site(name, url) for name in sources for url in settings.sources[name].urls]
+        sites = [StatusSite(name, url) for name in sources for url in settings.sources[name].urls]
         async with Crawler(settings, list(sources)) as crawler:
             return await asyncio.gather(*(crawler.crawl(site, since) for site in sites))
 

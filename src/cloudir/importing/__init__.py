@@ -1,1 +1,1 @@
-"""Reports in, from a team's own files."""
+"""Import a team's own postmortems from tables and documents."""

@@ -23,7 +23,7 @@ class AmbiguousDateError(ValueError):
 
 
 def is_day_first(dates: Iterable[str]) -> bool | None:
-    """What a file's plain dates, such as 25/03/2026, say of its others."""
+    """The order that a file's unambiguous dates, such as 25/03/2026, agree on, if any."""
     orders = {_order(text) for text in dates} - {None}
     return orders.pop() if len(orders) == 1 else None
 

@@ -1,17 +1,16 @@
-"""Cut a postmortem in Markdown, HTML or plain text into its named sections."""
+"""Split a postmortem in Markdown, HTML or plain text into its named sections."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from cloudir.importing.names import Names
-from cloudir.sources.markup import parse_html
-from cloudir.sources.text import element_text, markdown_html, one_line
+from cloudir.importing.part_names import PartNames
+from cloudir.sources.html_text import element_text, markdown_html, one_line, parse_html
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n(.*?)\n\1\n", re.DOTALL)
 _NAMED_LINE = re.compile(r"(?:- )?([^:]{1,40}): *(.*)")
 _BARE_HEADING = re.compile(r"(?:\d\.? )?[A-Z][\w'/&-]*(?: [\w'/&-]+){0,3}[:?]?")
-_WRAPPED_AT_LEAST = 45
+_SHORTEST_WRAPPED_LINE = 45
 _UNMARKED = 7  # the level of a heading that is only bold, or only a line
 
 
@@ -25,8 +24,8 @@ class Section:
     lines: list[str] = field(default_factory=list)
 
 
-def markdown_sections(text: str, names: Names) -> list[Section]:
-    """Plain text is read as Markdown too, which it nearly is."""
+def markdown_sections(text: str, names: PartNames) -> list[Section]:
+    """Plain text is read as Markdown too."""
     above = []
     if front := _FRONT_MATTER.match(text):
         for key, value in re.findall(r"(?m)^([\w -]+?) *[:=] *(.+)", front[2]):
@@ -36,31 +35,32 @@ def markdown_sections(text: str, names: Names) -> list[Section]:
     return above + _sections(markdown_html(text), names)
 
 
-def html_sections(html: str, names: Names) -> list[Section]:
-    return _sections(one_line(html), names)  # line breaks in the markup only wrap it
+def html_sections(html: str, names: PartNames) -> list[Section]:
+    return _sections(one_line(html), names)  # line breaks in HTML are not the text's
 
 
-def _sections(html: str, names: Names) -> list[Section]:
+def _sections(html: str, names: PartNames) -> list[Section]:
     page = parse_html(html)
-    for furniture in page.xpath("//nav | //footer"):
-        furniture.drop_tree()
-    for name, value in (row for row in page.iter("tr") if len(row) == 2):
-        if names.of(one_line(name.text_content())) in names.known and value.tag == "td":
-            value.text = f": {value.text or ''}"  # a table of facts reads as "Date : 4 March"
+    for navigation in page.find_all(["nav", "footer"]):
+        navigation.extract()
+    rows = (row.find_all(recursive=False) for row in page.find_all("tr"))
+    for name, value in (cells for cells in rows if len(cells) == 2):
+        if names.of(one_line(name.get_text())) in names.known and value.name == "td":
+            value.insert(0, ": ")  # a table of facts reads as "Date : 4 March"
     levels = {
-        one_line(tag.text_content()).strip("#*: "): int(tag.tag[1])
-        for tag in page.iter("h1", "h2", "h3", "h4", "h5", "h6")
+        one_line(tag.get_text()).strip("#*: "): int(tag.name[1])
+        for tag in page.find_all(["h1", "h2", "h3", "h4", "h5", "h6"])
     }
     sections = [Section("", "")]
-    if (title := page.findtext(".//title")) and 1 not in levels.values():
+    if page.title and (title := page.title.get_text()) and 1 not in levels.values():
         sections.insert(0, Section("title", "Title", lines=[one_line(title)]))
-    for line in _marked(element_text(page).splitlines(), names, levels):
-        _add(sections, line, names, levels)
+    for line in _with_headings(element_text(page).splitlines(), names, levels):
+        _add_line(sections, line, names, levels)
     return [section for section in sections if section.heading or section.lines]
 
 
-def _marked(lines: list[str], names: Names, levels: Mapping[str, int]) -> Iterator[str]:
-    """Make headings of "Root cause: ..." and, where the markup has few, of short bare lines."""
+def _with_headings(lines: list[str], names: PartNames, levels: Mapping[str, int]) -> Iterator[str]:
+    """Turn "Root cause: ..." into a heading, and short lines too if the document has few."""
     for above, line in zip(["", *lines], lines, strict=False):
         named = _NAMED_LINE.fullmatch(line)
         # A short line right under a name is that name's value.
@@ -75,7 +75,10 @@ def _marked(lines: list[str], names: Names, levels: Mapping[str, int]) -> Iterat
             yield line
 
 
-def _add(sections: list[Section], line: str, names: Names, levels: Mapping[str, int]) -> None:
+def _add_line(
+    sections: list[Section], line: str, names: PartNames, levels: Mapping[str, int]
+) -> None:
+    """Start a section, or add the line to the last one, joining lines that were only wrapped."""
     current = sections[-1]
     if line.startswith("## "):
         heading = line[3:]
@@ -86,7 +89,7 @@ def _add(sections: list[Section], line: str, names: Names, levels: Mapping[str, 
             return
         line = f"{heading}:"
     last = current.lines[-1] if current.lines else ""
-    if len(last) >= _WRAPPED_AT_LEAST and last[-1] not in ".!?:" and not line.startswith("- "):
+    if len(last) >= _SHORTEST_WRAPPED_LINE and last[-1] not in ".!?:" and not line.startswith("- "):
         current.lines[-1] += f" {line}"
     else:
         current.lines.append(line)

@@ -11,16 +11,16 @@ from pathlib import Path
 from cloudir.errors import BadInputError
 from cloudir.importing.documents import Section, html_sections, markdown_sections
 from cloudir.importing.files import read_text
-from cloudir.importing.names import Names
+from cloudir.importing.part_names import PartNames
 from cloudir.importing.tables import TABLE_SUFFIXES, Row, column_name, read_table
 from cloudir.records import FIELDS
-from cloudir.sources.text import one_line
+from cloudir.sources.html_text import one_line
 
 _log = logging.getLogger(__name__)
 _HTML = (".html", ".htm")
 _DOCUMENTS = (".md", ".markdown", ".txt", *_HTML)
 _LONGEST_DOCUMENT, _LONGEST_TITLE = 1_000_000, 200
-_NAMES_OF_NOTHING = ("readme", "index", "postmortem", "report")
+_GENERIC_FILE_NAMES = ("readme", "index", "postmortem", "report")
 _PLACEHOLDER = re.compile(r"(?i)\W*(n/?a|tb[cd]|todo|none|null|nan|unknown|pending)?\W*")
 
 
@@ -33,7 +33,7 @@ class Postmortem:
     sections: list[tuple[str, str]]
 
 
-def find_postmortems(path: Path, names: Names) -> list[Postmortem]:
+def find_postmortems(path: Path, names: PartNames) -> list[Postmortem]:
     if not path.is_dir():
         return list(_in_file(path, names))
     found: list[Postmortem] = []
@@ -49,31 +49,33 @@ def find_postmortems(path: Path, names: Names) -> list[Postmortem]:
     return found
 
 
-def _in_file(path: Path, names: Names) -> Iterator[Postmortem]:
+def _in_file(path: Path, names: PartNames) -> Iterator[Postmortem]:
     if path.suffix.lower() in (".pdf", ".doc", ".docx", ".rtf", ".zip", ".gz"):
-        raise BadInputError(f"{path} is of a kind that is not read. Save it as text, HTML or CSV.")
+        raise BadInputError(
+            f"{path} is in a format that cannot be imported. Save it as text, HTML or CSV."
+        )
     if path.suffix.lower() not in _DOCUMENTS or _is_table(path, names):
         yield from _in_table(path, names)
         return
     text = read_text(path)
     if len(text) > _LONGEST_DOCUMENT * (10 if path.suffix.lower() in _HTML else 1):
         raise BadInputError(f"{path} is too long for one postmortem. Give each a file of its own.")
-    cut = html_sections if path.suffix.lower() in _HTML else markdown_sections
-    stem = path.resolve().parent.name if path.stem.lower() in _NAMES_OF_NOTHING else path.stem
+    split = html_sections if path.suffix.lower() in _HTML else markdown_sections
+    stem = path.resolve().parent.name if path.stem.lower() in _GENERIC_FILE_NAMES else path.stem
     defaults = {"id": one_line(stem), "title": one_line(stem)}
     if day := re.search(r"(?<!\d)20\d\d-[01]\d-[0-3]\d(?!\d)", stem):
         defaults["date"] = day[0]
-    yield _assemble(str(path), _titled(cut(text, names), names), names, defaults)
+    yield _assemble(str(path), _with_title(split(text, names), names), names, defaults)
 
 
-def _is_table(path: Path, names: Names) -> bool:
+def _is_table(path: Path, names: PartNames) -> bool:
     """A spreadsheet saves its tab-separated files as .txt."""
     lines = read_text(path).splitlines()[:30] if path.suffix.lower() == ".txt" else []
     cells = (map(column_name, re.split(r"[\t;,]", line)) for line in lines if ":" not in line)
     return any(len(names.known.intersection(row)) >= 3 for row in cells)
 
 
-def _in_table(path: Path, names: Names) -> Iterator[Postmortem]:
+def _in_table(path: Path, names: PartNames) -> Iterator[Postmortem]:
     rows = read_table(path, names.known)
     columns = {column: names.of(column) for row in rows for column in row}
     if not {*FIELDS, "report"}.intersection(names.parts(columns.values()).values()):
@@ -82,7 +84,7 @@ def _in_table(path: Path, names: Names) -> Iterator[Postmortem]:
             f'{", ".join(columns)[:300]}. Name one, as in --map "root_cause=Why".'
         )
     if unknown := [column for column, name in columns.items() if name not in names.known]:
-        _log.info("%s: no use for the columns %s; see --map.", path, ", ".join(unknown))
+        _log.info("%s: ignored the columns %s; see --map.", path, ", ".join(unknown))
     for row in rows:
         postmortem = _assemble(row.place, list(_row_sections(row, names)), names, {})
         if postmortem.sections or len(postmortem.parts) > 1:
@@ -91,7 +93,7 @@ def _in_table(path: Path, names: Names) -> Iterator[Postmortem]:
             _log.warning("Left out %s: it holds no report.", row.place)
 
 
-def _row_sections(row: Row, names: Names) -> Iterator[Section]:
+def _row_sections(row: Row, names: PartNames) -> Iterator[Section]:
     parts = names.parts(map(names.of, row))
     for column, cell in row.items():
         name = names.of(column)
@@ -105,7 +107,7 @@ def _row_sections(row: Row, names: Names) -> Iterator[Section]:
             yield Section(name, column.replace("_", " ").capitalize(), lines=lines)
 
 
-def _titled(sections: list[Section], names: Names) -> list[Section]:
+def _with_title(sections: list[Section], names: PartNames) -> list[Section]:
     """With no section named so, the title is the first heading or line."""
     named = [section for section in sections if section.name in names.known]
     top = next((each for each in sections if each not in named or each.level == 1), None)
@@ -120,12 +122,12 @@ def _titled(sections: list[Section], names: Names) -> list[Section]:
 
 
 def _assemble(
-    place: str, sections: list[Section], names: Names, defaults: dict[str, str]
+    place: str, sections: list[Section], names: PartNames, defaults: dict[str, str]
 ) -> Postmortem:
     filled = [each for each in sections if not _PLACEHOLDER.fullmatch(" ".join(each.lines))]
     parts_by_name = dict(names.parts(section.name for section in filled))
     parts: dict[str, str] = {}
-    told = []
+    body = []
     for section in filled:
         part, heading, lines = parts_by_name.pop(section.name, None), section.heading, section.lines
         if part in FIELDS:
@@ -134,7 +136,7 @@ def _assemble(
             # A fact is one line; prose that follows it belongs to no heading.
             parts[part], heading, lines = lines[0], "", lines[1:]
         if lines:
-            told.append((heading, "\n".join(lines)))
+            body.append((heading, "\n".join(lines)))
     order = {field.replace("_", " ").capitalize(): rank for rank, field in enumerate(FIELDS)}
-    told.sort(key=lambda section: order.get(section[0], len(order)) if section[0] else -1)
-    return Postmortem(place, defaults | parts, told)
+    body.sort(key=lambda section: order.get(section[0], len(order)) if section[0] else -1)
+    return Postmortem(place, defaults | parts, body)

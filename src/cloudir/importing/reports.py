@@ -8,28 +8,30 @@ from pydantic import TypeAdapter, ValidationError
 
 from cloudir.errors import BadInputError
 from cloudir.importing.dates import is_day_first, read_date
-from cloudir.importing.names import Names
+from cloudir.importing.part_names import PartNames
 from cloudir.importing.postmortems import Postmortem, find_postmortems
 from cloudir.records import FIELDS, TASKS, Field, Incident, Label, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.settings.sources import IMPORTED
-from cloudir.sources.report import UpdateText, compose, compose_undated, to_minute
+from cloudir.sources.report import compose, to_minute
 from cloudir.store.labels import append_labels
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
 
 
 @dataclass(frozen=True)
-class Report:
+class ImportedReport:
     place: str
     incident: Incident
     texts: dict[Field, str]
 
 
-def read_reports(paths: Sequence[Path], names: Names, day_first: bool | None) -> list[Report]:
-    """All of them or, if anything is amiss, an error."""
-    reports: dict[str, Report] = {}
+def read_reports(
+    paths: Sequence[Path], names: PartNames, day_first: bool | None
+) -> list[ImportedReport]:
+    """Every report in the files. Any bad file or row raises, so nothing is imported in part."""
+    reports: dict[str, ImportedReport] = {}
     for path in paths:
         found = find_postmortems(path, names)
         dates = (each.parts.get(part, "") for each in found for part in ("date", "end"))
@@ -59,16 +61,16 @@ def check_source(settings: Settings, source: str) -> None:
             f"--source {source!r}: use only letters, digits, dots, dashes and underscores."
         ) from None
     if source.lower() == "all" or (source in settings.sources and settings.sources[source].urls):
-        raise _taken(source)
+        raise _public_source_error(source)
 
 
-def save_reports(settings: Settings, source: str, reports: Sequence[Report]) -> int:
+def save_reports(settings: Settings, source: str, reports: Sequence[ImportedReport]) -> int:
     """Returns how many were new or changed."""
     entry = settings.sources.get(source)
     row = {"source": source, "kind": IMPORTED, "vendor": (entry and entry.vendor) or source}
     with Store(settings.home).transaction() as session:
         if session.values("importing.is_public", source=source):
-            raise _taken(source)
+            raise _public_source_error(source)
         session.replace("sources", [row | {"private": True}])
         changed = append_revisions(session, source, [report.incident for report in reports])
         ids = [report.incident.incident_id for report in reports]
@@ -83,13 +85,13 @@ def save_reports(settings: Settings, source: str, reports: Sequence[Report]) -> 
     return changed
 
 
-def _taken(source: str) -> BadInputError:
+def _public_source_error(source: str) -> BadInputError:
     return BadInputError(
         f"{source} is public, and imported reports are private. Give --source a name of its own."
     )
 
 
-def _report(postmortem: Postmortem, day_first: bool | None) -> Report:
+def _report(postmortem: Postmortem, day_first: bool | None) -> ImportedReport:
     parts = postmortem.parts
     started, ended = (
         to_minute(read_date(parts[part], postmortem.place, day_first)) if part in parts else None
@@ -102,11 +104,7 @@ def _report(postmortem: Postmortem, day_first: bool | None) -> Report:
     identity = (parts["title"], started) if "title" in parts and started else (parts, body)
     incident_id = parts.get("id") or content_hash(identity)[:12]
     title, url = parts.get("title", f"Incident {incident_id}"), parts.get("url", "")
-    report, updates = (
-        compose(title, [UpdateText(started, "postmortem", body)])
-        if started
-        else compose_undated(title, "postmortem", body)
-    )
+    report, updates = compose(title, [(started, "postmortem", body)])
     incident = Incident(
         incident_id=incident_id,
         title=title,
@@ -119,4 +117,4 @@ def _report(postmortem: Postmortem, day_first: bool | None) -> Report:
         updates=updates,
         has_final_report=True,
     )
-    return Report(postmortem.place, incident, {f: parts[f] for f in FIELDS if f in parts})
+    return ImportedReport(postmortem.place, incident, {f: parts[f] for f in FIELDS if f in parts})

@@ -58,7 +58,7 @@ class _Header:
 
     expected_names: int
     names: int
-    height: int
+    height: int  # minus its row number, so that the upper row wins a tie
 
 
 def _header(grid: Iterable[Sequence[str]], expected: Collection[str]) -> _Header:
@@ -74,7 +74,7 @@ def _header(grid: Iterable[Sequence[str]], expected: Collection[str]) -> _Header
 def _grid_rows(place: str, grid: Sequence[Sequence[str]], header: _Header) -> Iterator[Row]:
     top = -header.height
     names = [column_name(cell) for cell in grid[top]] if grid else []
-    _refuse_twins(place, names)
+    _refuse_repeated_names(place, names)
     for number, cells in enumerate(grid[top + 1 :], start=top + 2):
         if any(cell.strip() for cell in cells[len(names) :]):
             raise BadInputError(
@@ -86,7 +86,7 @@ def _grid_rows(place: str, grid: Sequence[Sequence[str]], header: _Header) -> It
             yield Row(f"{place}, row {number}", ((n, cell.strip()) for n, cell in pairs if n))
 
 
-def _refuse_twins(place: str, names: Iterable[str]) -> None:
+def _refuse_repeated_names(place: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if name and count > 1:
             raise BadInputError(f"{place} has {count} columns named {name}. Rename all but one.")
@@ -104,7 +104,7 @@ def _csv_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]
         for _ in split(separator, strict=True):
             pass
     except csv.Error as error:
-        # Any other slip in quoting stays within its cell; this one swallows the rows below it.
+        # Other quoting mistakes spoil one cell; this one would take in all the rows below it.
         if "end of data" in str(error):
             raise BadInputError(f"{path} has a quote that is never closed. Close it.") from None
     grid = list(split(separator))
@@ -147,13 +147,13 @@ def _json_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row
         case [list() as listed]:
             records = listed
         case [dict() as wrapper]:
-            records = _wrapped(wrapper, expected) or records
+            records = _inner_records(wrapper, expected) or records
     for number, record in enumerate(records, start=1):
         place = f"{path}, record {number}"
         if not isinstance(record, dict):
             raise BadInputError(f'{place} is not an object. Write it as {{"name": "value"}}.')
         names = [column_name(key) for key in record]
-        _refuse_twins(place, names)
+        _refuse_repeated_names(place, names)
         yield Row(place, zip(names, map(_cell, record.values()), strict=True))
 
 
@@ -170,7 +170,7 @@ def _json_values(path: Path, text: str) -> Iterator[object]:
         raise BadInputError(f"{path} is nested too deeply. Give a flat list of objects.") from None
 
 
-def _wrapped(wrapper: dict[str, object], expected: Collection[str]) -> list[object] | None:
+def _inner_records(wrapper: dict[str, object], expected: Collection[str]) -> list[object] | None:
     """The records of `{"count": 2, "incidents": [...]}`, as against one record with a list."""
     lists = [each for each in wrapper.values() if isinstance(each, list) and each]
     tables = [each for each in lists if all(isinstance(record, dict) for record in each)]

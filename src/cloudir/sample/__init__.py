@@ -7,8 +7,7 @@ from importlib.resources import files
 from typing import Self
 from urllib.parse import parse_qs, urlsplit
 
-from cloudir.sample.pages import SITES
-from cloudir.sample.reports import load_reports
+from cloudir.sample.sites import SITES, load_reports
 
 _TODAY = datetime(2026, 6, 30, tzinfo=UTC)
 

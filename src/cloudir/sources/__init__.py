@@ -1,1 +1,1 @@
-"""Reports in: find and fetch documents, and parse them into incidents."""
+"""Crawl vendors' status sites: find and fetch pages, and parse them into incidents."""

@@ -8,22 +8,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from cloudir.sources.failures import NoBrowserError, SiteError, UnrecognisedError
+from cloudir.sources.errors import NoBrowserError, SiteError, UnrecognisedError
 
 if TYPE_CHECKING:
     from selenium.webdriver import Chrome
     from selenium.webdriver.remote.webelement import WebElement
 
-    from cloudir.sources.web import Web
+    from cloudir.sources.http_client import HttpClient
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
 class Browser:
-    """One tab, which keeps its place from one page of a site to the next."""
+    """One tab, which stays open from one page of a site to the next."""
 
-    def __init__(self, web: "Web") -> None:
-        self._web = web
+    def __init__(self, client: "HttpClient") -> None:
+        self._client = client
         self._url = ""
 
     def render(self, url: str, steps: Callable[["Browser"], None]) -> str:
@@ -43,7 +43,7 @@ class Browser:
 
     def reload(self) -> None:
         self._wait_turn()
-        self._driver.get(self._web.address(self._url))
+        self._driver.get(self._client.address(self._url))
 
     def attribute(self, selector: str, name: str) -> str | None:
         """None if the page has no such element."""
@@ -58,7 +58,9 @@ class Browser:
         old, target = self._find(replacing), self._find(selector)
         self._wait_turn()
         target.click()
-        wait = WebDriverWait(self._driver, self._web.settings.timeout_seconds, poll_frequency=0.05)
+        wait = WebDriverWait(
+            self._driver, self._client.settings.timeout_seconds, poll_frequency=0.05
+        )
         wait.until(staleness_of(old), f"nothing changed after a click on {selector}")
         wait.until(lambda _: self._find(replacing), f"{replacing} did not come back")
 
@@ -70,14 +72,14 @@ class Browser:
         return self._driver.find_element("css selector", selector)
 
     def _wait_turn(self) -> None:
-        time.sleep(self._web.host(self._url).spacing)
+        time.sleep(self._client.host(self._url).spacing)
 
     @cached_property
     def _driver(self) -> "Chrome":
         from selenium.common import WebDriverException
         from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 
-        settings, options = self._web.settings, ChromeOptions()
+        settings, options = self._client.settings, ChromeOptions()
         options.binary_location = self._program(settings.chromium, CHROMIUM_NAMES)
         service = ChromeService(self._program(settings.chromedriver, ("chromedriver",)))
         for switch in self._switches():
@@ -102,12 +104,12 @@ class Browser:
             "--disable-background-networking",
             "--disable-dev-shm-usage",
             "--blink-settings=imagesEnabled=false",
-            f"--user-agent={self._web.user_agent}",
+            f"--user-agent={self._client.user_agent}",
         ]
         if os.name == "posix" and os.geteuid() == 0:
             switches.append("--no-sandbox")  # Chromium refuses its sandbox to root
-        if self._web.mirror:
-            only = urlsplit(self._web.mirror).hostname
+        if self._client.mirror:
+            only = urlsplit(self._client.mirror).hostname
             switches += [
                 f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {only}",
                 "--no-proxy-server",

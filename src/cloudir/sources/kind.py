@@ -1,4 +1,4 @@
-"""What a module in `kinds/` provides. It is pure: the crawler does all the fetching."""
+"""What a module in `kinds/` provides. It only parses: the crawler does all the fetching."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Route:
 
 @dataclass(frozen=True)
 class Document:
-    """A page under its link's address, whichever route it came by, and the site's date then."""
+    """A fetched page. `url` is its link's, whichever route it came by."""
 
     url: str
     body: str
@@ -43,7 +43,7 @@ class Document:
 
 
 class Kind(Protocol):
-    """`links` and `parse` raise on a page that they do not recognise, so it is never "quiet"."""
+    """`links` and `parse` raise on an unknown page, so that it never counts as empty."""
 
     def entries(self, site: str, today: date) -> list[Link]:
         """Where a crawl starts."""

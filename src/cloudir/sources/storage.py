@@ -1,39 +1,57 @@
-"""What the crawler asks of the store, and what it keeps there."""
+"""The crawler's reads and writes of the store, and parsing the stored documents again."""
 
+import asyncio
+import logging
+import time
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import NamedTuple
 
+from cloudir.errors import Problem, describe
+from cloudir.progress import Progress
 from cloudir.records import Incident, text_hash
 from cloudir.settings.sources import SourceSettings
-from cloudir.sources.kind import Link
-from cloudir.sources.pages import Page
-from cloudir.sources.visit import Findings
+from cloudir.sources.kind import Document, Link, load_kind
+from cloudir.sources.page_queue import Page
 from cloudir.store.live import Store
 from cloudir.store.revisions import append_revisions
 
+_log = logging.getLogger(__name__)
+_BATCH = 150
+_SECONDS_BETWEEN_SAVES = 10
+_DOCUMENTS_PER_READ = 500
 
-class Site(NamedTuple):
+
+class StatusSite(NamedTuple):
     source: str
     url: str
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PageResult:
+    """What one page added. It is saved as a whole, so a crash never loses a listing's links."""
+
+    pages: list[Page]
+    document: Document | None = None
+    incidents: tuple[Incident, ...] = ()
+
+
+@dataclass(frozen=True)
+class SiteResult:
     site_date: datetime | None
     error: str | None
     is_moved: bool
 
 
-Entry = tuple[Site, Findings | Outcome]
+_Result = tuple[StatusSite, PageResult | SiteResult]
 
 
-def open_crawl(
+def start_crawl(
     store: Store, settings: Mapping[str, SourceSettings], sources: Sequence[str]
-) -> dict[Site, list[Page]]:
+) -> dict[StatusSite, list[Page]]:
     """Bring the stored sources in line with the settings, and return the pages of `sources`."""
     with store.transaction() as session:
         stored = {row["source"]: row for row in session.rows("crawl.sources")}
@@ -48,36 +66,29 @@ def open_crawl(
         known = session.rows("crawl.pages", sources=sources)
     pages, link_fields = defaultdict(list), [field.name for field in fields(Link)]
     for row in known:
-        site = Site(row.pop("source"), row.pop("site"))
+        site = StatusSite(row.pop("source"), row.pop("site"))
         pages[site].append(Page(Link(*map(row.pop, link_fields)), **row))
     return pages
 
 
-def save(store: Store, batch: Sequence[Entry]) -> None:
+def _save(store: Store, batch: Sequence[_Result]) -> None:
     documents, fetches, pages, crawls = {}, [], {}, []
     incidents: dict[str, list[Incident]] = defaultdict(list)
-    for site, news in batch:
-        place = {"source": site.source, "site": site.url}
-        if isinstance(news, Outcome):
-            crawls.append(place | vars(news))
+    for site, result in batch:
+        site_columns = {"source": site.source, "site": site.url}
+        if isinstance(result, SiteResult):
+            crawls.append(site_columns | vars(result))
             continue
-        for page in news.pages:
-            row = pages[site, page.link.url] = place | vars(page.link) | vars(page)
+        for page in result.pages:
+            row = pages[site, page.link.url] = site_columns | vars(page.link) | vars(page)
             del row["link"]
-        incidents[site.source] += news.incidents
-        if document := news.document:
+        incidents[site.source] += result.incidents
+        if document := result.document:
             key = text_hash(document.body)
             documents[key] = {"document_hash": key, "body": zlib.compress(document.body.encode())}
-            fetches.append(
-                {
-                    "source": site.source,
-                    "url": document.url,
-                    "document_hash": key,
-                    "etag": news.pages[0].etag,
-                    "site_date": document.site_date,
-                    "note": document.note,
-                }
-            )
+            row = {"source": site.source, "document_hash": key, "etag": result.pages[0].etag}
+            row |= {"url": document.url, "site_date": document.site_date, "note": document.note}
+            fetches.append(row)
     # Documents go first: a crash between the two files then leaves no fetch without its document.
     if documents:
         with store.vault() as session:
@@ -88,3 +99,89 @@ def save(store: Store, batch: Sequence[Entry]) -> None:
         session.append("crawls", crawls)
         for source, found in incidents.items():
             append_revisions(session, source, found)
+
+
+class BatchWriter:
+    """Saves in batches while the fetching goes on. A crash loses at most two batches."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._waiting: list[_Result] = []
+        self._saving: asyncio.Task[None] | None = None
+        self._last_save = self._last_log = time.monotonic()
+        self._pages = 0
+
+    async def add(self, site: StatusSite, result: PageResult | SiteResult) -> None:
+        self._waiting.append((site, result))
+        self._log_progress(result)
+        if self._is_save_due():
+            await self._wait_for_save()
+            if self._is_save_due():  # another page may have started a save meanwhile
+                self._start_save()
+
+    async def finish(self) -> None:
+        await self._wait_for_save()
+        if self._waiting:
+            self._start_save()
+            await self._wait_for_save()
+
+    def _is_save_due(self) -> bool:
+        is_late = time.monotonic() - self._last_save > _SECONDS_BETWEEN_SAVES
+        return len(self._waiting) >= (1 if is_late else _BATCH)
+
+    def _start_save(self) -> None:
+        batch, self._waiting, self._last_save = self._waiting, [], time.monotonic()
+        self._saving = asyncio.create_task(asyncio.to_thread(_save, self._store, batch))
+
+    async def _wait_for_save(self) -> None:
+        while saving := self._saving:
+            await asyncio.shield(saving)  # a site that gives up must not cancel the others' save
+            if saving is self._saving:
+                self._saving = None
+
+    def _log_progress(self, result: PageResult | SiteResult) -> None:
+        self._pages += isinstance(result, PageResult)
+        if time.monotonic() - self._last_log > _SECONDS_BETWEEN_SAVES:
+            self._last_log = time.monotonic()
+            _log.info("Fetching: %s pages read", f"{self._pages:,}")
+
+
+def reparse(store: Store, source: str, kind_name: str) -> list[Problem]:
+    """Parse the stored documents again. An incident comes from the newest one that holds it."""
+    kind, failures = load_kind(kind_name), {}
+    incidents: dict[str, Incident] = {}
+    for document in _documents_newest_first(store, source):
+        if document.url in failures:
+            continue  # an older copy of the page must not take the place of the stored incident
+        try:
+            parsed = kind.parse(document)
+        except Exception as error:
+            failures[document.url] = f"{document.url} ({describe(error)[:200]})"
+            continue
+        for incident in parsed:
+            incidents.setdefault(incident.incident_id, incident)
+    with store.transaction() as session:
+        append_revisions(session, source, incidents.values())
+    if not failures:
+        return []
+    message = (
+        f"{len(failures)} stored pages could not be parsed, such as {min(failures.values())}. "
+        "Check the source's kind. Their incidents stay as they were."
+    )
+    return [Problem("source", source, message)]
+
+
+def _documents_newest_first(store: Store, source: str) -> Iterator[Document]:
+    with store.transaction() as session:
+        fetches = session.rows("crawl.fetches", source=source)
+    progress = Progress(f"Parsing {source}", len(fetches))
+    for start in range(0, len(fetches), _DOCUMENTS_PER_READ):
+        batch = fetches[start : start + _DOCUMENTS_PER_READ]
+        with store.vault() as session:
+            rows = session.rows("crawl.documents", hashes=[row["document_hash"] for row in batch])
+        bodies = {row["document_hash"]: row["body"] for row in rows}
+        for row in batch:
+            if packed := bodies.get(row["document_hash"]):
+                body = zlib.decompress(packed).decode()
+                yield Document(row["url"], body, row["site_date"], row["note"])
+        progress.advance(len(batch))

@@ -53,26 +53,26 @@ class Window(NamedTuple):
 
 
 def window_in(text: str, posted: datetime) -> Window | None:
-    """The first window told, in UTC. `posted` supplies the day or year where the text has none."""
+    """The first window in the text, in UTC. `posted` supplies a missing day or year."""
     zones = ZONES | {"CST": ZoneInfo("Asia/Shanghai")} if _IN_CHINA.search(text) else ZONES
     for sentence in _SENTENCE_BREAK.split(text):
         if ":" not in sentence:
             continue
-        # One sentence may tell of several spells: "and again between 13:49 and 14:09".
-        if told := list(re.finditer(_WINDOW, sentence)) or list(re.finditer(_BEGINNING, sentence)):
+        # One sentence may give several periods: "and again between 13:49 and 14:09".
+        if found := list(re.finditer(_WINDOW, sentence)) or list(re.finditer(_BEGINNING, sentence)):
             try:
-                spells = [_window(match, posted, zones) for match in told]
+                periods = [_window(match, posted, zones) for match in found]
             except (KeyError, ValueError, OverflowError):
-                return None  # an unknown zone or an impossible date is not worth a guess
-            start = min(spell.start for spell in spells)
-            end = max((spell.end for spell in spells if spell.end), default=None)
+                return None  # an unknown zone or an impossible date is not guessed at
+            start = min(period.start for period in periods)
+            end = max((period.end for period in periods if period.end), default=None)
             if abs(start - posted) <= _FURTHEST_FROM_POST:
                 return Window(start, end if end and end > start else None)
     return None
 
 
 def _window(match: re.Match[str], posted: datetime, zones: Mapping[str, tzinfo]) -> Window:
-    """What one end of the window leaves out, it takes from the other, then from the sentence."""
+    """A zone or day that one end leaves out comes from the other end, or else from the sentence."""
     parts = match.groupdict()
 
     def written_day(end: str) -> str | None:

@@ -31,12 +31,12 @@ def import_reports(
     form: FormatOption = "table",
 ) -> None:
     """Make private items of your own postmortems."""
-    from cloudir.importing.names import Names
+    from cloudir.importing.part_names import PartNames
     from cloudir.importing.reports import check_source, read_reports, save_reports
 
     settings = load_settings()
     check_source(settings, source)
-    reports = read_reports(files, Names(mappings or ()), day_first)
+    reports = read_reports(files, PartNames(mappings or ()), day_first)
     with job_lock(settings.home, "crawl"):
         changed = save_reports(settings, source, reports)
     problems = run_flow(settings, "crawl.curate_imports")

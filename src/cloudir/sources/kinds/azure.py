@@ -1,17 +1,18 @@
-"""Azure's status history: ten reviews a page, by the route that its page calls, or a browser."""
+"""Azure's status history: ten reviews a page, from the endpoint behind it or else in a browser."""
 
 import re
 from datetime import UTC, date, datetime
 from functools import partial
 from urllib.parse import quote
 
+from bs4 import Tag
+
 from cloudir.records import Incident
 from cloudir.sources.browser import Browser
-from cloudir.sources.failures import MissingError
+from cloudir.sources.errors import MissingError
+from cloudir.sources.html_text import element_text, one_line, parse_html, require
 from cloudir.sources.kind import Document, Link, Route
-from cloudir.sources.markup import Element, first, parse_html
 from cloudir.sources.report import UpdateText, compose
-from cloudir.sources.text import element_text, one_line
 from cloudir.sources.time_windows import window_in
 
 _QUERY = "serviceSlug=all&regionSlug=all&startDate=all&shdrefreshflag=true"
@@ -34,15 +35,15 @@ def routes(url: str) -> list[Route]:
     site, _, number = url.rpartition(_PAGE)
     return [
         Route(f"{site}/statushistoryapi/?{_QUERY}&page={number}"),
-        Route(f"{site}/status/history/", partial(_turn_to, int(number))),
+        Route(f"{site}/status/history/", partial(_go_to_page, int(number))),
     ]
 
 
 def links(document: Document) -> list[Link]:
     site, _, number = document.url.rpartition(_PAGE)
     page = parse_html(document.body)
-    total = int(first(page, _COUNT).get("value"))
-    days = [_day(review).date() for review in page.find_class("incident-history-item")]
+    total = int(str(require(page, _COUNT)["value"]))
+    days = [_day(review).date() for review in page.find_all(class_="incident-history-item")]
     if not days and (number == "1" or total > (int(number) - 1) * _REVIEWS_PER_PAGE):
         raise ValueError("it holds no review")
     if total <= int(number) * _REVIEWS_PER_PAGE:
@@ -52,12 +53,12 @@ def links(document: Document) -> list[Link]:
 
 def parse(document: Document) -> list[Incident]:
     site, _, _ = document.url.rpartition(_PAGE)
-    # Line breaks in the markup only wrap it.
-    reviews = parse_html(one_line(document.body)).find_class("incident-history-item")
+    # Line breaks in this HTML are not the text's.
+    reviews = parse_html(one_line(document.body)).find_all(class_="incident-history-item")
     return [_incident(review, site) for review in reviews]
 
 
-def _turn_to(number: int, browser: Browser) -> None:
+def _go_to_page(number: int, browser: Browser) -> None:
     def current() -> int:
         return int(browser.attribute(".wa-pagination [aria-current]", "data-page") or 1)
 
@@ -72,18 +73,18 @@ def _turn_to(number: int, browser: Browser) -> None:
         browser.click(link, replacing=f".{_COUNT}")
 
 
-def _day(review: Element) -> datetime:
-    written = one_line(first(review, "hide-text").text_content())
-    return datetime.strptime(written, "%m/%d/%Y").replace(tzinfo=UTC)
+def _text(review: Tag, class_name: str) -> str:
+    return one_line(require(review, class_name).get_text())
 
 
-def _incident(review: Element, site: str) -> Incident:
-    def text(class_name: str) -> str:
-        return one_line(first(review, class_name).text_content())
+def _day(review: Tag) -> datetime:
+    return datetime.strptime(_text(review, "hide-text"), "%m/%d/%Y").replace(tzinfo=UTC)
 
-    tracking_id = text("incident-history-tracking-id").rpartition(" ")[2]
-    day, title = _day(review), text("incident-history-title")
-    body = element_text(first(review, "incident-history-collapse"))
+
+def _incident(review: Tag, site: str) -> Incident:
+    tracking_id = _text(review, "incident-history-tracking-id").rpartition(" ")[2]
+    day, title = _day(review), _text(review, "incident-history-title")
+    body = element_text(require(review, "incident-history-collapse"))
     report, updates = compose(title, [UpdateText(day, "review", body)])
     started, ended = window_in(f"{title}\n{body}", day) or (day, None)
     return Incident(

@@ -6,18 +6,17 @@ from datetime import date, datetime, tzinfo
 from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
+from bs4 import Tag
 from dateutil.parser import parse as parse_time
 
 from cloudir.records import Incident, content_hash
+from cloudir.sources.html_text import element_text, markdown_text, one_line, parse_html, require
 from cloudir.sources.kind import Document, Link, Route, quarter
-from cloudir.sources.markup import Element, first, parse_html
 from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
-from cloudir.sources.text import element_text, markdown_text, one_line
 from cloudir.sources.time_windows import ZONES
 
 _SEVERITIES = ("outage", "disruption", "information")
 _FINAL_REPORT = re.compile(r"^(## )?(full |final )?incident report( \(.*\))?$", re.I | re.MULTILINE)
-_DESCRIPTION = "incident-description"
 _LONGEST_TITLE = 250
 _PRODUCT = re.compile(r"products/[\w-]+/history")
 _INCIDENT = re.compile(r"incidents/[\w-]+")
@@ -39,12 +38,12 @@ def links(document: Document) -> list[Link]:
     site, _, name = document.url.rpartition("/")
     if name == "incidents.json":
         return _feed_links(site, document.body)
-    page = parse_html(document.body)
     if name == "history":
-        return _history_links(site.rpartition("/products/")[0], page)
-    products = _PRODUCT.findall(" ".join(page.xpath("//a/@href")))
+        return _history_links(site.rpartition("/products/")[0], document.body)
+    page = parse_html(document.body)
+    products = _PRODUCT.findall(_hrefs(page))
     if not products:
-        first(page, "active-products-category")  # or the page was redesigned
+        require(page, "active-products-category")  # raises if the page was redesigned
     this_quarter = quarter(document.site_date.date())
     return [Link(f"{site}/{product}", "links", this_quarter) for product in products]
 
@@ -63,45 +62,48 @@ def _feed_links(site: str, body: str) -> list[Link]:
     ]
 
 
-def _history_links(site: str, page: Element) -> list[Link]:
-    if not (rows := page.xpath("//tr")):
+def _history_links(site: str, body: str) -> list[Link]:
+    if not (rows := parse_html(body, only="tr").find_all("tr")):
         raise ValueError("it has no table of incidents")
     found = []
     for row in rows:
-        if path := _INCIDENT.search(" ".join(row.xpath(".//a/@href"))):
+        if path := _INCIDENT.search(_hrefs(row)):
             # Each build of the site gives its classes another prefix.
-            written = row.xpath("string(.//*[contains(@class, '__date')])")
-            day = parse_time(written).date() if written else None
+            cell = row.find(class_=re.compile("__date"))
+            day = parse_time(cell.text).date() if cell and cell.text else None
             found.append(Link(f"{site}/{path[0]}", "incidents", day=day))
     return found
 
 
+def _hrefs(element: Tag) -> str:
+    return " ".join(str(link["href"]) for link in element.find_all("a", href=True))
+
+
 def parse(document: Document) -> list[Incident]:
     page = parse_html(document.body)
-    header = one_line(first(page, "incident-header").text_content())
-    # An update may hold tables of its own.
-    rows = first(page, "status-updates").xpath("tr[td] | tbody/tr[td]")
-    start, end = first(page, "start-time"), page.find_class("end-time")
-    zone = _zone(start.getparent().text_content())
-    posts = [_post(row, zone) for row in reversed(rows)]
-    descriptions = [markdown_text(tag.text_content()) for tag in page.find_class(_DESCRIPTION)]
-    title = _title(descriptions, posts) or header
-    report, updates = compose(title, posts)
-    started, ended = _time(start, zone), _time(end[0], zone) if end else None
-    if ended and ended <= started:
-        ended = _time(end[0], zone, fold=1)  # the hour that comes twice when clocks go back
-    window = settle_window(started, ended, posts)
-    statuses = {post.status for post in posts}
+    header = one_line(require(page, "incident-header").get_text())
+    table = require(page, "status-updates")  # an update in it may hold tables of its own
+    rows = table.select(":scope > tr:has(> td), :scope > tbody > tr:has(> td)")
+    start, end = require(page, "start-time"), page.find(class_="end-time")
+    zone = _zone((start.parent or page).get_text())
+    updates = [_update(row, zone) for row in reversed(rows)]
+    title = _title(page, updates) or header
+    report, spans = compose(title, updates)
+    started, ended = _time(start, zone), _time(end, zone) if end else None
+    if end and ended and ended <= started:
+        ended = _time(end, zone, fold=1)  # the hour that comes twice when clocks go back
+    started_at, ended_at = settle_window(started, ended, updates)
+    statuses = {update.status for update in updates}
     incident = Incident(
         incident_id=unquote(document.url.rpartition("/")[2]),
         title=title,
         url=document.url,
         severity=next((word for word in _SEVERITIES if word in statuses), None),
         status="resolved" if end else "open",
-        started_at=window[0],
-        ended_at=window[1],
+        started_at=started_at,
+        ended_at=ended_at,
         report=report,
-        updates=updates,
+        updates=spans,
         components=tuple(header.removeprefix("Incident affecting ").split(", ")),
         is_open=not end,
         has_final_report=bool(_FINAL_REPORT.search(report)),
@@ -109,10 +111,10 @@ def parse(document: Document) -> list[Incident]:
     return [incident]
 
 
-def _title(descriptions: list[str], updates: list[UpdateText]) -> str:
+def _title(page: Tag, updates: list[UpdateText]) -> str:
     """Workspace's pages have no description, but their first update opens with a summary line."""
-    if descriptions:
-        return _first_line(descriptions[0])
+    if description := page.find(class_="incident-description"):
+        return _first_line(markdown_text(description.get_text()))
     summary = _first_line(updates[0].text) if updates else ""
     return summary if len(summary) <= _LONGEST_TITLE else ""
 
@@ -129,15 +131,16 @@ def _zone(sentence: str) -> tzinfo:
     return ZONES.get(name) or ZoneInfo(name)
 
 
-def _post(row: Element, zone: tzinfo) -> UpdateText:
-    icon, day, clock, text = row.findall("td")
-    status = icon.xpath("string(.//@aria-label)").lower().removesuffix(" status") or "update"
-    posted_at = parse_time(f"{day.text_content()} {clock.text_content()}", tzinfos=ZONES)
+def _update(row: Tag, zone: tzinfo) -> UpdateText:
+    icon, day, clock, text = row.find_all("td", recursive=False)
+    labelled = icon.find(True, {"aria-label": True}) or icon
+    status = str(labelled.get("aria-label", "")).lower().removesuffix(" status") or "update"
+    posted_at = parse_time(f"{day.text} {clock.text}", tzinfos=ZONES)
     return UpdateText(
         posted_at.replace(tzinfo=posted_at.tzinfo or zone), status, element_text(text)
     )
 
 
-def _time(tag: Element, zone: tzinfo, fold: int = 0) -> datetime:
-    written = datetime.fromisoformat(tag.text_content().strip())
+def _time(tag: Tag, zone: tzinfo, fold: int = 0) -> datetime:
+    written = datetime.fromisoformat(tag.get_text().strip())
     return to_minute(written.replace(tzinfo=zone, fold=fold))

@@ -1,15 +1,44 @@
-"""Dress the invented reports as each kind of site would. An unknown path gives None."""
+"""The invented reports, and the pages that each kind of site would show for them."""
 
 import calendar
 import json
+import tomllib
 from collections.abc import Callable
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from html import escape
+from importlib.resources import files
+from typing import Literal
 
-from cloudir.sample.reports import Report
+_FIRST_UPDATE = "We are investigating reports of degraded service."
 
-_FIRST_WORD = "We are investigating reports of degraded service."
+
+@dataclass(frozen=True)
+class Report:
+    host: str
+    id: str
+    title: str
+    start: datetime
+    minutes: int
+    summary: str
+    cause: str = ""
+    fix: str = ""
+    prevention: str = ""
+    postmortem: bool = False
+    state: Literal["resolved", "open", "maintenance"] = "resolved"
+
+    @property
+    def end(self) -> datetime:
+        return self.start + timedelta(minutes=self.minutes)
+
+    def sections(self, *headings: str) -> list[tuple[str, str]]:
+        texts = self.summary, self.cause, self.fix, self.prevention
+        return [(heading, text) for heading, text in zip(headings, texts, strict=True) if text]
+
+
+def load_reports() -> list[Report]:
+    text = (files("cloudir.sample") / "reports.toml").read_text(encoding="utf-8")
+    return [Report(**entry) for entry in tomllib.loads(text)["reports"]]
 
 
 def _statuspage(reports: list[Report], path: str, page: int) -> str | None:
@@ -35,20 +64,23 @@ def _history(reports: list[Report]) -> str:
 
 def _detail(report: Report) -> str:
     sections = report.sections("Summary", "Root cause", "Mitigation", "Prevention")
-    posts: list[tuple[str, datetime, str]] = [("investigating", report.start, _FIRST_WORD)]
+    updates: list[tuple[str, datetime, str]] = [("investigating", report.start, _FIRST_UPDATE)]
     if report.postmortem:
-        review = "\n\n".join(f"### {heading}\n\n{text}" for heading, text in sections)
-        posts += [("resolved", report.end, "This is resolved."), ("postmortem", report.end, review)]
+        postmortem = "\n\n".join(f"### {heading}\n\n{text}" for heading, text in sections)
+        updates += [
+            ("resolved", report.end, "This is resolved."),
+            ("postmortem", report.end, postmortem),
+        ]
     elif report.state != "open":
-        posts += [("resolved", report.end, "<br /><br />".join(text for _, text in sections))]
+        updates += [("resolved", report.end, "<br /><br />".join(text for _, text in sections))]
     detail = {
         "id": report.id,
         "name": report.title,
-        "status": posts[-1][0],
+        "status": updates[-1][0],
         "impact": "maintenance" if report.state == "maintenance" else "minor",
         "incident_updates": [
             {"status": status, "body": body, "created_at": at, "display_at": at}
-            for status, at, body in reversed(posts)
+            for status, at, body in reversed(updates)
         ],
     }
     return json.dumps(detail, default=datetime.isoformat)
@@ -72,15 +104,15 @@ def _google(reports: list[Report], path: str, page: int) -> str | None:
 
 def _google_page(report: Report) -> str:
     sections = report.sections("Summary", "Root Cause", "Remediation", "Prevention")
-    review = "".join(f"<h2>{heading}</h2><p>{escape(text)}</p>" for heading, text in sections)
-    posts = [
-        ("Available", report.end, f"<h1>Incident Report</h1>{review}"),
-        ("Disruption", report.start, _FIRST_WORD),
+    postmortem = "".join(f"<h2>{heading}</h2><p>{escape(text)}</p>" for heading, text in sections)
+    updates = [
+        ("Available", report.end, f"<h1>Incident Report</h1>{postmortem}"),
+        ("Disruption", report.start, _FIRST_UPDATE),
     ]
     rows = "".join(
         f'<tr><td><svg aria-label="{status} status"></svg></td><td>{at:%d %b %Y}</td>'
         f"<td>{at:%H:%M} UTC</td><td>{html}</td></tr>"
-        for status, at, html in posts
+        for status, at, html in updates
     )
     return (
         '<h3 class="incident-header">Incident affecting Nimbrel Cloud</h3>'
@@ -112,6 +144,7 @@ def _azure_review(report: Report) -> str:
     )
 
 
+# Each takes a path and a page number, and returns None for a path that the site does not have.
 SITES: dict[str, Callable[[list[Report], str, int], str | None]] = {
     "status.quillforge.example": _statuspage,
     "pages.quillforge.example": _statuspage,

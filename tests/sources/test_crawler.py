@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from cloudir.sources import frontier, saver, visit
+from cloudir.sources import crawler, page_queue, storage
 from cloudir.sources.kinds import google
-from cloudir.sources.reparse import reparse
+from cloudir.sources.storage import reparse
 
 ALL = ("quillforge", "nimbrel", "orvane")
 COUNT = "SELECT count(*) FROM incidents"
@@ -42,7 +42,7 @@ def test_a_postmortem_that_the_listing_hides_is_found_after_any_break(fetch, fau
 
 
 def test_the_sweep_finds_an_edit_to_a_settled_report(fetch, faulty, stored, monkeypatch):
-    monkeypatch.setattr(frontier, "CRAWLS_PER_SWEEP", 3)
+    monkeypatch.setattr(page_queue, "CRAWLS_PER_SWEEP", 3)
     fetch("quillforge")
     edit(faulty, "qf01", cause="It was something else.")
     edit(faulty, "qf04", cause="So was this.")
@@ -132,9 +132,9 @@ def test_a_crawl_that_dies_goes_on_from_its_last_save(fetch, faulty, stored, mon
         return parse(document)
 
     with monkeypatch.context() as patch:
-        patch.setattr(saver, "_BATCH", 3)
-        patch.setattr(visit, "_READS_AT_ONCE", 1)
-        patch.setattr(saver.Saver, "finish", saver.Saver._saved)
+        patch.setattr(storage, "_BATCH", 3)
+        patch.setattr(crawler, "_READS_AT_ONCE", 1)
+        patch.setattr(storage.BatchWriter, "finish", storage.BatchWriter._wait_for_save)
         patch.setattr(google, "parse", parse_then_die)
         with pytest.raises(KeyboardInterrupt):
             fetch("nimbrel")
@@ -155,7 +155,7 @@ def test_reparsing_takes_the_newest_copy_and_needs_no_network(
     faulty.log.clear()
     assert reparse(store, "nimbrel", "google") == []
     assert stored(REVISED) == [("nb01",)]
-    monkeypatch.setattr(google, "_title", str.upper)
+    monkeypatch.setattr(google, "_first_line", str.upper)
     reparse(store, "nimbrel", "google")
     assert stored("SELECT DISTINCT title = upper(title) FROM incidents") == [(True,)]
     assert stored("SELECT incident_id FROM incidents WHERE report LIKE '%newer%'") == [("nb01",)]

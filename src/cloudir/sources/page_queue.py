@@ -1,19 +1,65 @@
-"""A site's known pages, and the order in which one crawl reads them, each at most once."""
+"""A site's known pages: which are due, and the order in which a crawl reads them, once each."""
 
 import heapq
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
+from cloudir.records import Incident
 from cloudir.sources.kind import Link
-from cloudir.sources.pages import Page
 
-# Each crawl rereads the longest unread share of the settled pages, so all in this many crawls.
+# A postmortem does not change the listing, so a page is reread this long after its last update.
+WATCH_PERIOD = timedelta(days=60)
+# A page that fails this many crawls in a row is only a warning from then on.
+FAILURES_UNTIL_WARNING = 3
+# The sweep rereads a few pages that are not due in each crawl, and all in this many.
 CRAWLS_PER_SWEEP = 90
 
 
-class Frontier:
+@dataclass(frozen=True)
+class Page:
+    link: Link
+    # The link's fingerprint when the page was last read; None makes the page pending.
+    read_as: str | None = None
+    document_hash: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    watch_until: datetime | None = None
+    site_date: datetime | None = None
+    tried_at: datetime | None = None
+    failures: int = 0
+
+    @property
+    def is_pending(self) -> bool:
+        return self.read_as != self.link.fingerprint
+
+    @property
+    def is_due(self) -> bool:
+        """A watch ends only once a read has seen its last day, however long crawls were off."""
+        is_watched = self.watch_until and self.site_date and self.site_date < self.watch_until
+        return self.is_pending or self.link.every_crawl or bool(is_watched)
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value and not self.is_pending}
+
+    @property
+    def priority(self) -> tuple[int, bool, int, str]:
+        """Listings go first, since they lead to more; pages that keep failing go last."""
+        newest_first = -(self.link.day or date.max).toordinal()
+        return self.failures, self.link.holds == "incidents", newest_first, self.link.url
+
+
+def watch_until(incidents: Sequence[Incident], today: datetime) -> datetime | None:
+    times = [update.posted_at for each in incidents for update in each.updates if update.posted_at]
+    if any(incident.is_open for incident in incidents):
+        times.append(today)
+    return min(max(times), today) + WATCH_PERIOD if times else None
+
+
+class PageQueue:
     def __init__(self, pages: Iterable[Page], today: datetime, since: date | None) -> None:
         self.today, self._since = today, since
         self._pages = {page.link.url: page for page in pages}
@@ -25,19 +71,19 @@ class Frontier:
         return len(self._queue)
 
     def due_entries(self, entries: Sequence[Link]) -> list[Page]:
-        """They are read apart from the queue, because without them the site has failed."""
+        """Entry pages are read before the queue, because the site fails if one of them does."""
         self._queued.update(link.url for link in entries)
-        self.note(entries)
+        self.add_links(entries)
         due = [page for link in entries if (page := self._pages[link.url]).is_due]
         self._queued = {page.link.url for page in due}
         return due
 
-    def queue_due(self) -> None:
+    def add_due(self) -> None:
         for page in self._pages.values():
             if page.is_due:
                 self._enqueue(page)
 
-    def queue_sweep(self) -> None:
+    def add_sweep(self) -> None:
         rest = sorted(
             (page.tried_at, url)
             for url, page in self._pages.items()
@@ -46,11 +92,11 @@ class Frontier:
         for _, url in rest[: math.ceil(len(self._pages) / CRAWLS_PER_SWEEP)]:
             self._enqueue(self._pages[url])
 
-    def take(self) -> Page:
+    def pop(self) -> Page:
         *_, url = heapq.heappop(self._queue)
         return self._pages[url]
 
-    def note(self, links: Iterable[Link]) -> list[Page]:
+    def add_links(self, links: Iterable[Link]) -> list[Page]:
         """Queue what the links make due, and return the pages that they changed."""
         changed = []
         for link in links:
@@ -64,7 +110,7 @@ class Frontier:
                 self._enqueue(page)
         return changed
 
-    def tried(self, page: Page) -> Page:
+    def mark_tried(self, page: Page) -> Page:
         link = self._pages[page.link.url].link  # a listing may have changed it meanwhile
         page = replace(page, link=link, site_date=self.today, tried_at=datetime.now(UTC))
         self._pages[link.url] = page
@@ -81,4 +127,4 @@ class Frontier:
     def _enqueue(self, page: Page) -> None:
         if page.link.url not in self._queued and self.is_wanted(page.link.day):
             self._queued.add(page.link.url)
-            heapq.heappush(self._queue, page.urgency)
+            heapq.heappush(self._queue, page.priority)

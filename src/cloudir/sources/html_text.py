@@ -1,12 +1,12 @@
-"""Vendors' HTML and Markdown as plain text: a line a paragraph, and "## " before a heading."""
+"""Parse HTML and Markdown into plain text: one line per paragraph, and "## " before a heading."""
 
 import re
 from collections.abc import Iterator
 
-from lxml.etree import iterwalk  # type: ignore[import-untyped]
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
+from bs4.filter import SoupStrainer
 from markdown_it import MarkdownIt
-
-from cloudir.sources.markup import Element, parse_html
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _BLOCKS = ["p", "div", "ul", "ol", "li", "tr", "table", "blockquote", "pre", "hr", *_HEADINGS]
@@ -14,7 +14,7 @@ _TABLE = ["thead", "tbody", "td", "th"]
 _KNOWN_TAG = "|".join([*_BLOCKS, "a", "b", "br", "code", "em", "i", "span", "strong", *_TABLE])
 _BRACKET_THAT_IS_TEXT = re.compile(rf"<(?!/?(?:{_KNOWN_TAG})(?:\s[^<>]*)?/?>)")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b-\u200d\u2060\ufeff\x00-\x08\ud800-\udfff]")
-# Private-use marks stand for bold text until the lines are known.
+# Private-use characters mark bold text until it is known whether it is a heading.
 _BOLD_ON, _BOLD_OFF = "\ue000", "\ue001"
 _BOLD_OPENING = re.compile(f"{_BOLD_ON}([^{_BOLD_OFF}]{{1,120}}){_BOLD_OFF}\\s*(:?)(.*)")
 _MARKS = {
@@ -24,8 +24,26 @@ _MARKS = {
     **dict.fromkeys(["td", "th"], ("", " ")),
     "li": ("\n- ", "\n"),
 }
-_UNSEEN = ("script", "style", "title")
+_HIDDEN_TAGS = ("script", "style", "title")
 _MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable("table")
+
+
+def parse_html(html: str, only: str | None = None) -> BeautifulSoup:
+    """With `only`, just the tags of that name and their contents, which is quicker."""
+    return BeautifulSoup(
+        f"<html>{html}".encode(errors="replace"),
+        features="lxml",
+        from_encoding="utf-8",
+        parse_only=SoupStrainer(only) if only else None,
+        preserve_whitespace_tags={BeautifulSoup.ROOT_TAG_NAME},  # blank lines matter in Markdown
+    )
+
+
+def require(element: Tag, class_name: str) -> Tag:
+    """The first tag of this class. A class outlasts a redesign more often than nesting does."""
+    if found := element.find(class_=class_name):
+        return found
+    raise ValueError(f"it has no .{class_name}")
 
 
 def one_line(text: str) -> str:
@@ -46,11 +64,11 @@ def typed_text(text: str) -> str:
 
 
 def _typed_html(text: str) -> str:
-    """In text that a person typed, a few tags are markup and `<SOME/ALL>` is not."""
+    """Escape all but the common tags, so that a typed `<SOME/ALL>` stays text."""
     return f"<div>{_BRACKET_THAT_IS_TEXT.sub('&lt;', text)}</div>"
 
 
-def element_text(element: Element) -> str:
+def element_text(element: Tag) -> str:
     text = re.sub(rf"{_BOLD_OFF}(\s*){_BOLD_ON}", _joined_bold, "".join(_marked(element)))
     return _as_lines(re.sub(r"\n- \s+", "\n- ", text))
 
@@ -59,13 +77,16 @@ def _as_lines(text: str) -> str:
     return "\n".join(line for raw in text.splitlines() for line in _lines(one_line(raw)) if line)
 
 
-def _marked(element: Element) -> Iterator[str]:
-    for event, tag in iterwalk(element, events=("start", "end")):
-        before, after = _MARKS.get(tag.tag, ("", ""))
-        if event == "end":
-            yield after if tag is element else after + (tag.tail or "")
-        elif tag.tag not in _UNSEEN:
-            yield before + (tag.text or "")
+def _marked(element: Tag) -> Iterator[str]:
+    """The element's strings between their tags' marks. It loops, as HTML may nest to any depth."""
+    stack: list[object] = [element]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Tag) and node.name not in _HIDDEN_TAGS:
+            before, after = _MARKS.get(node.name, ("", ""))
+            stack += [after, *reversed(node.contents), before]
+        elif type(node) in (str, NavigableString):  # its subclasses are comments and the like
+            yield str(node)
 
 
 def _joined_bold(gap: re.Match[str]) -> str:
@@ -78,16 +99,16 @@ def _lines(line: str) -> list[str]:
     if line.startswith("#") and re.match(r"#+ ", line):
         return [_heading(line)]
     if opening := _BOLD_OPENING.fullmatch(line):
-        bold, colon, rest = opening[1].strip(), opening[2], _plain(opening[3])
+        bold, colon, rest = opening[1].strip(), opening[2], _without_marks(opening[3])
         if colon or bold.endswith((":", "?")) or not (rest or bold.endswith(".")):
             return [_heading(bold), rest]
-    return [_plain(line) if _BOLD_ON in line or _BOLD_OFF in line else line]
+    return [_without_marks(line) if _BOLD_ON in line or _BOLD_OFF in line else line]
 
 
 def _heading(text: str) -> str:
-    words = _plain(text).strip("#*: ")
+    words = _without_marks(text).strip("#*: ")
     return words and f"## {words}"
 
 
-def _plain(text: str) -> str:
+def _without_marks(text: str) -> str:
     return one_line(text.replace(_BOLD_ON, "").replace(_BOLD_OFF, ""))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cloudir.sources.text import markdown_text, typed_text
+from cloudir.sources.html_text import element_text, markdown_text, parse_html, typed_text
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,27 @@ def test_markup_becomes_lines_and_headings(typed, plain):
 
 def test_an_escaped_markdown_heading_is_a_heading():
     assert markdown_text("## \\#\\# Root Cause\nA bug.") == "## Root Cause\nA bug."
+
+
+@pytest.mark.parametrize(
+    ("html", "plain"),
+    [
+        (
+            "<!DOCTYPE html><title>Tab</title><p>Up<!-- not --> again<script>x()</script>",
+            "Up again",
+        ),
+        ('<meta charset="latin-1"><p>Zürich \ud800</p>', "Zürich ?"),
+        ("https://status.example/page.html", "https://status.example/page.html"),
+        pytest.param("<div>" * 5000 + "Deep", "Deep", id="deep"),
+        pytest.param(f"<p title='{'x' * 11_000_000}'>Long", "Long", id="long"),
+    ],
+)
+def test_a_page_gives_only_its_visible_text(html, plain):
+    assert element_text(parse_html(html)) == plain
+
+
+def test_blank_lines_between_tags_are_kept():
+    assert parse_html("<p><i>One</i>\n\n<i>Two</i></p>").get_text() == "One\n\nTwo"
 
 
 @given(st.text())

@@ -6,16 +6,16 @@ from itertools import pairwise
 import pytest
 
 from cloudir.settings.crawling import CrawlSettings
-from cloudir.sources import hosts, web
-from cloudir.sources.failures import MovedError, SiteError
-from cloudir.sources.web import Web, is_same_page
+from cloudir.sources import http_client
+from cloudir.sources.errors import MovedError, SiteError
+from cloudir.sources.http_client import HttpClient, is_same_page
 
 PAGE = "https://status.nimbrel.example/summary"
 
 
 def get(mirror, *urls, **settings):
     async def get_all():
-        client = Web(CrawlSettings(**settings), mirror)
+        client = HttpClient(CrawlSettings(**settings), mirror)
         try:
             return await asyncio.gather(*(client.get(url, {}) for url in urls))
         finally:
@@ -37,8 +37,8 @@ def test_a_host_sees_four_requests_at_most_and_hosts_run_side_by_side(faulty):
 
 
 def test_without_a_mirror_requests_are_paced(faulty, monkeypatch):
-    assert hosts.SECONDS_BETWEEN_REQUESTS >= 0.5
-    monkeypatch.setattr(hosts, "SECONDS_BETWEEN_REQUESTS", 0.2)
+    assert http_client.SECONDS_BETWEEN_REQUESTS >= 0.5
+    monkeypatch.setattr(http_client, "SECONDS_BETWEEN_REQUESTS", 0.2)
     monkeypatch.setenv("no_proxy", "*")
     get(None, *[f"{faulty.address}/status.nimbrel.example/summary"] * 4)
     assert faulty.log[-1].at - faulty.log[0].at > 0.6
@@ -71,7 +71,7 @@ def test_passing_failures_are_retried_and_retry_after_is_obeyed(faulty):
     ],
 )
 def test_a_lasting_failure_names_the_host_and_the_cause(faulty, monkeypatch, fault, told):
-    monkeypatch.setattr(web, "LARGEST_PAGE", 1000)
+    monkeypatch.setattr(http_client, "LARGEST_PAGE", 1000)
     faulty.lay("summary", **fault)
     with pytest.raises(SiteError, match=f"status.nimbrel.example.* {told}"):
         get(faulty.address, PAGE, timeout_seconds=0.5 if "delay" in fault else 20)

@@ -31,10 +31,9 @@ _USUAL = {
     "workaround": "workaround",
     "report": "report postmortem body text content details",
 }
-PARTS = tuple(_USUAL)
 
 
-class Names:
+class PartNames:
     def __init__(self, mappings: Sequence[str] = ()) -> None:
         """Each mapping is `PART=NAME`, and wins over the usual names."""
         self.mapped = dict(map(_mapping, mappings))
@@ -48,7 +47,7 @@ class Names:
         self.known = {name for names in self._names.values() for name in names}
 
     def of(self, heading: str) -> str:
-        """A heading's known name, less any numbering, remark or second half; else its own."""
+        """The known name in a heading, as in "2. Root cause (draft)", or else the whole heading."""
         first_half = column_name(re.split(r"[(&/]", heading)[0])
         names = [column_name(heading), re.sub(r"^(\d+_)+|_(utc|s|and_.*)$", "", first_half)]
         return next((name for name in names if name in self.known), names[0])
@@ -74,6 +73,6 @@ def _mapping(text: str) -> tuple[str, str]:
     part, _, name = map(column_name, text.partition("="))
     if not name:
         raise BadInputError(f'--map {text}: write it as PART=NAME, such as "root_cause=Why".')
-    if part not in PARTS:
-        raise BadInputError(f"--map {text}: {unknown_name('part', part, PARTS)}")
+    if part not in _USUAL:
+        raise BadInputError(f"--map {text}: {unknown_name('part', part, list(_USUAL))}")
     return part, name

@@ -1,4 +1,4 @@
-"""Why a page could not be had. Messages name the address and the cause."""
+"""Why a page could not be read. Messages name the address and the cause."""
 
 from cloudir.errors import CloudirError
 
@@ -26,7 +26,7 @@ class NoBrowserError(SiteError):
     )
 
 
-class PassingError(SiteError):
+class TransientError(SiteError):
     """A failure that may be gone on the next try, and how many tries it is worth."""
 
     def __init__(self, message: str, tries: int = 6) -> None:
