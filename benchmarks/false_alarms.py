@@ -2,8 +2,8 @@
 
     python -m benchmarks.false_alarms [--trials 1000] [--items 40]
 
-An item has an ease that both models share, each answer a skewed luck, and each metric its own
-noise, so the metrics are correlated as real ones are.
+A simulated score is the sum of the item's ease, which both models share, skewed noise for the
+answer, and noise for the metric. So the metrics are correlated, as real ones are.
 """
 
 import argparse
@@ -13,9 +13,9 @@ import numpy as np
 from scipy.stats import binomtest
 
 from cloudir.analysis.comparison import Comparison, Side, compare
-from cloudir.analysis.results import Run
+from cloudir.analysis.results import Entry
 from cloudir.scoring.metrics import METRICS
-from tests.support.results import results_of, run_of
+from tests.support.results import entry_of, results_of
 
 
 def trial(
@@ -23,9 +23,11 @@ def trial(
 ) -> list[Comparison]:
     ease = random.gamma(4, 3, items)
 
-    def model(name: str, skill: float) -> Run:
+    def model(name: str, skill: float) -> Entry:
         answers = ease + skill + random.gamma(2, 3, items)
-        return run_of(name, [answers + random.gamma(2, 2, items) for _ in metrics], metrics=metrics)
+        return entry_of(
+            name, [answers + random.gamma(2, 2, items) for _ in metrics], metrics=metrics
+        )
 
     return compare(results_of(model("a", lead), model("b", 0)), "all", Side("a"), Side("b"))
 

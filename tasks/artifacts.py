@@ -8,7 +8,7 @@ from typing import Any
 from prefect.artifacts import create_markdown_artifact
 
 from cloudir.errors import Problem
-from cloudir.publishing.changes import since_last_night
+from cloudir.publishing.changes import latest_moves
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
@@ -26,7 +26,7 @@ def write_artifacts(settings: Settings, since: datetime, problems: Sequence[Prob
         newest = session.rows("nights.new_incidents", since=since)
         quarantine, queue = session.rows("nights.quarantine"), session.rows("nights.queue")
         cost = session.rows("nights.cost", since=since)
-    moves, failures = since_last_night(store), sum(problem.failed for problem in problems)
+    moves, failures = latest_moves(store), sum(problem.failed for problem in problems)
     faults = _problem_rows([problem for problem in problems if problem.kind == "validation"])
     new, revised = _total(arrivals, "new incidents"), _total(arrivals, "revised")
     quarantined = _total(quarantine, "quarantined")

@@ -4,8 +4,7 @@ from cloudir.errors import Problem
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
-from cloudir.validation.findings import check
-from cloudir.validation.incidents import check_incidents
+from cloudir.validation.checks import check, check_incidents
 
 
 @step("validate incidents")

@@ -1,7 +1,7 @@
--- name: last_night
+-- name: last_publication
 SELECT night, results FROM internal.nights ORDER BY night DESC LIMIT 1;
 
--- name: add_night
+-- name: add_publication
 INSERT INTO internal.nights (night, results)
 SELECT coalesce(max(night), 0) + 1, $results FROM internal.nights
 RETURNING night;
@@ -15,23 +15,23 @@ WITH latest AS (
 published AS (
     SELECT * FROM latest WHERE change <> 'removed'
 ),
-tonight AS (
+newer AS (
     SELECT item_id, version, source, incident_id, task, title
     FROM internal.public_items
     WHERE release = ''
 )
-SELECT $night AS night, if(published.version IS NULL, 'added', 'changed') AS change, tonight.*
-FROM tonight
+SELECT $night AS night, if(published.version IS NULL, 'added', 'changed') AS change, newer.*
+FROM newer
 LEFT JOIN published USING (item_id)
-WHERE published.version IS DISTINCT FROM tonight.version
+WHERE published.version IS DISTINCT FROM newer.version
 UNION ALL BY NAME
 SELECT * REPLACE ($night AS night, 'removed' AS change)
 FROM published
-ANTI JOIN tonight USING (item_id);
+ANTI JOIN newer USING (item_id);
 
--- name: nights
+-- name: publications
 SELECT
-    night,
+    night AS number,
     published_at,
     count(*) FILTER (change = 'added') AS added,
     count(*) FILTER (change = 'changed') AS changed,
@@ -39,12 +39,12 @@ SELECT
 FROM internal.nights
 LEFT JOIN internal.item_changes USING (night)
 GROUP BY ALL
-ORDER BY night DESC
+ORDER BY number DESC
 LIMIT $count;
 
 -- name: moves
 -- A score has moved when the leaderboard, which shows one decimal, shows another.
-WITH tonight AS (
+WITH newer AS (
     SELECT standings.* FROM internal.standings JOIN internal.nights USING (results)
     WHERE night = $night
 ),
@@ -58,22 +58,22 @@ SELECT
     model,
     CASE
         WHEN before.top1 IS NULL THEN 'new'
-        WHEN tonight.top1 IS NULL THEN 'gone'
-        WHEN tonight.rank < before.rank THEN 'up'
-        WHEN tonight.rank > before.rank THEN 'down'
-        WHEN tonight.rank IS NULL AND before.rank IS NOT NULL THEN 'unranked'
-        WHEN tonight.rank IS NOT NULL AND before.rank IS NULL THEN 'ranked'
-        WHEN round(tonight.top1, 1) <> round(before.top1, 1) THEN 'score'
+        WHEN newer.top1 IS NULL THEN 'gone'
+        WHEN newer.rank < before.rank THEN 'up'
+        WHEN newer.rank > before.rank THEN 'down'
+        WHEN newer.rank IS NULL AND before.rank IS NOT NULL THEN 'unranked'
+        WHEN newer.rank IS NOT NULL AND before.rank IS NULL THEN 'ranked'
+        WHEN round(newer.top1, 1) <> round(before.top1, 1) THEN 'score'
     END AS change,
     before.rank AS rank_before,
-    tonight.rank,
+    newer.rank,
     before.top1 AS top1_before,
-    tonight.top1,
-    tonight.items
-FROM tonight
+    newer.top1,
+    newer.items
+FROM newer
 FULL JOIN before USING (task, mode, model)
 WHERE change IS NOT NULL
-ORDER BY task DESC, mode DESC, tonight.rank, model;
+ORDER BY task DESC, mode DESC, newer.rank, model;
 
 -- name: incidents
 WITH published AS (

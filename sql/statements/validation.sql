@@ -106,3 +106,16 @@ SELECT source FROM internal.sources WHERE private;
 
 -- name: unchecked_sources
 SELECT DISTINCT source FROM internal.current_revisions WHERE suite_hash IS NULL ORDER BY source;
+
+-- name: last_results
+-- For the site, so without the counts of rows, which include those of private sources.
+SELECT suite, validated_at, expectation, failed = 0 AS is_met
+FROM internal.validations
+QUALIFY validated_at = max(validated_at) OVER (PARTITION BY suite)
+ORDER BY suite, expectation;
+
+-- name: public_findings
+SELECT suite, source, message
+FROM internal.findings
+SEMI JOIN (SELECT source FROM internal.sources WHERE NOT private) USING (source)
+ORDER BY ALL;

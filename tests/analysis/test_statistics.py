@@ -7,9 +7,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from cloudir.analysis.comparison import Side, compare
 from cloudir.analysis.intervals import SEED, mean_interval, share_interval
-from cloudir.analysis.judges import Judge
+from cloudir.analysis.results import Judge
 from cloudir.analysis.significance import holm, permutation_p, smallest_visible
-from tests.support.results import results_of, run_of
+from tests.support.results import entry_of, results_of
 
 NAN = np.nan
 
@@ -77,7 +77,7 @@ def test_equal_models_are_called_different_about_one_time_in_twenty():
     random, calls = np.random.default_rng(0), []
     for _ in range(300):
         ease = random.gamma(4, 3, 9)
-        a, b = (run_of(name, ease + random.gamma(2, 3, 9)) for name in "ab")
+        a, b = (entry_of(name, ease + random.gamma(2, 3, 9)) for name in "ab")
         calls += [row.different for row in compare(results_of(a, b), "all", Side("a"), Side("b"))]
     assert 0.025 <= np.mean(calls) <= 0.075
 
@@ -85,7 +85,7 @@ def test_equal_models_are_called_different_about_one_time_in_twenty():
 def test_a_small_steady_lead_shows_because_items_are_paired():
     ease = np.linspace(5, 60, 40)
     lead = np.r_[NAN, 9, np.tile([1.5, 0.5], 19)]
-    results = results_of(run_of("a", ease + lead), run_of("b", ease))
+    results = results_of(entry_of("a", ease + lead), entry_of("b", ease))
     [row] = compare(results, "all", Side("a"), Side("b"))
     assert (row.items, row.different) == (39, True)
     assert row.difference_low < row.difference == pytest.approx(47 / 39, abs=1e-4)
@@ -94,8 +94,8 @@ def test_a_small_steady_lead_shows_because_items_are_paired():
 
 def test_p_values_are_corrected_for_every_row():
     metrics, lead = ("bleu4", "rouge_l"), np.arange(1.0, 7)
-    a = run_of("a", [lead, lead], metrics=metrics)
-    b = run_of("b", [0 * lead, 0 * lead], metrics=metrics)
+    a = entry_of("a", [lead, lead], metrics=metrics)
+    b = entry_of("b", [0 * lead, 0 * lead], metrics=metrics)
     rows = compare(results_of(a, b), "all", Side("a"), Side("b"))
     assert [(r.p_value, r.p_corrected, r.different) for r in rows] == [(0.0312, 0.0625, False)] * 2
 
@@ -110,6 +110,6 @@ def test_p_values_are_corrected_for_every_row():
     ],
 )
 def test_which_modes_meet(a, b, modes):
-    runs = [run_of(name, [1, 2, 3]) for name in ("m", "base", "other")]
-    results = results_of(*runs, run_of("m", [NAN, 5, 6], mode="icl"))
+    entries = [entry_of(name, [1, 2, 3]) for name in ("m", "base", "other")]
+    results = results_of(*entries, entry_of("m", [NAN, 5, 6], mode="icl"))
     assert [(row.a_mode, row.b_mode) for row in compare(results, "all", a, b)] == modes

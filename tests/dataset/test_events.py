@@ -5,7 +5,7 @@ import pytest
 from cloudir.dataset.duplicates import Cause, same_causes
 from cloudir.dataset.events import assign_posts, merge_by_cause
 from cloudir.records import Incident, Label
-from cloudir.sources.report import Post, compose
+from cloudir.sources.report import UpdateText, compose
 from cloudir.store.labels import append_labels
 from cloudir.store.revisions import append_revisions
 
@@ -20,7 +20,7 @@ def post(store):
 
     def incident(incident_id, host, title, minutes, text):
         start = NOON + timedelta(minutes=minutes)
-        report, updates = compose(title, [Post(start, "resolved", text)])
+        report, updates = compose(title, [UpdateText(start, "resolved", text)])
         url = f"https://{host}.example/{incident_id}"
         return Incident(incident_id, title, url, None, "resolved", start, None, report, updates)
 

@@ -33,9 +33,9 @@ def test_each_style_of_report_gives_its_answers_and_an_input_without_them(style)
         assert [words for words in wanted[task] if words not in found.get(task, "")] == []
         assert [words for words in wanted["neither"] if words in found[task]] == []
     assert [each.outcome for each in made] == ["included", "included"]
-    [told] = {each.input for each in made}
-    assert [words for words in wanted["told"] if words not in told] == []
-    assert [words for words in wanted["untold"] if words in told] == []
+    [text] = {each.input for each in made}
+    assert [words for words in wanted["in_input"] if words not in text] == []
+    assert [words for words in wanted["not_in_input"] if words in text] == []
 
 
 @pytest.mark.parametrize(

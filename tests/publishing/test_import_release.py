@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from cloudir.publishing import storage
-from cloudir.publishing.bundle import write_manifest
 from cloudir.publishing.datafiles import write_splits
 from cloudir.publishing.export import export_to
+from cloudir.publishing.release_folder import write_manifest
 from cloudir.settings import load_settings
 from cloudir.store.snapshot import reading
 

@@ -8,13 +8,12 @@ from urllib.parse import urlsplit
 import pytest
 from bs4 import BeautifulSoup
 
-from cloudir.publishing.changes import since_last_night
-from cloudir.publishing.site import datadocs, writer
-from cloudir.publishing.site.folder import Part, replace_site
+from cloudir.publishing.changes import latest_moves
+from cloudir.publishing.site import writer
+from cloudir.publishing.site.folder import Section, replace_site
 from cloudir.publishing.site.pages import incident_path
 from cloudir.store.engine import run
-from cloudir.store.snapshot import reading
-from cloudir.validation.suites import run_suite
+from cloudir.validation.checks import check
 from tests.support.publishing import SECRET, files_with
 
 
@@ -63,39 +62,61 @@ def test_the_board_has_the_commands_numbers(published, cloudir):
     assert shown == expected
 
 
-def test_the_data_docs_show_each_check_and_whether_it_was_met(busy_once, tmp_path):
-    with reading(busy_once) as session:
-        rows = session.rows("validation.items")
-    results = run_suite(tmp_path, "items", [*rows, rows[0]])
-    [(_, html)] = datadocs.files(datadocs.result_pages(tmp_path / "data-docs"))
-    assert any(result.failing for result in results)
-    assert {item.text for item in BeautifulSoup(html, "lxml").select("li")} == {
-        f"{'not met' if result.failing else 'met'} {result.description}" for result in results
-    }
+def test_the_validation_page_shows_the_last_results_and_no_private_finding(published, store):
+    def after_checking(rows):
+        with store.transaction() as session:
+            run(session.connection, f"CREATE OR REPLACE VIEW scores AS {rows}")
+        problems = check(store, "scores")
+        store.publish()
+        writer.write(published)
+        return problems, parsed(published / "site" / "data-docs" / "index.html")
+
+    rows = f"""FROM (VALUES ('quillforge', '<b>low', -1.0), ('{SECRET}', 'lower', -2.0))
+        AS t(source, model, top1), (SELECT 'bleu4' AS metric, 5.0 AS top5)"""
+    problems, page = after_checking(rows)
+    assert {problem.subject for problem in problems} == {"quillforge", SECRET}
+    assert [each.contents[0].strip() for each in page("h2")] == [
+        "Incidents", "Items", "Scores", "Sources",
+    ]  # fmt: skip
+    assert [each.text for each in page("ul")[2]("li")] == [
+        "met Every score must be a number",
+        "met No score may lie above 100",
+        "not met No score may lie below 0",
+        "met Top5 must not lie below Top1",
+    ]
+    [finding] = page.select("ul:nth-of-type(3) + .finding")
+    assert finding.text.startswith("quillforge: <b>low has a bleu4 score of -1.0")
+    assert "lower" not in page.text
+    assert files_with(SECRET, published / "site") == []
+
+    _, page = after_checking(f"SELECT * REPLACE (1.0 AS top1) {rows}")
+    assert [each.span.text for each in page("ul")[2]("li")] == ["met"] * 4
+    assert "<b>low" not in page.text
 
 
 def test_an_empty_home_has_a_site_that_says_so(home):
     writer.write(home)
     assert "No model has been scored yet" in (home / "site" / "index.html").read_text()
+    assert "Nothing has been checked" in (home / "site" / "data-docs" / "index.html").read_text()
     assert "There is no public item yet" in (home / "site" / "dataset.html").read_text()
 
 
 def test_a_quiet_night_draws_nothing_and_says_that_nothing_changed(published, store):
     board = published / "site" / "index.html"
     before = board.stat().st_mtime_ns
-    assert {move["change"] for move in since_last_night(store)} == {"new"}
+    assert {move["change"] for move in latest_moves(store)} == {"new"}
     night = (
         "import sys, pathlib; from cloudir.publishing.site.writer import write;"
         "write(pathlib.Path(sys.argv[1])); print('matplotlib' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", night, published]).strip() == b"False"
     assert board.stat().st_mtime_ns == before
-    assert since_last_night(store) == []
-    newest = parsed(published / "site" / "changes.html").select_one(".night")
+    assert latest_moves(store) == []
+    newest = parsed(published / "site" / "changes.html").select_one(".publication")
     assert "No item and no score changed" in newest.text
 
 
-def test_a_night_tells_what_changed(published, store):
+def test_the_changes_page_lists_what_changed(published, store):
     with store.transaction() as session:
         run(
             session.connection,
@@ -111,11 +132,11 @@ def test_a_night_tells_what_changed(published, store):
     gone = published / "site" / incident_path("quillforge", "../odd?id")
     assert gone.exists()
     writer.write(published)
-    moves = {(m["task"], m["mode"], m["model"]): m for m in since_last_night(store)}
+    moves = {(m["task"], m["mode"], m["model"]): m for m in latest_moves(store)}
     move = moves["root_cause", "zero-shot", "stand-in"]
     assert (move["change"], move["rank"], move["top1"]) == ("up", 1, 99)
     assert move["rank_before"] > 1
-    newest = parsed(published / "site" / "changes.html").select_one(".night")
+    newest = parsed(published / "site" / "changes.html").select_one(".publication")
     assert "0 added, 0 changed, 1 removed" in newest.text
     assert not newest.select("a")
     assert not gone.exists()
@@ -127,18 +148,18 @@ def test_a_failure_leaves_the_old_site_whole(tmp_path):
         raise OSError("No space left on device")
 
     site = tmp_path / "site"
-    replace_site(site, {"part": Part("1", lambda: [("index.html", "old")])})
+    replace_site(site, {"section": Section("1", lambda: [("index.html", "old")])})
     with pytest.raises(OSError, match="No space"):
-        replace_site(site, {"part": Part("2", failing)})
+        replace_site(site, {"section": Section("2", failing)})
     assert (site / "index.html").read_text() == "old"
     assert list(tmp_path.iterdir()) == [site]
 
 
-def test_an_unchanged_part_is_made_again_only_if_a_file_of_it_is_lost(tmp_path):
+def test_an_unchanged_section_is_made_again_only_if_a_file_of_it_is_lost(tmp_path):
     site = tmp_path / "site"
     for text, expected in [("first", "first"), ("second", "first")]:
-        replace_site(site, {"part": Part("1", lambda text=text: [("a/page.html", text)])})
+        replace_site(site, {"section": Section("1", lambda text=text: [("a/page.html", text)])})
         assert (site / "a" / "page.html").read_text() == expected
     (site / "a" / "page.html").unlink()
-    replace_site(site, {"part": Part("1", lambda: [("a/page.html", "third")])})
+    replace_site(site, {"section": Section("1", lambda: [("a/page.html", "third")])})
     assert (site / "a" / "page.html").read_text() == "third"

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from cloudir.analysis.intervals import figure, mean_interval
-from cloudir.analysis.results import Items, Mask, Results, Run, Values
+from cloudir.analysis.intervals import mean_interval, rounded
+from cloudir.analysis.results import Entry, Items, Mask, Results, Values
 from cloudir.analysis.significance import ALPHA, holm, permutation_p, smallest_visible
 from cloudir.records import MODES, TASKS, Mode, Task
 
@@ -15,7 +15,7 @@ _LARGEST_GAPS = 5
 
 @dataclass(frozen=True)
 class Side:
-    """A model in one mode or, with none, in each mode that both sides have."""
+    """One of the two models compared. With no mode, each mode that both have is compared."""
 
     model: str
     mode: Mode | None = None
@@ -32,7 +32,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Top1 on the items that both answered. `difference` is a less b."""
+    """Top1 on the items that both answered. `difference` is a minus b."""
 
     task: Task
     source: str
@@ -59,12 +59,12 @@ class Comparison:
 class _Paired:
     task: Task
     metric: str
-    a: Run
-    b: Run
+    a: Entry
+    b: Entry
     items: Mask
 
-    def scores(self, run: Run) -> Values:
-        return run.top1[self.metric][self.items]
+    def scores(self, entry: Entry) -> Values:
+        return entry.top1[self.metric][self.items]
 
     @property
     def differences(self) -> Values:
@@ -73,9 +73,10 @@ class _Paired:
 
 def compare(results: Results, source: str, a: Side, b: Side) -> list[Comparison]:
     """A row for each task, mode and metric, with p-values corrected for all the rows together."""
+    entries = _entries(results, a, b)
     pairs = [
         _Paired(task, metric, one, other, shared)
-        for task, (one, other), metric in product(TASKS, _runs(results, a, b), results.signatures)
+        for task, (one, other), metric in product(TASKS, entries, results.signatures)
         if (
             shared := results.items.of(source, task) & one.scored(metric) & other.scored(metric)
         ).any()
@@ -95,44 +96,45 @@ def compare(results: Results, source: str, a: Side, b: Side) -> list[Comparison]
                 b=pair.b.model.name,
                 b_mode=pair.b.mode,
                 items=int(pair.items.sum()),
-                a_top1=figure(pair.scores(pair.a).mean()),
-                b_top1=figure(pair.scores(pair.b).mean()),
-                difference=figure(pair.differences.mean()),
+                a_top1=rounded(pair.scores(pair.a).mean()),
+                b_top1=rounded(pair.scores(pair.b).mean()),
+                difference=rounded(pair.differences.mean()),
                 difference_low=low,
                 difference_high=high,
-                p_value=figure(p_value),
-                p_corrected=figure(corrected),
+                p_value=rounded(p_value),
+                p_corrected=rounded(corrected),
                 comparisons=len(pairs),
                 different=corrected <= ALPHA,
-                smallest_visible=None if smallest is None else figure(smallest),
+                smallest_visible=None if smallest is None else rounded(smallest),
                 largest_gaps=_largest_gaps(pair, results.items),
             )
         )
     return rows
 
 
-def _runs(results: Results, a: Side, b: Side) -> list[tuple[Run, Run]]:
-    def run_of(side: Side, mode: Mode) -> Run | None:
-        own = (run for run in results.runs if run.model.name == side.model)
-        # A baseline stands beside every mode.
-        return next((r for r in own if r.model.is_baseline or r.mode == mode), None)
+def _entries(results: Results, a: Side, b: Side) -> list[tuple[Entry, Entry]]:
+    def entry_of(side: Side, mode: Mode) -> Entry | None:
+        own = (entry for entry in results.entries if entry.model.name == side.model)
+        # A baseline has one mode, and is compared with either.
+        return next((each for each in own if each.model.is_baseline or each.mode == mode), None)
 
     found = (
-        (run_of(a, a.mode or b.mode or mode), run_of(b, b.mode or a.mode or mode)) for mode in MODES
+        (entry_of(a, a.mode or b.mode or mode), entry_of(b, b.mode or a.mode or mode))
+        for mode in MODES
     )
     return list(dict.fromkeys((one, other) for one, other in found if one and other))
 
 
 def _largest_gaps(pair: _Paired, items: Items) -> tuple[Gap, ...]:
     sizes, positions = np.abs(pair.differences).round(4), np.flatnonzero(pair.items)
-    largest = [place for place in np.argsort(-sizes, kind="stable")[:_LARGEST_GAPS] if sizes[place]]
+    largest = [index for index in np.argsort(-sizes, kind="stable")[:_LARGEST_GAPS] if sizes[index]]
     return tuple(
         Gap(
             item_id=items.item_id[position],
             source=items.source[position],
             incident_id=items.incident_id[position],
-            a_top1=figure(pair.a.top1[pair.metric][position]),
-            b_top1=figure(pair.b.top1[pair.metric][position]),
+            a_top1=rounded(pair.a.top1[pair.metric][position]),
+            b_top1=rounded(pair.b.top1[pair.metric][position]),
         )
         for position in positions[largest]
     )

@@ -11,7 +11,7 @@ ALL = "all"
 
 @dataclass(frozen=True)
 class Filters:
-    """What is left out means all of it. The baselines pass every filter on models."""
+    """A field left at its default filters nothing. Filters on models keep the baselines."""
 
     release: str = LIVE
     source: str = ALL

@@ -1,7 +1,7 @@
 """95% intervals. The same scores in the same order always give the same interval.
 
 The percentile bootstrap is written with numpy alone, because the leaderboard resamples hundreds
-of columns at once and scipy takes longer to import than the whole command may.
+of columns at once and scipy takes longer to import than the rest of the command takes to run.
 """
 
 from functools import lru_cache
@@ -14,7 +14,7 @@ from cloudir.analysis.results import Values
 
 SEED = 29185
 CONFIDENCE = 0.95
-# On fewer items than this a bootstrap interval is too narrow to found a claim on.
+# On fewer items than this a bootstrap interval is too narrow to rely on.
 FEWEST_ITEMS = 20
 _BLOCKS, _BLOCK_SIZE = 10, 100
 _Z = 1.959964
@@ -35,7 +35,7 @@ def interval_of(means: Values, items: int) -> Interval:
     # The same as np.quantile, which takes ten times as long.
     places = (len(means) - 1) * np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2
     low, high = np.interp(places, np.arange(len(means)), np.sort(means))
-    return figure(low), figure(high)
+    return rounded(low), rounded(high)
 
 
 def mean_interval(scores: Values) -> Interval:
@@ -46,12 +46,13 @@ def share_interval(hits: int, tries: int) -> Interval:
     """Wilson's interval, which unlike a bootstrap has a width when all or none are hits."""
     if not tries:
         return None, None
-    centre, reach = hits + _Z**2 / 2, _Z * sqrt(hits * (tries - hits) / tries + _Z**2 / 4)
-    return figure((centre - reach) / (tries + _Z**2)), figure((centre + reach) / (tries + _Z**2))
+    centre = (hits + _Z**2 / 2) / (tries + _Z**2)
+    half_width = _Z * sqrt(hits * (tries - hits) / tries + _Z**2 / 4) / (tries + _Z**2)
+    return rounded(centre - half_width), rounded(centre + half_width)
 
 
-def figure(value: float | np.floating) -> float:
-    """Without the last digits, which depend on the processor and the order of summing."""
+def rounded(value: float | np.floating) -> float:
+    """Drop the last digits, which depend on the processor and the order of summing."""
     return round(float(value), 4) + 0.0
 
 

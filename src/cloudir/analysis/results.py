@@ -1,4 +1,4 @@
-"""Scores as arrays with a place for each item, and NaN where a model has no result."""
+"""Scores as arrays with a position for each item, and NaN where a model has no result."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cloudir.analysis.filters import ALL, Filters
-from cloudir.analysis.judges import Judge
 from cloudir.records import Mode, Task
 from cloudir.scoring.metrics import METRICS
 from cloudir.store.session import Session
@@ -47,7 +46,7 @@ class Model:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Entry:
     """A model's results in one mode. `top1` and `top5` are by metric, and `correct` by judge."""
 
     model: Model
@@ -67,17 +66,45 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Judge:
+    """A judge model's agreement with people: the answers that both judged, by who accepted."""
+
+    name: str
+    both_accept: int
+    judge_accepts: int
+    person_accepts: int
+    both_reject: int
+
+    @property
+    def checked(self) -> int:
+        return self.both_accept + self.judge_accepts + self.person_accepts + self.both_reject
+
+    @property
+    def agreement(self) -> float | None:
+        return (self.both_accept + self.both_reject) / self.checked if self.checked else None
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's, which is undefined when both always give the same one verdict."""
+        both, judge = self.both_accept, self.judge_accepts
+        person, neither = self.person_accepts, self.both_reject
+        denominator = (both + judge) * (judge + neither) + (both + person) * (person + neither)
+        return 2 * (both * neither - judge * person) / denominator if denominator else None
+
+
+@dataclass(frozen=True)
 class Results:
     items: Items
-    runs: list[Run]
+    entries: list[Entry]
     signatures: Mapping[str, str]
     judges: list[Judge]
     # With `after_cutoff`, the day that every item began after.
     cutoff: date | None = None
 
-    def baselines(self, metric: str, items: Mask) -> list[Run]:
+    def baselines(self, metric: str, items: Mask) -> list[Entry]:
         """Those that have a score on every one of the items."""
-        return [r for r in self.runs if r.model.is_baseline and r.scored(metric)[items].all()]
+        baselines = (entry for entry in self.entries if entry.model.is_baseline)
+        return [entry for entry in baselines if entry.scored(metric)[items].all()]
 
 
 def load_results(session: Session, filters: Filters) -> Results:
@@ -91,13 +118,14 @@ def load_results(session: Session, filters: Filters) -> Results:
         filters = replace(filters, since=max(day_after, filters.since or date.min))
     items = _items(session, filters)
     judges = [Judge(**row) for row in session.rows("results.judges")]
-    runs = _runs(session, filters, models, len(items.item_id), is_judged=bool(judges))
+    entries = _entries(session, filters, models, len(items.item_id), is_judged=bool(judges))
     stored = {
         row["metric"]: row["signature"]
         for row in session.rows("results.signatures", release=filters.release)
     }
-    signatures = {name: stored[name] for name in METRICS if any(name in r.top1 for r in runs)}
-    return Results(items, runs, signatures, judges, cutoff)
+    scored = {metric for entry in entries for metric in entry.top1}
+    signatures = {name: stored[name] for name in METRICS if name in scored}
+    return Results(items, entries, signatures, judges, cutoff)
 
 
 def _models(session: Session, filters: Filters) -> dict[str, Model]:
@@ -128,37 +156,37 @@ def _items(session: Session, filters: Filters) -> Items:
     return Items(**columns | {"day": days})
 
 
-def _runs(
+def _entries(
     session: Session, filters: Filters, models: Mapping[str, Model], size: int, is_judged: bool
-) -> list[Run]:
+) -> list[Entry]:
     def rows(name: str, **parameters: object) -> Iterator[dict[str, Any]]:
-        """A row's lists hold values for its `positions` only; they come back in their places."""
+        """A row's lists have values only for its `positions`. Each becomes a full array."""
         columns = _columns(session, name, release=filters.release, **parameters)
-        for cells in zip(*columns.values(), strict=True):
-            row = dict(zip(columns, cells, strict=True))
+        for values in zip(*columns.values(), strict=True):
+            row = dict(zip(columns, values, strict=True))
             positions = row.pop("positions")
             if row["model"] in models:
                 yield {
-                    key: cell if isinstance(cell, str) else _placed(cell, positions, size)
-                    for key, cell in row.items()
+                    key: value if isinstance(value, str) else _scatter(value, positions, size)
+                    for key, value in row.items()
                 }
 
-    runs = {}
+    entries = {}
     for row in rows("results.answers"):
         name = row.pop("model")
-        runs[name, row["mode"]] = Run(models[name], **row)
+        entries[name, row["mode"]] = Entry(models[name], **row)
     for row in rows("results.scores", metric=filters.metric):
-        run = runs[row["model"], row["mode"]]
-        run.top1[row["metric"]], run.top5[row["metric"]] = row["top1"], row["top5"]
+        entry = entries[row["model"], row["mode"]]
+        entry.top1[row["metric"]], entry.top5[row["metric"]] = row["top1"], row["top5"]
     for row in rows("results.verdicts") if is_judged else ():
-        runs[row["model"], row["mode"]].correct[row["judge"]] = row["correct"]
-    return list(runs.values())
+        entries[row["model"], row["mode"]].correct[row["judge"]] = row["correct"]
+    return list(entries.values())
 
 
-def _placed(values: Values, positions: NDArray[np.int64], size: int) -> Values:
-    placed = np.full(size, np.nan)
-    placed[positions] = values
-    return placed
+def _scatter(values: Values, positions: NDArray[np.int64], size: int) -> Values:
+    filled = np.full(size, np.nan)
+    filled[positions] = values
+    return filled
 
 
 def _columns(session: Session, name: str, /, **parameters: object) -> dict[str, Any]:

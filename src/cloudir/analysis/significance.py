@@ -12,7 +12,7 @@ from cloudir.analysis.results import Values
 ALPHA = 1 - CONFIDENCE
 POWER = 0.8
 _PERMUTATIONS = 4999
-_CELLS_AT_ONCE = 500_000
+_VALUES_AT_ONCE = 500_000
 
 
 def permutation_p(differences: Values) -> float:
@@ -26,7 +26,7 @@ def permutation_p(differences: Values) -> float:
         alternative="greater",
         vectorized=True,
         n_resamples=_PERMUTATIONS,
-        batch=max(1, _CELLS_AT_ONCE // len(differences)),
+        batch=max(1, _VALUES_AT_ONCE // len(differences)),
         random_state=np.random.RandomState(SEED),
     )
     return float(test.pvalue)
@@ -44,10 +44,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def smallest_visible(differences: Values, comparisons: int) -> float | None:
     """The true difference that this many items of this spread would show four times in five.
 
-    None if the items are too few to show any, even if all of them fell on one side.
+    None if the items are too few to show any, even if one model won on all of them.
     """
     count, level = len(differences), ALPHA / comparisons
     if 2.0 ** (1 - count) > level:
         return None
-    reach = stats.t.ppf(1 - level / 2, count - 1) + stats.t.ppf(POWER, count - 1)
-    return float(reach * differences.std(ddof=1) / sqrt(count))
+    quantiles = stats.t.ppf(1 - level / 2, count - 1) + stats.t.ppf(POWER, count - 1)
+    return float(quantiles * differences.std(ddof=1) / sqrt(count))

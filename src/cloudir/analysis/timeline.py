@@ -1,4 +1,4 @@
-"""Scores over time, to show what could be memory of the reports rather than skill."""
+"""Scores over time, to show whether a model may have memorised the reports."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from cloudir.analysis.filters import ALL
-from cloudir.analysis.intervals import FEWEST_ITEMS, figure, interval_of, resampled_means
-from cloudir.analysis.results import Mask, Results, Run, Values
+from cloudir.analysis.intervals import FEWEST_ITEMS, interval_of, resampled_means, rounded
+from cloudir.analysis.results import Entry, Mask, Results, Values
 from cloudir.records import TASKS, Mode, Task
 
 
@@ -35,8 +35,8 @@ class MonthlyScore:
 class CutoffChange:
     """A model's Top1 within one source, up to its cutoff and after it.
 
-    `excess` is its change less the baselines' mean change on the same items. Memory shows as a
-    negative excess, and `drops` says whether its whole interval is so; it is None on few items.
+    `excess` is its change minus the baselines' mean change on the same items. Memorising gives a
+    negative excess. `drops` is whether its whole interval is below zero, or None on too few items.
     """
 
     task: Task
@@ -60,74 +60,75 @@ class CutoffChange:
 def by_month(results: Results, source: str, mode: Mode | None = None) -> list[MonthlyScore]:
     months = results.items.day.astype("datetime64[M]")
     rows = []
-    for names, run, items in _series(results, source, mode):
+    for names, entry, items in _series(results, source, mode):
         found, groups, counts = np.unique(months[items], return_inverse=True, return_counts=True)
-        top1 = np.bincount(groups, run.top1[names["metric"]][items]) / counts
-        top5 = np.bincount(groups, run.top5[names["metric"]][items]) / counts
+        top1 = np.bincount(groups, entry.top1[names["metric"]][items]) / counts
+        top5 = np.bincount(groups, entry.top5[names["metric"]][items]) / counts
         rows += [
             MonthlyScore(
                 **names,
                 month=month.item(),
-                top1=figure(top1[place]),
-                top5=figure(top5[place]),
-                items=int(counts[place]),
-                is_baseline=run.model.is_baseline,
+                top1=rounded(top1[index]),
+                top5=rounded(top5[index]),
+                items=int(counts[index]),
+                is_baseline=entry.model.is_baseline,
             )
-            for place, month in enumerate(found)
+            for index, month in enumerate(found)
         ]
     return rows
 
 
 def by_cutoff(results: Results, source: str, mode: Mode | None = None) -> list[CutoffChange]:
-    """Sources are never pooled, because their mix changes over time as much as anything."""
+    """Sources are never pooled, because their mix changes over time and would move the scores."""
     rows = []
     for each in results.items.sources(private=False) if source == ALL else [source]:
-        for names, run, items in _series(results, each, mode):
-            if run.model.cutoff:
-                is_later = results.items.day[items] > np.datetime64(run.model.cutoff)
-                scores = run.top1[names["metric"]][items]
-                floor = _mean_baseline(results, names["metric"], items)
-                rows.append(CutoffChange(**names, **_change(scores, floor, is_later)))
+        for names, entry, items in _series(results, each, mode):
+            if entry.model.cutoff:
+                is_later = results.items.day[items] > np.datetime64(entry.model.cutoff)
+                scores = entry.top1[names["metric"]][items]
+                baseline = _mean_baseline(results, names["metric"], items)
+                rows.append(CutoffChange(**names, **_change(scores, baseline, is_later)))
     return rows
 
 
 def _series(
     results: Results, source: str, mode: Mode | None
-) -> Iterator[tuple[dict[str, Any], Run, Mask]]:
-    """What names each run's scores on a task and metric, and the dated items that it has."""
+) -> Iterator[tuple[dict[str, Any], Entry, Mask]]:
+    """For each task, metric and entry: its key fields, the entry, and its scored, dated items."""
     for task in TASKS:
         dated = results.items.of(source, task) & ~np.isnat(results.items.day)
-        for metric, run in product(results.signatures, results.runs):
-            items = dated & run.scored(metric)
-            if items.any() and (run.model.is_baseline or mode in (None, run.mode)):
-                names = {"task": task, "mode": run.mode, "source": source, "metric": metric}
-                yield names | {"model": run.model.name, "cutoff": run.model.cutoff}, run, items
+        for metric, entry in product(results.signatures, results.entries):
+            items = dated & entry.scored(metric)
+            if items.any() and (entry.model.is_baseline or mode in (None, entry.mode)):
+                board = {"task": task, "mode": entry.mode, "source": source, "metric": metric}
+                model = {"model": entry.model.name, "cutoff": entry.model.cutoff}
+                yield board | model, entry, items
 
 
 def _mean_baseline(results: Results, metric: str, items: Mask) -> Values | None:
-    scores = [run.top1[metric][items] for run in results.baselines(metric, items)]
+    scores = [entry.top1[metric][items] for entry in results.baselines(metric, items)]
     return np.mean(scores, axis=0) if scores else None
 
 
-def _change(scores: Values, floor: Values | None, is_later: Mask) -> dict[str, Any]:
+def _change(scores: Values, baseline: Values | None, is_later: Mask) -> dict[str, Any]:
     before, after = scores[~is_later], scores[is_later]
     fewest = min(len(before), len(after))
     fields: dict[str, Any] = {
         "items_before": len(before),
         "items_after": len(after),
-        "before": figure(before.mean()) if len(before) else None,
-        "after": figure(after.mean()) if len(after) else None,
+        "before": rounded(before.mean()) if len(before) else None,
+        "after": rounded(after.mean()) if len(after) else None,
     }
     if fewest:
-        fields["change"] = figure(after.mean() - before.mean())
-    if fewest and floor is not None:
-        lead = scores - floor
+        fields["change"] = rounded(after.mean() - before.mean())
+    if fewest and baseline is not None:
+        lead = scores - baseline
         # Both sides' resamples come from one seed, so one is reversed to make them independent.
         shifts = resampled_means(lead[is_later]) - resampled_means(lead[~is_later])[::-1]
         low, high = interval_of(shifts, fewest)
         fields |= {
-            "baseline_change": figure(floor[is_later].mean() - floor[~is_later].mean()),
-            "excess": figure(lead[is_later].mean() - lead[~is_later].mean()),
+            "baseline_change": rounded(baseline[is_later].mean() - baseline[~is_later].mean()),
+            "excess": rounded(lead[is_later].mean() - lead[~is_later].mean()),
             "excess_low": low,
             "excess_high": high,
             "drops": high < 0 if high is not None and fewest >= FEWEST_ITEMS else None,

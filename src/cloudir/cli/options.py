@@ -1,11 +1,26 @@
-"""Options that several commands take."""
+"""Options that several commands take, and the check that filters name things that exist."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, get_args
 
 import typer
 
+from cloudir.analysis.filters import ALL, Filters
 from cloudir.cli.output import Format
-from cloudir.records import Mode, Task
+from cloudir.errors import BadInputError
+from cloudir.records import Mode, Task, Tier
+from cloudir.scoring.metrics import METRICS
+from cloudir.settings import Settings, check_names
+from cloudir.store.session import Session
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date. Write it as 2026-03-01.") from None
+
 
 FormatOption = Annotated[
     Format, typer.Option("--format", help="csv and json give every column, whole.")
@@ -21,3 +36,39 @@ ReleaseOption = Annotated[
 LimitOption = Annotated[
     int | None, typer.Option("--limit", min=1, help="Only the newest N items of each task.")
 ]
+MetricOption = Annotated[str | None, typer.Option(help=f"One of {', '.join(METRICS)}.")]
+ModelsOption = Annotated[
+    list[str] | None, typer.Option("--model", help="Only this model; may be repeated.")
+]
+TiersOption = Annotated[
+    list[str] | None,
+    typer.Option("--tier", help="Only labels of auto, single or consensus tier; may be repeated."),
+]
+FailureTypeOption = Annotated[str | None, typer.Option(help="Only this type of failure.")]
+SinceOption = Annotated[
+    date | None, typer.Option(parser=_day, metavar="DATE", help="Only incidents from this day on.")
+]
+UntilOption = Annotated[
+    date | None, typer.Option(parser=_day, metavar="DATE", help="Only incidents up to this day.")
+]
+AfterCutoffOption = Annotated[
+    bool,
+    typer.Option("--after-cutoff", help="Only incidents after every model's training cutoff."),
+]
+
+
+def check_filters(
+    session: Session, settings: Settings, filters: Filters, sources: Sequence[str] = ()
+) -> None:
+    [stored] = session.rows("results.names")
+    for what, names, known in (
+        ("release", [filters.release], stored["releases"]),
+        ("source", sources, [ALL, *settings.sources, *stored["sources"]]),
+        ("model", filters.models, [*settings.models, *stored["models"]]),
+        ("metric", [filters.metric], METRICS),
+        ("tier", filters.tiers, get_args(Tier)),
+        ("failure type", [filters.failure_type], stored["failure_types"]),
+    ):
+        check_names(what, [name for name in names if name], set(known))
+    if filters.since and filters.until and filters.since > filters.until:
+        raise BadInputError(f"--since {filters.since} is after --until {filters.until}. Swap them.")

@@ -1,4 +1,4 @@
-"""Results to stdout and everything else to stderr. Text from outside stays text."""
+"""Print results to stdout and messages to stderr, safely for a terminal or a spreadsheet."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal
@@ -43,17 +44,21 @@ def show_rows(rows: Sequence[Row], form: Format, columns: Sequence[str] | None =
     """Print rows. Give `columns` where there may be no row to take them from."""
     columns = columns or list(rows[0] if rows else ())
     if form == "json":
-        print(json.dumps(_plain(rows), ensure_ascii=False, allow_nan=False))
+        print(json.dumps(_json_value(rows), ensure_ascii=False, allow_nan=False))
     elif form == "csv":
         writer = csv.writer(sys.stdout)
         writer.writerow(map(inert, columns))
-        writer.writerows([inert(_plain(row[name])) for name in columns] for row in rows)
+        writer.writerows([inert(_json_value(row[name])) for name in columns] for row in rows)
     else:
         show_table(rows, columns)
 
 
+def show_records(kind: type[Any], records: Sequence[Any], form: Format) -> None:
+    show_rows([*map(asdict, records)], form, [field.name for field in fields(kind)])
+
+
 def show_table(rows: Sequence[Row], columns: Sequence[str], title: str | None = None) -> None:
-    """As many of the columns as fit; numbers are never squeezed, and long text wraps."""
+    """As many of the columns as fit; long text wraps, and numbers do not."""
     table = Table(
         title=Text(title, "bold") if title else None,
         title_justify="left",
@@ -93,12 +98,12 @@ def _cell(value: object) -> str:
     return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 
 
-def _plain(value: Any) -> Any:
+def _json_value(value: Any) -> Any:
     """The value in types that JSON has."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
+        return {str(key): _json_value(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_json_value(each) for each in value]
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, date):

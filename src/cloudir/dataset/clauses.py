@@ -8,7 +8,7 @@ from cloudir.labelling.causes import faults_in
 from cloudir.labelling.cues.causes import BECAUSE, EFFECT, PERHAPS_BECAUSE, SO
 from cloudir.labelling.cues.faults import OUTSIDER, PART
 from cloudir.labelling.cues.symptoms import SUFFERING, SYMPTOM, TROUBLE
-from cloudir.labelling.words import content_words, telling_words, words_of
+from cloudir.labelling.words import content_words, informative_words, words_of
 
 _JOINT = re.compile(
     r"([,;] (?:and |but )?| [-–—] |: | (?=which |until |\()"
@@ -49,12 +49,12 @@ def without_answers(sentence: str, answers: Answers) -> str:
     return f"{capitalised(_DANGLING.sub('', text.rstrip('.')))}."
 
 
-def title_without_answers(title: str, story: str, answers: Answers) -> str:
-    """In a title, a fault that the story lacks is the cause; so is a part that only it names."""
+def title_without_answers(title: str, description: str, answers: Answers) -> str:
+    """A fault or a component that only the title names is taken for the cause, and is cut."""
     suspects = " ".join([answers.cause, *(fault[0] for fault in faults_in(title))])
-    secret = content_words(suspects) - content_words(story) if story else set()
+    hidden_words = content_words(suspects) - content_words(description) if description else set()
     parts = _TITLE_JOINT.split(title)
-    kept = [_title_part(part, answers, secret) for part in parts]
+    kept = [_title_part(part, answers, hidden_words) for part in parts]
     return title if kept == parts else " - ".join(filter(None, kept))
 
 
@@ -72,12 +72,12 @@ def shortened(text: str, most_words: int) -> str:
     return f"{clauses if 2 * len(clauses) > len(fitting) else fitting}."
 
 
-def _title_part(part: str, answers: Answers, secret: set[str]) -> str:
+def _title_part(part: str, answers: Answers, hidden_words: set[str]) -> str:
     cut = without_answers(part, answers)
     text = part if cut == part else cut.rstrip(".") or BECAUSE.split(part)[0].strip()
     places = answers.giveaways(text)
     named = [*PART.finditer(text), *faults_in(text)]
-    places += [each.span() for each in named if content_words(each[0]) & secret]
+    places += [each.span() for each in named if content_words(each[0]) & hidden_words]
     if not places:
         return "" if answers.leak_in(text) else text
     # A long title can lose single words and still name its services and regions.
@@ -116,7 +116,7 @@ def _without_blame(text: str, answers: Answers) -> str:
 
 
 def _is_cause(phrase: str) -> bool:
-    return bool(faults_in(phrase) or OUTSIDER.search(phrase) or telling_words(phrase))
+    return bool(faults_in(phrase) or OUTSIDER.search(phrase) or informative_words(phrase))
 
 
 def _effect(text: str) -> str:
@@ -163,7 +163,7 @@ def _without_clauses(text: str, answers: Answers) -> str:
 
 def _tells_of_trouble(text: str) -> bool:
     undated = _WHEN.sub("", text)
-    is_about_something = telling_words(undated) or SUFFERING.search(undated)
+    is_about_something = informative_words(undated) or SUFFERING.search(undated)
     return bool(
         is_about_something
         and (SYMPTOM.search(text) or TROUBLE.search(text) or SUFFERING.search(text))

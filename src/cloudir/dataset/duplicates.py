@@ -1,4 +1,4 @@
-"""When two posts of one source, or two causes, tell of the same event."""
+"""When two posts of one source, or two causes, describe the same event."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

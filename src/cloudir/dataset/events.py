@@ -1,7 +1,7 @@
 """De-duplication: gather a source's posts into events.
 
 A post keeps the event that it was first assigned to. When two events turn out to be one, the
-junior becomes an alias of the senior, so that the items which people already use keep their ids.
+newer becomes an alias of the older, so that the items which people already use keep their ids.
 """
 
 from collections.abc import Iterable, Sequence
@@ -34,20 +34,20 @@ def merge_by_cause(store: Store) -> None:
 
 def _join(session: Session, pairs: Iterable[tuple[Key, Key]], new_posts: Sequence[Key]) -> None:
     members = session.rows("events.members")
-    leaders = {
+    parents = {
         (row["source"], row["incident_id"]): (row["source"], row["merged_into"]) for row in members
     }
-    leaders |= {post: post for post in new_posts}
-    seniority = {post: rank for rank, post in enumerate(leaders)}
+    parents |= {post: post for post in new_posts}
+    order = {post: rank for rank, post in enumerate(parents)}
 
     def event_of(post: Key) -> Key:
-        while leaders[post] != post:
-            post = leaders[post]
+        while parents[post] != post:
+            post = parents[post]
         return post
 
     for pair in pairs:
-        senior, junior = sorted(map(event_of, pair), key=seniority.__getitem__)
-        leaders[junior] = senior
+        older, newer = sorted(map(event_of, pair), key=order.__getitem__)
+        parents[newer] = older
     assignments = [
         {"source": source, "incident_id": post, "event_id": event_of((source, post))[1]}
         for source, post in new_posts

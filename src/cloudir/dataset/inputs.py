@@ -1,4 +1,4 @@
-"""What a model is told: the title, the summary and the impact, less whatever gives answers away."""
+"""An item's input: the title, summary and impact, without whatever gives an answer away."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,8 +28,8 @@ _CLUTTER = re.compile(rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[*â€
 
 def compose_input(title: str, passages: Iterable[str], answers: Answers) -> str:
     title = plain(_KIND_OF_DOCUMENT.sub("", before_stock(title)))
-    story = " ".join(_fitting(list(_symptoms(title, passages, answers))))
-    return f"{title_without_answers(title, story, answers)}\n{story}".strip()
+    description = " ".join(_fitting(list(_symptoms(title, passages, answers))))
+    return f"{title_without_answers(title, description, answers)}\n{description}".strip()
 
 
 def plain(text: str) -> str:

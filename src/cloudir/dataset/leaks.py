@@ -10,7 +10,7 @@ from cloudir.labelling.cues.causes import EFFECT
 from cloudir.labelling.cues.faults import FAULTS, OUTSIDER
 from cloudir.labelling.cues.symptoms import ABOUT_USERS, SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
-from cloudir.labelling.words import content_words, stem, telling_words, words_of
+from cloudir.labelling.words import content_words, informative_words, stem, words_of
 from cloudir.text.sentences import sentences_of
 
 _MOST_SHARED_TRIPLES = 0.5
@@ -41,7 +41,7 @@ class Answers:
         link = _CAUSED.search(text)
         if link and not (ABOUT_USERS.match(text) or SYMPTOM.search(text, 0, link.start())):
             subject = _LOWER_CASE_WORD.finditer(text, 0, link.start())
-            found += [word.span() for word in subject if telling_words(word[0]) & self._stems]
+            found += [word.span() for word in subject if informative_words(word[0]) & self._stems]
         if self.public:
             found += [place for pair, place in _pairs(text) if pair in self._inner_parts]
         return sorted(found)
@@ -49,7 +49,7 @@ class Answers:
     @cached_property
     def _stems(self) -> set[str]:
         text = f"{self.cause} {self.fix}"
-        return telling_words(text).union(*(_stems(fault[0]) for fault in faults_in(text)))
+        return informative_words(text).union(*(_stems(fault[0]) for fault in faults_in(text)))
 
     @cached_property
     def _inner_parts(self) -> set[frozenset[str]]:
@@ -59,17 +59,18 @@ class Answers:
         return {pair for each in blamed for pair, _ in _pairs(each) if not pair & public}
 
 
-def overlaps(told: str, reference: str) -> bool:
+def overlaps(input_text: str, reference: str) -> bool:
     """The last guard: whether an input holds most of a reference, in its order or not."""
     named = [*faults_in(reference), *OUTSIDER.finditer(reference)]
-    if any(not _stems(each[0]) & _stems(told) for each in named):
+    if any(not _stems(each[0]) & _stems(input_text) for each in named):
         return False
-    wanted, telling = _triples(reference), telling_words(reference)
-    if wanted and len(wanted & _triples(told)) >= _MOST_SHARED_TRIPLES * len(wanted):
+    wanted, informative = _triples(reference), informative_words(reference)
+    if wanted and len(wanted & _triples(input_text)) >= _MOST_SHARED_TRIPLES * len(wanted):
         return True
-    if telling:
-        return len(telling & telling_words(told)) >= _MOST_SHARED_WORDS * len(telling)
-    return f" {' '.join(words_of(reference))} " in f" {' '.join(words_of(told))} "
+    if informative:
+        shared = informative & informative_words(input_text)
+        return len(shared) >= _MOST_SHARED_WORDS * len(informative)
+    return f" {' '.join(words_of(reference))} " in f" {' '.join(words_of(input_text))} "
 
 
 def _stems(text: str) -> set[str]:
@@ -77,9 +78,9 @@ def _stems(text: str) -> set[str]:
 
 
 def _pairs(text: str) -> Iterator[tuple[frozenset[str], tuple[int, int]]]:
-    """Neighbouring lower-case words that both tell something, and where they stand."""
+    """Neighbouring lower-case words that are both informative, with their positions."""
     for match in _PAIR.finditer(text):
-        first, second = telling_words(match[1]), telling_words(match[2])
+        first, second = informative_words(match[1]), informative_words(match[2])
         if first and second:
             yield frozenset(first | second), (match.start(), match.end(2))
 

@@ -11,10 +11,10 @@ from cloudir.dataset.inputs import compose_input
 from cloudir.dataset.leaks import Answers, overlaps
 from cloudir.dataset.references import shorten
 from cloudir.labelling.rules import find_fields
-from cloudir.labelling.words import telling_words, words_of
+from cloudir.labelling.words import informative_words, words_of
 from cloudir.records import TASKS, Field, Span, Task, Tier, content_hash, texts_of
 
-_TOLD: tuple[Field, ...] = ("summary", "impact", "diagnosis")
+_INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
 _FEWEST_WORDS = 8
 _NO_ANSWER: dict[Task, str] = {
     "root_cause": "The report names no specific cause.",
@@ -74,11 +74,11 @@ class Proposal:
 def propose(label: Labelled) -> list[Proposal]:
     """A proposal for each task. Both get the same input."""
     references = label.references
-    told = _input(label) if references else ""
+    input_text = _input(label) if references else ""
     kind = failure_type(references.get("root_cause", ""))
     guard = _accepted if label.tier == "consensus" else guarded
     return [
-        guard(Proposal(label.label_id, task, "included", None, told, references[task], kind))
+        guard(Proposal(label.label_id, task, "included", None, input_text, references[task], kind))
         if task in references
         else Proposal(label.label_id, task, "no_answer", _NO_ANSWER[task])
         for task in TASKS
@@ -89,24 +89,24 @@ def guarded(proposal: Proposal) -> Proposal:
     """The proposal, held for a person if its input says too much or too little."""
     if overlaps(proposal.input, proposal.reference):
         return replace(proposal, outcome="held", reason="The input gives the answer away.")
-    if len(words_of(proposal.input)) < _FEWEST_WORDS or not telling_words(proposal.input):
+    if len(words_of(proposal.input)) < _FEWEST_WORDS or not informative_words(proposal.input):
         return replace(proposal, outcome="held", reason="The input says too little to answer from.")
     return proposal
 
 
 def _accepted(proposal: Proposal) -> Proposal:
-    """Nobody is left to ask about a consensus, so only what cannot be an item is held."""
+    """A consensus is final, so it is held only if its input is empty or has the reference."""
     is_usable = proposal.input and proposal.reference.casefold() not in proposal.input.casefold()
     return proposal if is_usable else guarded(proposal)
 
 
 def _input(label: Labelled) -> str:
     leaks = [span for span in label.spans if span.field == "leak"]
-    teller = label
-    if not label.texts.keys() & _TOLD:
+    described = label
+    if not label.texts.keys() & _INPUT_FIELDS:
         spans = find_fields(label.report).spans
-        teller = replace(label, spans=spans, texts=texts_of(label.report, spans))
-    passages = [passage for field in _TOLD for passage in teller.passages(field, leaks)]
+        described = replace(label, spans=spans, texts=texts_of(label.report, spans))
+    passages = [passage for field in _INPUT_FIELDS for passage in described.passages(field, leaks)]
     return compose_input(_stretch(label.title, 0, len(label.title), leaks), passages, label.answers)
 
 

@@ -10,7 +10,7 @@ from cloudir.labelling.cues.causes import BECAUSE, UNKNOWN
 from cloudir.labelling.cues.fixes import TO_END
 from cloudir.labelling.cues.symptoms import AUDIENCE, RECOVERY, RESPONSE, SYMPTOM
 from cloudir.labelling.fixes import evidence_of_fix
-from cloudir.labelling.words import telling_words, words_of
+from cloudir.labelling.words import informative_words, words_of
 from cloudir.records import Task
 
 MOST_WORDS = 85
@@ -91,7 +91,7 @@ def _cause_weight(sentence: str) -> float:
 def _fix_weight(sentence: str) -> float:
     evidence = evidence_of_fix(sentence)
     if not evidence:
-        return -1 if RESPONSE.search(sentence) or len(telling_words(sentence)) < 5 else 0
+        return -1 if RESPONSE.search(sentence) or len(informative_words(sentence)) < 5 else 0
     worked = TO_END.search(sentence) or RECOVERY.search(sentence)
     return evidence + bool(worked) - 4 * bool(_IN_VAIN.search(sentence))
 
@@ -110,7 +110,7 @@ def _cause_alone(sentence: str) -> str:
         cause = blamed.partition(", ")[0]
         return f"{capitalised(cause)}." if cause != blamed and is_specific(cause, "") else text
     is_cause = faults_in(blamed) or is_specific(blamed, "")
-    return capitalised(blamed) if is_cause and len(telling_words(head)) < 8 else text
+    return capitalised(blamed) if is_cause and len(informative_words(head)) < 8 else text
 
 
 def _fix_alone(sentence: str) -> str:

@@ -16,7 +16,7 @@ from cloudir.labelling.cues.causes import (
 from cloudir.labelling.cues.faults import BLUNDER, CHANGE, FAULTS, PART
 from cloudir.labelling.cues.fixes import PLANS, TO_END
 from cloudir.labelling.cues.symptoms import RECOVERY, SYMPTOM
-from cloudir.labelling.words import telling_words
+from cloudir.labelling.words import informative_words
 
 _CLAUSE_END = re.compile(r"[,;] | (?:which|and (?:we|are|our|is|have)) ")
 _NAME = re.compile(r"(?<= )[A-Z]\w+")
@@ -80,8 +80,8 @@ def is_specific(phrase: str, known: str) -> bool:
     """Whether a phrase names more than symptoms, what is known and "an internal issue" do."""
     named = [*PART.finditer(phrase), *_NAME.finditer(phrase)]
     return (
-        any(telling_words(each[0], known) for each in named)
-        or len(telling_words(phrase, known)) > 1
+        any(informative_words(each[0], known) for each in named)
+        or len(informative_words(phrase, known)) > 1
     )
 
 

@@ -6,7 +6,7 @@ from cloudir.labelling.causes import Evidence
 from cloudir.labelling.cues import fixes
 from cloudir.labelling.cues.faults import PART
 from cloudir.labelling.cues.symptoms import ADVICE, RECOVERY
-from cloudir.labelling.words import telling_words
+from cloudir.labelling.words import informative_words
 
 
 @lru_cache(maxsize=4096)
@@ -48,4 +48,4 @@ def _says_what(phrase: str, least_words: int) -> bool:
     rest = RECOVERY.sub(
         " ", fixes.ANY_FIX.sub(" ", phrase[: problem.start()] if problem else phrase)
     )
-    return bool(PART.search(rest)) or len(telling_words(rest)) >= least_words
+    return bool(PART.search(rest)) or len(informative_words(rest)) >= least_words

@@ -1,4 +1,4 @@
-"""The paper's screen, which takes a report on the strength of a keyword, however vague."""
+"""The paper's screen, which accepts any report that has a keyword, however vague it is."""
 
 import re
 
@@ -20,7 +20,7 @@ def screened(report: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
     if not has_keyword(report):
         return tuple(span for span in spans if span.field not in _SIGNS)
     found = {span.field for span in spans}
-    sentences = [sentence for post in updates_of(report) for sentence in post]
+    sentences = [sentence for update in updates_of(report) for sentence in update]
     last = {
         field: Span(field, sentence.start, sentence.end)
         for field, sign in _SIGNS.items()

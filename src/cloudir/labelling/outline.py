@@ -1,4 +1,4 @@
-"""A report as posts of sentences, each under the heading that governs it."""
+"""A report as updates of sentences, each under the heading that governs it."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from cloudir.labelling.cues.stock import STOCK
 from cloudir.labelling.cues.symptoms import SYMPTOM
 from cloudir.text.sentences import sentence_bounds
 
-_POST_LINE = re.compile(r"\n\n\[(?:\d{4}-\d\d-\d\d \d\d:\d\d UTC|undated)\].*\n")
+_UPDATE_LINE = re.compile(r"\n\n\[(?:\d{4}-\d\d-\d\d \d\d:\d\d UTC|undated)\].*\n")
 _LOG_ENTRY = re.compile(r"- \d{4}-\d\d-\d\d [\d:]{8}(?: UTC)? - ")
 _BULLET = re.compile(r"(?:[-*•] *|\d{1,2}[.)](?: +|$))")
 _INLINE_HEADING = re.compile(r"([A-Z][A-Za-z /&()'’-]{2,45})(?:[:?] +|:$| [-–—] +)")
@@ -35,18 +35,18 @@ Sentences = list[Sentence]
 
 
 def updates_of(report: str) -> list[Sentences]:
-    """The posts, oldest first, without their headings and stock sentences."""
+    """The updates, oldest first, without their headings and stock sentences."""
     body = len(report.partition("\n")[0])
-    lines = list(_POST_LINE.finditer(report, body))
+    lines = list(_UPDATE_LINE.finditer(report, body))
     starts = [body, *(line.end() for line in lines)]
     ends = [*(line.start() for line in lines), len(report)]
-    posts: list[Sentences] = []
+    updates: list[Sentences] = []
     for start, end in zip(starts, ends, strict=True):
-        # Some sites keep a whole run of posts in one, as a list.
+        # Some sites keep a whole run of updates in one, as a list.
         cuts = [entry.start() for entry in _LOG_ENTRY.finditer(report, start, end)]
         for bounds in zip([start, *cuts], [*cuts, end], strict=True):
-            posts.append(list(_sentences(report, *bounds)))
-    return [post for post in posts if post]
+            updates.append(list(_sentences(report, *bounds)))
+    return [update for update in updates if update]
 
 
 @lru_cache(maxsize=4096)
@@ -59,11 +59,11 @@ def before_stock(sentence: str) -> str:
     return head[1] if head and SYMPTOM.search(head[1]) else ""
 
 
-def _sentences(report: str, post_start: int, post_end: int) -> Iterator[Sentence]:
+def _sentences(report: str, update_start: int, update_end: int) -> Iterator[Sentence]:
     section: Section = "prose"
     paragraph, is_bullet = 0, False
-    for start, end in sentence_bounds(report, post_start, post_end):
-        opens_line = start == post_start or report[start - 1] == "\n"
+    for start, end in sentence_bounds(report, update_start, update_end):
+        opens_line = start == update_start or report[start - 1] == "\n"
         if opens_line:
             marker = _LOG_ENTRY.match(report, start, end) or _BULLET.match(report, start, end)
             is_bullet = marker is not None and marker.re is _BULLET

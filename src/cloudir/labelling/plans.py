@@ -40,7 +40,7 @@ def set_plans_aside(reading: Reading, sentences: list[Sentence]) -> list[Sentenc
             is_history = bool(tells_past or is_undoing) and not (is_over and sentence.is_bullet)
         if not is_history:
             reading.fields["prevention"].append(sentence)
-            # Once a write-up has told of the end and turned to the future, it stays there.
+            # Once a write-up has reported the recovery and begun on plans, the rest is plans.
             is_over |= (
                 has_recovered and sentence.section != "mitigation" and bool(FUTURE.search(text))
             )

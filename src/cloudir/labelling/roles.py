@@ -35,13 +35,13 @@ def features(text: str) -> set[str]:
     return {*words, *map(" ".join, pairwise(words))}
 
 
-def roles_in(post: Sentences) -> dict[Sentence, Roles]:
+def roles_in(update: Sentences) -> dict[Sentence, Roles]:
     """Each sentence's roles, drawn towards those of its neighbours in the paragraph."""
-    alone = [_roles_of(sentence.text) for sentence in post]
+    alone = [_roles_of(sentence.text) for sentence in update]
     smoothed = {}
-    for number, sentence in enumerate(post):
-        near = range(max(number - 2, 0), min(number + 3, len(post)))
-        around = [alone[at] for at in near if post[at].paragraph == sentence.paragraph]
+    for number, sentence in enumerate(update):
+        near = range(max(number - 2, 0), min(number + 3, len(update)))
+        around = [alone[at] for at in near if update[at].paragraph == sentence.paragraph]
         mean = map(fmean, zip(*around, strict=True))
         pairs = zip(alone[number], mean, strict=True)
         smoothed[sentence] = Roles(*(own + _PARAGRAPH_SHARE * (rest - own) for own, rest in pairs))

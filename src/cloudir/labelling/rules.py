@@ -24,48 +24,48 @@ _CONFIDENCE = {
 _CONFIDENCE_UNDER_HEADING = 0.95
 
 
-class Finding(NamedTuple):
+class FoundFields(NamedTuple):
     spans: tuple[Span, ...]
     confidence: float
 
 
-def find_fields(report: str) -> Finding:
+def find_fields(report: str) -> FoundFields:
     title = report.partition("\n")[0]
-    readings = [_read(post, title) for post in updates_of(report)]
+    readings = [_read(update, title) for update in updates_of(report)]
     if not readings:
-        return Finding((), _CONFIDENCE[Evidence.NONE])
-    account = _account(readings)
-    by_preference = [account, *reversed(readings)]
+        return FoundFields((), _CONFIDENCE[Evidence.NONE])
+    main = _main_update(readings)
+    by_preference = [main, *reversed(readings)]
     remedy = max(reversed(readings), key=lambda each: each.fix)
-    if account.fix and account.is_write_up:
-        remedy = account
+    if main.fix and main.is_write_up:
+        remedy = main
     fields = {
         name: next((each.fields[name] for each in by_preference if each.fields[name]), [])
         for name in FIELDS
     }
-    fields |= gather_symptoms(account, readings)
-    fields["root_cause"] = account.fields["root_cause"]
+    fields |= gather_symptoms(main, readings)
+    fields["root_cause"] = main.fields["root_cause"]
     fields["mitigation"] = remedy.fields["mitigation"]
     spans = [Span(name, each.start, each.end) for name in FIELDS for each in sorted(fields[name])]
-    cause = _CONFIDENCE_UNDER_HEADING if account.has_cause_section else _CONFIDENCE[account.cause]
-    return Finding(tuple(spans), round((2 * cause + _CONFIDENCE[remedy.fix]) / 3, 2))
+    cause = _CONFIDENCE_UNDER_HEADING if main.has_cause_section else _CONFIDENCE[main.cause]
+    return FoundFields(tuple(spans), round((2 * cause + _CONFIDENCE[remedy.fix]) / 3, 2))
 
 
-def _read(post: Sentences, title: str) -> Reading:
-    reading = Reading(post, title)
+def _read(update: Sentences, title: str) -> Reading:
+    reading = Reading(update, title)
     read_sections(reading)
-    story = set_plans_aside(reading, reading.under("prose", "summary", "impact"))
+    narrative = set_plans_aside(reading, reading.under("prose", "summary", "impact"))
     if not reading.cause:
-        find_cause(reading, story)
-    for sentences in (story, reading.under("root_cause", "timeline")):
+        find_cause(reading, narrative)
+    for sentences in (narrative, reading.under("root_cause", "timeline")):
         if not reading.fix:
             find_fix(reading, sentences)
-    find_symptoms(reading, story)
+    find_symptoms(reading, narrative)
     return reading
 
 
-def _account(readings: list[Reading]) -> Reading:
-    """The latest of the fullest posts that give a cause or, if none does, of them all."""
+def _main_update(readings: list[Reading]) -> Reading:
+    """The latest of the fullest updates that give a cause or, if none does, of them all."""
     candidates = (
         [each for each in readings if each.has_cause_section]
         or [each for each in readings if each.cause]

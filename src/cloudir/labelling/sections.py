@@ -1,4 +1,4 @@
-"""Take the fields that a post's headings announce."""
+"""Take the fields that an update's headings announce."""
 
 from cloudir.labelling.causes import Evidence, evidence_of_cause, faults_in, is_specific
 from cloudir.labelling.cues.causes import UNKNOWN
@@ -9,7 +9,7 @@ from cloudir.labelling.fixes import evidence_of_fix
 from cloudir.labelling.outline import Sentence
 from cloudir.labelling.plans import set_plans_aside
 from cloudir.labelling.reading import Reading
-from cloudir.labelling.words import telling_words
+from cloudir.labelling.words import informative_words
 
 _SURELY = 0.6
 
@@ -42,7 +42,7 @@ def _is_remedy(reading: Reading, sentence: Sentence) -> bool:
 
 
 def _says_something(response: list[str]) -> bool:
-    """Under a heading that announces the remedy, any event is one, unless it mended itself."""
+    """Under a heading that announces the remedy, any event counts, unless recovery came unaided."""
     events = (text for text in response if PAST.search(text) and not RESPONSE.search(text))
-    is_told = any(len(telling_words(RECOVERY.sub("", text))) > 1 for text in events)
-    return is_told and not any(map(BESIDE_THE_POINT.search, response))
+    is_specific_event = any(len(informative_words(RECOVERY.sub("", text))) > 1 for text in events)
+    return is_specific_event and not any(map(BESIDE_THE_POINT.search, response))

@@ -25,21 +25,23 @@ _ENOUGH_FROM_A_WRITE_UP = 20
 _SURELY = 0.6
 
 
-def find_symptoms(reading: Reading, story: list[Sentence]) -> None:
+def find_symptoms(reading: Reading, narrative: list[Sentence]) -> None:
     answers = {*reading.fields["root_cause"], *reading.fields["mitigation"]}
     summary, impact = reading.fields["summary"], reading.fields["impact"]
     is_opening = True
-    for sentence in story:
+    for sentence in narrative:
         text = sentence.text
         is_symptom = SYMPTOM.search(text) or TROUBLE.search(text) or SUFFERING.search(text)
-        is_lead = sentence is story[0] and (reading.is_write_up or sentence.section == "summary")
+        is_lead = sentence is narrative[0] and (
+            reading.is_write_up or sentence.section == "summary"
+        )
         if ADVICE.search(text) and not is_lead:
             reading.fields["workaround"].append(sentence)
         elif sentence in answers:
             # A sentence may hold the symptom and its cause; the input keeps only the symptom.
             if is_symptom and (not summary or SUFFERING.search(text)):
                 summary.append(sentence)
-            is_opening = is_opening and sentence is story[0]
+            is_opening = is_opening and sentence is narrative[0]
         elif sentence.section == "impact":
             impact.append(sentence)
         elif not (content_words(text) or SYMPTOM.search(text)):
@@ -54,18 +56,18 @@ def find_symptoms(reading: Reading, story: list[Sentence]) -> None:
             impact.append(sentence)
 
 
-def gather_symptoms(account: Reading, readings: list[Reading]) -> dict[Field, list[Sentence]]:
-    """The account's summary and impact, filled out from the other posts if it says little."""
+def gather_symptoms(main_update: Reading, readings: list[Reading]) -> dict[Field, list[Sentence]]:
+    """The main update's summary and impact, filled out from the other updates if it says little."""
     found: dict[Field, list[Sentence]] = {"summary": [], "impact": []}
     said: list[str] = []
     write_ups = [each for each in reversed(readings) if each.is_write_up]
-    for reading in dict.fromkeys((account, *write_ups, *readings)):
+    for reading in dict.fromkeys((main_update, *write_ups, *readings)):
         for name, sentences in found.items():
             for sentence in reading.fields[name]:
-                if reading is account or _adds(sentence.text, said):
+                if reading is main_update or _adds(sentence.text, said):
                     sentences.append(sentence)
                     said += words_of(_symptom_in(sentence, reading))
-        is_complete = reading.is_write_up and reading is account
+        is_complete = reading.is_write_up and reading is main_update
         if len(said) >= (_ENOUGH_FROM_A_WRITE_UP if is_complete else _ENOUGH_WORDS):
             break
     return found

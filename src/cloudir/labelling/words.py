@@ -25,6 +25,6 @@ def content_words(text: str) -> set[str]:
     return {stem(word) for word in words if word not in EMPTY_WORDS and not _FILLER.match(word)}
 
 
-def telling_words(text: str, known: str = "") -> set[str]:
+def informative_words(text: str, known: str = "") -> set[str]:
     """The content words that are neither symptoms nor already `known`."""
     return content_words(SYMPTOM.sub(" ", text)) - content_words(known)

@@ -14,7 +14,7 @@ _CONTENTS = {
     "prompts": "The questions that CloudIR Live puts to a model, without their references. "
     "`cloudir import answers` scores any system's answers to them.",
     "chat": "The pool's items as chats, for fine-tuning. No test item is among them, nor any "
-    "item that may tell of a test item's outage.",
+    "item that may describe a test item's outage.",
 }
 _ITEMS = (
     "Questions on real cloud incidents, each with the vendor's own answer: "

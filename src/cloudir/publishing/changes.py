@@ -1,21 +1,23 @@
-"""The history of the public leaderboard and items, a night at a time."""
+"""The history of the public leaderboard and items, from one publication to the next."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from cloudir.analysis.filters import Filters
+from cloudir.analysis.filters import ALL, Filters
 from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
-_KEPT = ("task", "mode", "model", "rank", "top1", "items")
+_STORED_FIELDS = ("task", "mode", "model", "rank", "top1", "items")
 _INCIDENTS_LISTED = 30
 
 
 @dataclass(frozen=True)
-class Night:
-    night: int
+class Publication:
+    """One writing of the site, and what changed since the one before."""
+
+    number: int
     published_at: datetime
     added: int
     changed: int
@@ -24,42 +26,44 @@ class Night:
     incidents: list[dict[str, Any]]
 
 
-def record_night(store: Store, snapshot: Session, results: str) -> None:
+def record_publication(store: Store, snapshot: Session, results: str) -> None:
     """`results` is the fingerprint of the snapshot's public results."""
     with store.transaction() as session:
-        if any(last["results"] == results for last in session.rows("changes.last_night")):
-            session.execute("changes.add_night", results=results)
+        if any(last["results"] == results for last in session.rows("changes.last_publication")):
+            session.execute("changes.add_publication", results=results)
             return
-    from cloudir.analysis.leaderboard import board  # too slow for a quiet night
+    from cloudir.analysis.leaderboard import standings  # numpy is slow to import
+    from cloudir.analysis.results import load_results
 
-    standings = [
-        {name: getattr(row, name) for name in _KEPT} | {"results": results}
-        for row in board(snapshot, Filters(metric=MAIN_METRIC, public_only=True))
+    public = load_results(snapshot, Filters(metric=MAIN_METRIC, public_only=True))
+    rows = [
+        {name: getattr(row, name) for name in _STORED_FIELDS} | {"results": results}
+        for row in standings(public, ALL)
     ]
     with store.transaction() as session:
-        session.append("standings", standings)
-        [night] = session.values("changes.add_night", results=results)
-        session.execute("changes.add_item_changes", night=night)
+        session.append("standings", rows)
+        [number] = session.values("changes.add_publication", results=results)
+        session.execute("changes.add_item_changes", night=number)
 
 
-def since_last_night(store: Store) -> list[dict[str, Any]]:
+def latest_moves(store: Store) -> list[dict[str, Any]]:
     """How the public leaderboard moved between the last two writings of the site, as table rows.
 
-    So call it after `write_site`. On the first night, every model is new.
+    Call it after `write_site`. The first time, every model is new.
     """
-    return [move for night in recent_nights(store, 1) for move in night.moves]
+    return [move for latest in recent_publications(store, 1) for move in latest.moves]
 
 
-def recent_nights(store: Store, count: int) -> list[Night]:
+def recent_publications(store: Store, count: int) -> list[Publication]:
     """Newest first."""
     with store.transaction() as session:
         return [
-            Night(
+            Publication(
                 **row,
-                moves=session.rows("changes.moves", night=row["night"]),
+                moves=session.rows("changes.moves", night=row["number"]),
                 incidents=session.rows(
-                    "changes.incidents", night=row["night"], count=_INCIDENTS_LISTED
+                    "changes.incidents", night=row["number"], count=_INCIDENTS_LISTED
                 ),
             )
-            for row in session.rows("changes.nights", count=count)
+            for row in session.rows("changes.publications", count=count)
         ]

@@ -12,7 +12,7 @@ from cloudir.scoring import pinning as scoring
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
-from cloudir.validation import gate
+from cloudir.validation.checks import release_blockers
 
 
 def create(settings: Settings, name: str, *, allow_shrink: bool = False) -> Release:
@@ -25,11 +25,11 @@ def create(settings: Settings, name: str, *, allow_shrink: bool = False) -> Rele
         raise BadInputError(
             "There is nothing to release: no public item is final yet. Run cloudir crawl first."
         )
-    if failures := gate.failures(store):
-        raise _refusal(name, "validation fails", failures, "Mend that, and run cloudir crawl.")
+    if failures := release_blockers(store):
+        raise _refusal(name, "validation fails", failures, "Correct that, and run cloudir crawl.")
     if losses:
-        way_out = "See cloudir release diff. If the loss is meant, pass --allow-shrink."
-        raise _refusal(name, "the dataset has shrunk", losses, way_out)
+        advice = "See cloudir release diff. If the loss is meant, pass --allow-shrink."
+        raise _refusal(name, "the dataset has shrunk", losses, advice)
     # Through JSON, so that the hash is of what will be read back.
     frozen = json.loads(json.dumps([asking.freeze(settings, store), scoring.freeze(settings)]))
     release = Release(name, datetime.now(UTC), items, *frozen)
@@ -43,7 +43,7 @@ def create(settings: Settings, name: str, *, allow_shrink: bool = False) -> Rele
 
 
 def _check_free(session: Session, name: str) -> None:
-    if storage.holder_of(session, name):
+    if storage.stored_hash_of(session, name):
         raise BadInputError(f"The release {name} exists, and never changes. Choose another name.")
 
 
@@ -58,6 +58,6 @@ def _losses(session: Session, items: tuple[PublicItem, ...]) -> list[str]:
     ]
 
 
-def _refusal(name: str, cause: str, details: list[str], way_out: str) -> BadInputError:
+def _refusal(name: str, cause: str, details: list[str], advice: str) -> BadInputError:
     lines = [f"{name} was not created, because {cause}:", *(f"  {each}" for each in details)]
-    return BadInputError("\n".join([*lines, way_out]))
+    return BadInputError("\n".join([*lines, advice]))

@@ -32,7 +32,7 @@ def write_splits(folder: Path, items: Sequence[PublicItem], form: DataFormat) ->
     """A file for each split that has items. Returns their paths within the folder."""
     rows = [item.model_dump() for item in items]
     if form == "csv":
-        rows = [{name: _guarded(cell) for name, cell in row.items()} for row in rows]
+        rows = [{name: _escaped(cell) for name, cell in row.items()} for row in rows]
     frame = pl.DataFrame(rows, schema=_COLUMNS)
     splits: list[str] = sorted({item.split for item in items})
     paths = {split: file_name(split, form) for split in splits}
@@ -49,20 +49,20 @@ def read_items(path: Path, form: DataFormat) -> list[PublicItem]:
     elif form == "jsonl":
         rows = pl.read_ndjson(data, schema=_AS_TEXT).to_dicts()
     else:
-        guarded = pl.read_csv(data, infer_schema=False).to_dicts()
-        rows = [{name: _unguarded(cell) for name, cell in row.items()} for row in guarded]
+        escaped = pl.read_csv(data, infer_schema=False).to_dicts()
+        rows = [{name: _unescaped(cell) for name, cell in row.items()} for row in escaped]
     return [PublicItem.model_validate(row) for row in rows]
 
 
-def _guarded(cell: object) -> object:
-    """Text that already looks guarded is guarded too, so that reading can undo it exactly."""
-    return f"'{cell}" if isinstance(cell, str) and _is_risky(cell) else cell
+def _escaped(cell: object) -> object:
+    """An apostrophe before a formula, even if it has one already, so reading can undo it."""
+    return f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell
 
 
-def _unguarded(cell: str | None) -> str | None:
-    return cell.removeprefix("'") if cell and _is_risky(cell) else cell
+def _unescaped(cell: str | None) -> str | None:
+    return cell.removeprefix("'") if cell and _is_formula(cell) else cell
 
 
-def _is_risky(text: str) -> bool:
+def _is_formula(text: str) -> bool:
     bare = text.lstrip("'")
     return inert(bare) != bare

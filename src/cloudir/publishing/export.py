@@ -2,20 +2,21 @@
 
 import json
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 from cloudir.annotation.paper import export_paper
+from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, local_time
 from cloudir.errors import BadInputError
 from cloudir.evaluation.prompts.export import question_rows
 from cloudir.publishing import storage
-from cloudir.publishing.bundle import write_manifest
 from cloudir.publishing.card import write_card
 from cloudir.publishing.datafiles import DataFormat, write_splits
-from cloudir.publishing.paper import write_as_paper
 from cloudir.publishing.release import PublicItem
+from cloudir.publishing.release_folder import write_manifest
 from cloudir.publishing.training import chats, safe_pool
 from cloudir.records import LIVE
 from cloudir.settings import Settings
@@ -28,7 +29,7 @@ def export_to(
     form: DataFormat | Literal["paper", "prompts", "chat"],
     release: str,
 ) -> Sequence[PublicItem]:
-    """The items that were written."""
+    """Returns the items that were written."""
     with reading(settings.home) as session:
         frozen = None if release == LIVE else storage.load(session, release)
         items: Sequence[PublicItem] = (
@@ -36,7 +37,7 @@ def export_to(
         )
         if not items:
             raise BadInputError("There is no public item to export. Run cloudir crawl first.")
-        with _filling(folder):
+        with _empty_folder(folder):
             splits = {}
             if form == "prompts":
                 rows = question_rows(settings, session, release)
@@ -46,7 +47,7 @@ def export_to(
                 rows = chats(settings, session, release, items)
                 splits["train"] = _write_lines(folder / "train.jsonl", rows)
             elif form == "paper" and frozen:
-                write_as_paper(folder, items)
+                _write_as_paper(folder, items)
             elif form == "paper":
                 export_paper(session, folder)
             else:
@@ -58,7 +59,7 @@ def export_to(
 
 
 @contextmanager
-def _filling(folder: Path) -> Iterator[None]:
+def _empty_folder(folder: Path) -> Iterator[None]:
     """Nothing of the user's is overwritten, and a failure leaves nothing behind."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInputError(f"{folder} is not an empty folder. Give a new or an empty one.")
@@ -75,3 +76,26 @@ def _filling(folder: Path) -> Iterator[None]:
 def _write_lines(path: Path, rows: Sequence[dict[str, Any]]) -> str:
     path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
     return path.name
+
+
+def _write_as_paper(folder: Path, items: Sequence[PublicItem]) -> None:
+    """A release has items and no labels, so it fills fewer of the paper's keys."""
+    sources: dict[str, dict[str, dict[str, object]]] = defaultdict(dict)
+    for item in items:
+        entry = sources[item.source].setdefault(item.incident_id, _paper_entry(item))
+        entry[FIELD_KEYS[item.task]] = item.reference
+    for source, entries in sources.items():
+        (folder / f"{source}.json").write_text(json.dumps(entries, indent=2) + "\n", "utf-8")
+
+
+def _paper_entry(item: PublicItem) -> dict[str, object]:
+    return dict.fromkeys(KEYS, MISSING) | {
+        "title": item.title or MISSING,
+        "start_timezone": "UTC",
+        "start_time": local_time(item.started_at) if item.started_at else MISSING,
+        "summary": item.input,
+        "is_confused": False,
+        "is_included": True,
+        "is_completed": item.tier == "consensus",
+        "is_saved": True,
+    }

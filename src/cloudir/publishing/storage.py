@@ -29,7 +29,7 @@ def load(session: Session, name: str) -> Release:
     return Release(name, row["created_at"], public_items(session, name), asking, scoring)
 
 
-def holder_of(session: Session, name: str) -> str | None:
+def stored_hash_of(session: Session, name: str) -> str | None:
     """The content hash of the release that has this name, if any. A bad name is refused."""
     if not _NAME.fullmatch(name):
         raise BadInputError(

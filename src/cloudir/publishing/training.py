@@ -1,4 +1,4 @@
-"""The pool as chats to fine-tune on, less whatever may be telling of a test item's outage."""
+"""The pool as chats to fine-tune on, without items that may describe a test item's outage."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -20,17 +20,17 @@ _SAME_OUTAGE_ELSEWHERE = timedelta(hours=3)
 
 
 def safe_pool(items: Sequence[PublicItem]) -> list[PublicItem]:
-    """If one of an incident's items is in doubt, the other goes too."""
+    """If one item of an incident may describe a test outage, both are left out."""
     pool = [item for item in items if item.split == "pool"]
     tests = [item for item in items if item.split == "test"]
-    in_doubt = {
+    suspect = {
         (item.source, item.incident_id)
         for item in pool
         if any(_began_together(item, test) or _is_near_copy(item, test) for test in tests)
     }
-    if safe := [item for item in pool if (item.source, item.incident_id) not in in_doubt]:
+    if safe := [item for item in pool if (item.source, item.incident_id) not in suspect]:
         return safe
-    raise BadInputError("No pool item is clear of the test items' outages. Crawl more incidents.")
+    raise BadInputError("Every pool item may describe a test item's outage. Crawl more incidents.")
 
 
 def chats(
@@ -52,7 +52,7 @@ def _began_together(item: PublicItem, test: PublicItem) -> bool:
 
 def _is_near_copy(item: PublicItem, test: PublicItem) -> bool:
     first, second = tokens(item.reference), tokens(test.reference)
-    # A bound that settles nearly every pair, at a fraction of ROUGE-L's cost.
+    # A cheap upper bound on ROUGE-L, which rules out nearly every pair.
     most_in_common = len(first) - len(set(first).difference(second))
     if 200 * most_in_common < NEAR_COPY * (len(first) + len(second)):
         return False

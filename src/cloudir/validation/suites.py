@@ -19,8 +19,8 @@ Row = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Result:
-    """One expectation, with its `meta`, and the rows that missed it."""
+class ExpectationResult:
+    """One expectation, with its `meta`, and the rows that failed it."""
 
     description: str
     meta: Mapping[str, str]
@@ -31,11 +31,11 @@ def suite_text(name: str) -> str:
     return (files("cloudir.expectations") / f"{name}.json").read_text(encoding="utf-8")
 
 
-def run_suite(home: Path, name: str, rows: Sequence[Row]) -> list[Result]:
-    import great_expectations as gx  # takes seconds, which a quiet night need not pay
+def run_suite(home: Path, name: str, rows: Sequence[Row]) -> list[ExpectationResult]:
+    import great_expectations as gx  # takes seconds, so only when there is data to check
     import pandas
 
-    warnings.filterwarnings("ignore", "Series.values returning")  # its own use of pandas
+    warnings.filterwarnings("ignore", "Series.values returning")  # a warning from within it
     folder = home / "store" / "expectations"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
@@ -50,11 +50,13 @@ def run_suite(home: Path, name: str, rows: Sequence[Row]) -> list[Result]:
         outcome = batch.validate(suite, result_format="COMPLETE")
         results = [_result(name, each, rows) for each in outcome.results]
         shutil.rmtree(folder / name, ignore_errors=True)  # the docs show a suite's last run
-        _document(context, name, outcome)
+        _write_data_docs(context, name, outcome)
     return results
 
 
-def record(session: Session, name: str, data_hash: str, rows: int, results: list[Result]) -> None:
+def record(
+    session: Session, name: str, data_hash: str, rows: int, results: list[ExpectationResult]
+) -> None:
     run = {"suite": name, "data_hash": data_hash, "checked": rows}
     session.append(
         "validations",
@@ -62,13 +64,13 @@ def record(session: Session, name: str, data_hash: str, rows: int, results: list
     )
 
 
-def _result(name: str, outcome: Any, rows: Sequence[Row]) -> Result:
+def _result(name: str, outcome: Any, rows: Sequence[Row]) -> ExpectationResult:
     expectation = outcome.expectation_config
     failing = [rows[number] for number in outcome.result.get("unexpected_index_list", ())]
-    # An expectation that raises names no rows, which must not read as a pass.
+    # An expectation that raises lists no failing rows, but has not passed.
     if not outcome.success and not failing:
         raise CloudirError(f"The {name} suite could not check: {expectation.description}.")
-    return Result(expectation.description, expectation.meta, failing)
+    return ExpectationResult(expectation.description, expectation.meta, failing)
 
 
 def _project(results: Path, docs: Path) -> Any:
@@ -97,7 +99,7 @@ def _project(results: Path, docs: Path) -> Any:
     return project
 
 
-def _document(context: Any, name: str, outcome: Any) -> None:
+def _write_data_docs(context: Any, name: str, outcome: Any) -> None:
     from great_expectations.core import RunIdentifier
     from great_expectations.data_context.types.resource_identifiers import (
         ExpectationSuiteIdentifier,

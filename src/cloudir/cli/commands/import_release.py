@@ -15,7 +15,7 @@ def release(
     name: Annotated[str | None, typer.Option(help="Keep it under this name instead.")] = None,
 ) -> None:
     """Load a release that another installation exported, to evaluate on it without crawling."""
-    from cloudir.publishing.bundle import import_release
+    from cloudir.publishing.release_folder import import_release
 
     loaded, is_new = import_release(Store(load_settings().home), folder, name)
     done = "Imported" if is_new else "Already had"

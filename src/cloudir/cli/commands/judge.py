@@ -5,7 +5,6 @@ import typer
 from cloudir.analysis.filters import Filters
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
-from cloudir.cli.filtering import check_filters
 from cloudir.cli.options import (
     FormatOption,
     LimitOption,
@@ -13,6 +12,7 @@ from cloudir.cli.options import (
     ReleaseOption,
     SourcesOption,
     TaskOption,
+    check_filters,
 )
 from cloudir.cli.output import note
 from cloudir.cli.running import exit_if_failed, show_problems

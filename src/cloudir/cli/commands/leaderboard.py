@@ -6,18 +6,22 @@ import typer
 
 from cloudir.analysis.filters import ALL, Filters
 from cloudir.cli.app import READ, app
-from cloudir.cli.filtering import (
+from cloudir.cli.options import (
     AfterCutoffOption,
     FailureTypeOption,
+    FormatOption,
     MetricOption,
     ModelsOption,
+    ModeOption,
+    ReleaseOption,
     SinceOption,
+    SourcesOption,
+    TaskOption,
     TiersOption,
     UntilOption,
     check_filters,
 )
-from cloudir.cli.options import FormatOption, ModeOption, ReleaseOption, SourcesOption, TaskOption
-from cloudir.cli.output import Format, note
+from cloudir.cli.output import Format, note, show_records
 from cloudir.records import LIVE
 from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.settings import Settings, load_settings
@@ -75,8 +79,7 @@ def _show(
     from cloudir.analysis.leaderboard import Standing, standings
     from cloudir.analysis.results import load_results
     from cloudir.analysis.timeline import CutoffChange, MonthlyScore, by_cutoff, by_month
-    from cloudir.cli.boards import show_cutoff_changes, show_months, show_standings
-    from cloudir.cli.grids import show_records
+    from cloudir.cli.result_tables import show_cutoff_changes, show_months, show_standings
 
     views: dict[Breakdown | None, tuple[Any, ...]] = {
         "cutoff": (CutoffChange, by_cutoff, show_cutoff_changes),
@@ -84,7 +87,7 @@ def _show(
     }
     kind, analyse, show = views.get(by, (Standing, standings, show_standings))
     metric = filters.metric or MAIN_METRIC
-    # A table goes by one metric, and the ranking has room for the others beside it.
+    # The ranked table shows every metric. The other tables show only the chosen one.
     wanted = filters.metric if form != "table" else None if kind is Standing else metric
     with reading(settings.home) as session:
         check_filters(session, settings, filters, sources)
@@ -99,7 +102,7 @@ def _show(
     elif has_scores:
         show(rows, metric)
     if not has_scores:
-        note(_why_empty(filters, by, is_narrowed=bool(results.runs)))
+        note(_why_empty(filters, by, is_narrowed=bool(results.entries)))
     elif filters.after_cutoff:
         basis = f"Only incidents after {results.cutoff}, the latest cutoff. " * bool(results.cutoff)
         note(f"{basis}Models whose settings give no cutoff are left out.")

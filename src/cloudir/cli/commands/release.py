@@ -1,12 +1,11 @@
 from collections import Counter
-from dataclasses import asdict, fields
 from typing import Annotated
 
 import typer
 
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import note, show_rows
+from cloudir.cli.output import note, show_records, show_rows
 from cloudir.settings import home_folder, load_settings
 from cloudir.store.snapshot import reading
 
@@ -16,7 +15,7 @@ app.add_typer(releases, name="release", rich_help_panel=DATA)
 
 @releases.command()
 def create(
-    name: Annotated[str, typer.Argument(help="Its name for ever, such as 2026.03.")],
+    name: Annotated[str, typer.Argument(help="Its permanent name, such as 2026.03.")],
     allow_shrink: Annotated[
         bool,
         typer.Option("--allow-shrink", help="Even if a source has lost items since the last one."),
@@ -50,14 +49,14 @@ def diff(
 ) -> None:
     """List the items that were added, changed or removed."""
     from cloudir.publishing import storage
-    from cloudir.publishing.difference import Difference, changed_settings, item_differences
+    from cloudir.publishing.release import Difference, changed_settings, item_differences
 
     with reading(home_folder()) as session:
         before, after = storage.load(session, old), storage.load(session, new) if new else None
         items = after.items if after else storage.final_items(session)
     differences = item_differences(before.items, items)
     if differences or form != "table":
-        show_rows([*map(asdict, differences)], form, [field.name for field in fields(Difference)])
+        show_records(Difference, differences, form)
     counts = Counter(difference.change for difference in differences)
     note("Items: " + ", ".join(f"{counts[c]:,} {c}" for c in ("added", "changed", "removed")) + ".")
     if after and (parts := changed_settings(before, after)):

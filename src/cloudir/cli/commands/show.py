@@ -56,8 +56,8 @@ def _header(incident: Row) -> Iterator[Text]:
     yield _line("Incident", f"{incident['source']} {incident['incident_id']}")
     if incident["url"]:
         yield _line("Address", incident["url"])
-    why = incident["duplicate_of"] or incident["excluded"]
-    yield _line("Stage", f"{incident['stage']} ({why})" if why else incident["stage"])
+    reason = incident["duplicate_of"] or incident["excluded"]
+    yield _line("Stage", f"{incident['stage']} ({reason})" if reason else incident["stage"])
     if incident["label_id"]:
         facts = [f"{incident['tier']}, by {incident['author']}"]
         facts += [
@@ -67,7 +67,7 @@ def _header(incident: Row) -> Iterator[Text]:
 
 
 def _marked(incident: Row) -> Text:
-    """The report in its spans' colours, and with their names, for a reader who sees no colour."""
+    """The report with each span coloured, and named too, for terminals without colour."""
     report, spans = incident["report"], incident["spans"]
     cuts = sorted({0, len(report), *(span[edge] for span in spans for edge in ("start", "end"))})
     text, named = Text(), list[str]()

@@ -27,8 +27,8 @@ def sql(
         ),
     ] = None,
     file: Annotated[Path | None, typer.Option(help="Run the query in this file.")] = None,
-    question: Annotated[str | None, typer.Option(help="Run this named question.")] = None,
-    questions: Annotated[bool, typer.Option("--questions", help="List those questions.")] = False,
+    question: Annotated[str | None, typer.Option(help="Run the saved query of this name.")] = None,
+    questions: Annotated[bool, typer.Option("--questions", help="List the saved queries.")] = False,
     schema: Annotated[bool, typer.Option("--schema", help="Describe every view.")] = False,
     form: FormatOption = "table",
 ) -> None:
@@ -41,8 +41,8 @@ def sql(
     if schema:
         _show_schema(form)
     elif questions:
-        asked = named_questions().items()
-        show_rows([{"question": name, "asks": meaning(text)} for name, text in asked], form)
+        saved = named_questions().items()
+        show_rows([{"question": name, "asks": meaning(text)} for name, text in saved], form)
     else:
         columns, rows = ask(home_folder(), _query_text(query, file, question))
         show_rows(rows, form, columns)

@@ -5,8 +5,14 @@ import typer
 
 from cloudir.analysis.filters import Filters
 from cloudir.cli.app import READ, app
-from cloudir.cli.filtering import SinceOption, TiersOption, UntilOption, check_filters
-from cloudir.cli.options import ReleaseOption, SourcesOption
+from cloudir.cli.options import (
+    ReleaseOption,
+    SinceOption,
+    SourcesOption,
+    TiersOption,
+    UntilOption,
+    check_filters,
+)
 from cloudir.cli.output import note
 from cloudir.errors import BadInputError
 from cloudir.records import LIVE
@@ -24,7 +30,7 @@ def tables(
     until: UntilOption = None,
 ) -> None:
     """Write the tables of RQ1 to RQ4 and of the dataset, as Markdown, CSV and LaTeX."""
-    from cloudir.analysis.paper import paper_tables
+    from cloudir.analysis.paper_tables import paper_tables
 
     settings, folder = load_settings(), folder.expanduser()
     if folder.exists() and not folder.is_dir():

@@ -75,5 +75,5 @@ UNKNOWN = phrases(rf"""
     ruled out, unrelated to, (initially|originally|first) ~1 (suspected|believed|thought)
 """)
 
-# A team's own doing, as the opening of a story: "At 17:07 we deployed a change".
+# A team's own action that opens a description of the cause: "At 17:07 we deployed a change".
 OWN_CHANGE = phrases(rf"we ~3 {_ALTER}\w*, (was|were) ~1 ({_ALTER}ed|rolled out)")

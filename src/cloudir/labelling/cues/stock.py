@@ -1,4 +1,4 @@
-"""Words that any report could hold, and that so tell nothing about this one."""
+"""Words that any report could hold, and so say nothing about this one."""
 
 from cloudir.labelling.cues import phrases
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from cloudir.analysis.cells import LEAST_COVERAGE
+from cloudir.analysis.board import LEAST_COVERAGE
 from cloudir.analysis.filters import ALL, Filters
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.leaderboard import Standing, standings
@@ -22,7 +22,7 @@ _ITEMS_TO_PLOT = 100
 
 
 @dataclass(frozen=True)
-class Board:
+class BoardTable:
     task: str
     mode: str
     source: str
@@ -49,9 +49,9 @@ def release_files(session: Session, release: Mapping[str, Any]) -> Files:
     yield _board_page(f"releases/{release['release']}.html", boards, release)
 
 
-def _boards(results: Results) -> list[Board]:
+def _boards(results: Results) -> list[BoardTable]:
     return [
-        Board(*names, list(rows))
+        BoardTable(*names, list(rows))
         for source in [ALL, *results.items.sources(private=False)]
         for names, rows in groupby(
             standings(results, source), attrgetter("task", "mode", "source", "metric")
@@ -60,14 +60,14 @@ def _boards(results: Results) -> list[Board]:
 
 
 def _board_page(
-    path: str, boards: Sequence[Board], release: Mapping[str, Any] | None
+    path: str, boards: Sequence[BoardTable], release: Mapping[str, Any] | None
 ) -> tuple[str, str]:
     rules = {"main_metric": MAIN_METRIC, "fewest": FEWEST_ITEMS, "least_coverage": LEAST_COVERAGE}
     return page(path, "leaderboard.html", boards=boards, release=release, **rules)
 
 
-def _trend_files(results: Results, boards: Sequence[Board]) -> Files:
-    from cloudir.publishing.site import plots  # a quiet night never pays for matplotlib
+def _trend_files(results: Results, boards: Sequence[BoardTable]) -> Files:
+    from cloudir.publishing.site import plots  # matplotlib is slow to import
 
     panels = []
     for board in boards:

@@ -45,7 +45,7 @@ def static_files() -> Files:
 
 
 @cache
-def design_hash() -> str:
+def code_hash() -> str:
     """Changes with the code that writes the pages, so that an upgrade writes them all again."""
     paths = sorted([*_HERE.glob("*.py"), *_HERE.glob("templates/*")])
     return content_hash(version("cloudir-live"), [path.read_bytes() for path in paths])

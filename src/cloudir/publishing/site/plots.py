@@ -56,7 +56,7 @@ def against_cost(rows: Sequence[Standing], metric: str) -> bytes:
         axes.plot(cost, row.top1, label=name, ms=8, ls="none", **style)
         if row.top1_low is not None and row.top1_high is not None:
             axes.vlines(cost, row.top1_low, row.top1_high, color=style["color"])
-    # Logarithmic, but with a place for what runs for nothing.
+    # Logarithmic, but linear near zero, so that free models show.
     axes.set_xscale("symlog", linthresh=0.1, linscale=0.5)
     axes.set_xlim(-0.02, 2 * max(1, *costs))
     axes.xaxis.set_major_formatter("{x:,g}")
@@ -95,7 +95,7 @@ def funnel(stopped: Counter[str], stages: Sequence[str]) -> bytes:
 
 
 def _by_quarter(months: Iterable[MonthlyScore]) -> dict[date, float]:
-    """Each mean stands in the middle of its quarter."""
+    """Each mean is dated to the middle of its quarter."""
     quarters = defaultdict(list)
     for month in months:
         quarters[date(month.month.year, (month.month.month - 1) // 3 * 3 + 2, 15)].append(month)
@@ -107,7 +107,7 @@ def _by_quarter(months: Iterable[MonthlyScore]) -> dict[date, float]:
 
 
 def _styles(rows: Sequence[MonthlyScore] | Sequence[Standing]) -> dict[str, dict[str, Any]]:
-    """By name, so that a model looks the same in the plots that stand side by side."""
+    """By name, so that a model looks the same in the plots beside each other."""
     models = sorted({row.model for row in rows if not row.is_baseline})
     baselines = sorted({row.model for row in rows if row.is_baseline})
     return {

@@ -9,8 +9,7 @@ import pytest
 from cloudir.errors import CloudirError
 from cloudir.records import Incident
 from cloudir.store.revisions import append_revisions
-from cloudir.validation import findings, gate
-from cloudir.validation.incidents import check_incidents
+from cloudir.validation import checks
 from cloudir.validation.suites import run_suite, suite_text
 
 TODAY = datetime(2026, 6, 29, tzinfo=UTC)
@@ -37,7 +36,7 @@ def add(store, incidents, source="a"):
         append_revisions(session, source, incidents)
 
 
-def stand_in(store, view, rows):
+def replace_view(store, view, rows):
     """Rows that the steps before would never make, in place of a view."""
     with store.transaction() as session:
         session.connection.execute(f"CREATE OR REPLACE VIEW {view} AS {rows}").fetchall()
@@ -59,10 +58,10 @@ def test_a_bad_incident_is_quarantined_with_its_reason_until_it_is_valid(store, 
         for number, (reason, fault) in enumerate(faults.items())
     }
     add(store, [GOOD, *bad.values()])
-    assert gate.failures(store) == [
+    assert checks.release_blockers(store) == [
         "a: some reports are not validated yet. Run cloudir crawl to its end."
     ]
-    [problem] = check_incidents(store)
+    [problem] = checks.check_incidents(store)
     assert (problem.failed, problem.message[:13]) == (False, "8 quarantined")
     assert dict(sql("SELECT reason, incident_id FROM quarantine")) == {
         reason: incident.incident_id for reason, incident in bad.items()
@@ -71,7 +70,7 @@ def test_a_bad_incident_is_quarantined_with_its_reason_until_it_is_valid(store, 
     assert "incidents.html" in (store.home / "data-docs" / "index.html").read_text()
 
     add(store, [replace(GOOD, incident_id="5")])
-    assert (check_incidents(store), gate.failures(store)) == ([], [])
+    assert (checks.check_incidents(store), checks.release_blockers(store)) == ([], [])
     assert sql("SELECT count(*), count(*) FILTER (incident_id = '5') FROM quarantine") == [(7, 0)]
 
 
@@ -94,23 +93,23 @@ def test_each_site_is_held_to_its_own_history(store, sql, monkeypatch):
             row = {"source": name, "kind": "statuspage", "vendor": name, "sites": [site]}
             session.append("sources", [row])
             session.append("crawls", [{"source": name, "site": site, "site_date": TODAY}])
-    problems = findings.check(store, "sources")
+    problems = checks.check(store, "sources")
     assert sorted((each.subject, each.kind, each.failed) for each in problems) == [
         ("abandoned", "stale", False),
         ("dwindled", "validation", False),
         ("flooded", "validation", False),
     ]
     assert failed(sql, "sources") == expectations("sources")
-    [(source, told)] = sql("SELECT source, problem FROM source_health WHERE state = 'stale'")
+    [(source, message)] = sql("SELECT source, problem FROM source_health WHERE state = 'stale'")
     assert source == "abandoned"
-    assert "https://abandoned.example is stale: it has posted nothing since 2025-12-11" in told
+    assert "https://abandoned.example is stale: it has posted nothing since 2025-12-11" in message
 
     # The next night has nothing new to check, and still knows what is wrong.
-    monkeypatch.setattr(findings, "run_suite", None)
+    monkeypatch.setattr(checks, "run_suite", None)
     with store.transaction() as session:
         tomorrow = TODAY + timedelta(days=1)
         session.append("crawls", [{"source": name, "site": site, "site_date": tomorrow}])
-    assert sorted(map(str, findings.check(store, "sources"))) == sorted(map(str, problems))
+    assert sorted(map(str, checks.check(store, "sources"))) == sorted(map(str, problems))
 
 
 def test_bad_public_items_stop_a_release(store, sql):
@@ -121,19 +120,19 @@ def test_bad_public_items_stop_a_release(store, sql):
         ('ours', true, 'i3', 'secret', 'It was a disk.', 'A disk.', 'pool')
     ) AS t(source, private, item_id, incident_id, input, reference, split),
     (SELECT 'fix' AS task)"""
-    stand_in(store, "internal.current_items", rows)
+    replace_view(store, "internal.current_items", rows)
     with store.transaction() as session:
         session.append("sources", [{"source": "ours", "kind": "-", "vendor": "-", "private": True}])
-    assert [reason[:8] for reason in sorted(gate.failures(store))] == [
+    assert [reason[:8] for reason in sorted(checks.release_blockers(store))] == [
         *["a: blank"] * 2,
         *["a: twice"] * 2,
     ]
     assert failed(sql, "items") == expectations("items")
-    [private] = [each for each in findings.check(store, "items") if each.subject == "ours"]
+    [private] = [each for each in checks.check(store, "items") if each.subject == "ours"]
     assert private.failed
     assert "secret" not in private.message
-    stand_in(store, "internal.current_items", f"{rows} LIMIT 0")
-    assert gate.failures(store) == []
+    replace_view(store, "internal.current_items", f"{rows} LIMIT 0")
+    assert checks.release_blockers(store) == []
 
 
 def test_impossible_scores_are_failures(store, sql):
@@ -141,8 +140,8 @@ def test_impossible_scores_are_failures(store, sql):
         ('fine', 0.0, 100.0), ('nan', 'NaN'::DOUBLE, 5.0), ('low', -1.0, 5.0),
         ('high', 5.0, 101.0), ('upside-down', 9.0, 5.0)
     ) AS t(model, top1, top5), (SELECT 'a' AS source, 'bleu4' AS metric)"""
-    stand_in(store, "scores", rows)
-    problems = findings.check(store, "scores")
+    replace_view(store, "scores", rows)
+    problems = checks.check(store, "scores")
     assert {each.message.split()[0] for each in problems if each.failed} == {
         "nan", "low", "high", "upside-down",
     }  # fmt: skip

@@ -1,4 +1,4 @@
-"""A release as a folder: its data files, and a manifest with the rest of it."""
+"""An exported release: write its manifest, and import it with its data files."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -51,12 +51,12 @@ def import_release(store: Store, folder: Path, name: str | None = None) -> tuple
     """The release, and whether it is new to this home."""
     release = _read(folder, name)
     with store.transaction() as session:
-        held = storage.holder_of(session, release.name)
-        if held == release.content_hash:
+        stored_hash = storage.stored_hash_of(session, release.name)
+        if stored_hash == release.content_hash:
             return release, False
-        if held:
+        if stored_hash:
             raise BadInputError(
-                f"This home has another release named {release.name} ({held[:12]}, against "
+                f"This home has another release named {release.name} ({stored_hash[:12]}, against "
                 f"{release.content_hash[:12]}). Nothing was stored. Pass --name with a free name."
             )
         storage.save(session, release, imported=True)

@@ -39,8 +39,8 @@ class Estimate:
         return f"{self.value:.1f} ±{(self.high - self.low) / 2:.1f}"
 
 
-Entry = str | int | float | Estimate | None
-Row = Mapping[str, Entry]
+Cell = str | int | float | Estimate | None
+Row = Mapping[str, Cell]
 
 
 @dataclass(frozen=True)
@@ -95,13 +95,13 @@ def _latex(table: Table) -> str:
 
 def _csv(table: Table) -> str:
     """With every digit, and with an estimate's bounds in columns of their own."""
-    rows = [_spread(row) for row in table.rows]
+    rows = [_with_bounds(row) for row in table.rows]
     text = io.StringIO()
     csv.writer(text).writerows([*rows[:1], *(map(inert, row.values()) for row in rows)])
     return text.getvalue()
 
 
-def _spread(row: Row) -> dict[str, object]:
+def _with_bounds(row: Row) -> dict[str, object]:
     cells: dict[str, object] = {}
     for name, cell in row.items():
         if isinstance(cell, Estimate):
@@ -112,7 +112,7 @@ def _spread(row: Row) -> dict[str, object]:
 
 
 def _lines(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    def text(cell: Entry) -> str:
+    def text(cell: Cell) -> str:
         shown = "" if cell is None else f"{cell:.1f}" if isinstance(cell, float) else str(cell)
         return escape(" ".join(shown.split()))
 

@@ -2,7 +2,7 @@ import csv
 
 from markdown_it import MarkdownIt
 
-from cloudir.analysis.typesetting import Estimate, Table
+from cloudir.analysis.table_formats import Estimate, Table
 
 
 def test_a_long_heading_is_stacked_so_that_a_wide_table_fits(tmp_path):

@@ -6,12 +6,12 @@ from typing import get_args
 
 import numpy as np
 
-from cloudir.analysis.cells import LEAST_COVERAGE, Cell
+from cloudir.analysis.board import LEAST_COVERAGE, Board
 from cloudir.analysis.filters import ALL, Filters
-from cloudir.analysis.intervals import FEWEST_ITEMS, figure, mean_interval, share_interval
-from cloudir.analysis.results import Mask, Results, Run, Values, load_results
+from cloudir.analysis.intervals import FEWEST_ITEMS, mean_interval, rounded, share_interval
+from cloudir.analysis.results import Entry, Mask, Results, Values, load_results
+from cloudir.analysis.table_formats import Estimate, Row, Table
 from cloudir.analysis.timeline import by_cutoff
-from cloudir.analysis.typesetting import Estimate, Row, Table
 from cloudir.records import TASKS, VERDICTS, Task, Tier
 from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
@@ -25,7 +25,7 @@ _CAPTIONS = {
     "rq3": "RQ3: zero-shot and in-context learning (icl), on the same test items.",
     "rq4": "RQ4: first-ranked answers by verdict, in percent of those judged.",
     "contamination": (
-        f"Top1 by {MAIN_METRIC} before and after each model's cutoff. Excess is its change less "
+        f"Top1 by {MAIN_METRIC} before and after each model's cutoff. Excess is its change minus "
         "the baselines' on the same items."
     ),
 }
@@ -61,38 +61,38 @@ def _zero_shot(
     firsts = session.rows("tables.first_answers", release=release, task=task)
     texts = {(row["model"], row["position"]): (row["answer"], row["reference"]) for row in firsts}
     for source in sources:
-        cell = Cell(results, task, "zero-shot", source, MAIN_METRIC)
-        for run, items in cell.entries():
-            pairs = [texts[run.model.name, position] for position in np.flatnonzero(items)]
+        board = Board(results, task, "zero-shot", source, MAIN_METRIC)
+        for entry, items in board.scored_entries():
+            pairs = [texts[entry.model.name, position] for position in np.flatnonzero(items)]
             yield {
                 "source": source,
-                "model": run.model.name,
+                "model": entry.model.name,
                 "items": len(pairs),
-                "coverage": figure(100 * cell.coverage(run)),
-                "words": figure(run.words[items].mean()),
-                "corpus_bleu_top1": figure(corpus_bleu(*zip(*pairs, strict=True))),
+                "coverage": rounded(100 * board.coverage(entry)),
+                "words": rounded(entry.words[items].mean()),
+                "corpus_bleu_top1": rounded(corpus_bleu(*zip(*pairs, strict=True))),
                 **{
-                    f"{metric}_{top}": _estimate(_scores(run, top, metric, items))
+                    f"{metric}_{top}": _estimate(_scores(entry, top, metric, items))
                     for metric, top in product(results.signatures, ("top1", "top5"))
                 },
             }
 
 
 def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
-    zero_shot = {run.model: run for run in results.runs if run.mode == "zero-shot"}
+    zero_shot = {entry.model: entry for entry in results.entries if entry.mode == "zero-shot"}
     for task, source in product(TASKS, sources):
-        cell = Cell(results, task, "icl", source, MAIN_METRIC)
-        for run, items in cell.entries():
+        board = Board(results, task, "icl", source, MAIN_METRIC)
+        for entry, items in board.scored_entries():
             # A model that was never asked zero-shot still shows its icl scores.
-            plain = zero_shot.get(run.model)
-            both = items & plain.scored(MAIN_METRIC) if plain else items
+            without_examples = zero_shot.get(entry.model)
+            both = items & without_examples.scored(MAIN_METRIC) if without_examples else items
             items = both if both.any() else items
             for top in ("top1", "top5"):
-                names = {"task": task, "source": source, "model": run.model.name, "score": top}
+                names = {"task": task, "source": source, "model": entry.model.name, "score": top}
                 cells = {}
                 for metric in results.signatures:
-                    before = _scores(plain, top, metric, items)
-                    after = _scores(run if run.mode == "icl" else None, top, metric, items)
+                    before = _scores(without_examples, top, metric, items)
+                    after = _scores(entry if entry.mode == "icl" else None, top, metric, items)
                     cells[f"{metric}_zero_shot"] = _estimate(before)
                     cells[f"{metric}_icl"] = _estimate(after)
                     cells[f"{metric}_gain"] = _estimate(after - before)
@@ -138,17 +138,17 @@ def _contamination(results: Results, sources: Sequence[str]) -> Iterator[Row]:
             }
 
 
-def _scores(run: Run | None, top: str, metric: str, items: Mask) -> Values:
-    by_metric = {} if run is None else run.top1 if top == "top1" else run.top5
+def _scores(entry: Entry | None, top: str, metric: str, items: Mask) -> Values:
+    by_metric = {} if entry is None else entry.top1 if top == "top1" else entry.top5
     return by_metric.get(metric, np.full(len(items), np.nan))[items]
 
 
 def _estimate(scores: Values) -> Estimate:
-    """Blank unless every item has a score, so that all of a row rests on the same items."""
+    """Blank unless every item has a score, so that all of a row is over the same items."""
     if np.isnan(scores).any():
         return Estimate()
-    return Estimate(figure(scores.mean()), *mean_interval(scores))
+    return Estimate(rounded(scores.mean()), *mean_interval(scores))
 
 
 def _percent(part: float | None, whole: float = 1) -> float | None:
-    return figure(100 * part / whole) if part is not None and whole else None
+    return rounded(100 * part / whole) if part is not None and whole else None

@@ -1,0 +1,225 @@
+"""The leaderboard, scores over time and comparisons, as tables for a terminal."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from cloudir.analysis.board import LEAST_COVERAGE
+from cloudir.analysis.filters import ALL
+from cloudir.analysis.intervals import FEWEST_ITEMS
+from cloudir.analysis.leaderboard import Standing
+from cloudir.analysis.timeline import CutoffChange, MonthlyScore
+from cloudir.cli.output import WIDTH, note, printable
+from cloudir.scoring.metrics import MAIN_METRIC, METRICS
+
+if TYPE_CHECKING:  # it imports scipy, which the leaderboard does without
+    from cloudir.analysis.comparison import Comparison
+
+_WRAPPED = ("model", "finding", "incident")
+_LEFT_ALIGNED = (*_WRAPPED, "item", "source", "task", "mode", "metric")
+
+
+def show_standings(rows: Sequence[Standing], metric: str) -> None:
+    """Ranked by one metric, with the Top1 of the others beside it."""
+    for (source, task, mode), group in groupby(rows, lambda row: (row.source, row.task, row.mode)):
+        board = list(group)
+        top1 = {(row.model, row.metric): row.top1 for row in board}
+        if shown := [row for row in board if row.metric == metric]:
+            ranked = [row for row in shown if row.rank]
+            basis = f"{ranked[0].items:,} shared items" if ranked else "unranked"
+            tiers = "+".join(sorted({tier for row in shown for tier in row.tiers.split("+")}))
+            _show_table(
+                f"{task}, {mode}, {source_title(source)}: {basis}, {tiers} labels",
+                [_cells(row, top1) for row in ranked],
+                [_cells(row, top1) for row in shown if not row.rank],
+            )
+    _footnote(
+        "Scores are Top1 from 0 to 100, ± half the 95% interval. Rank, top5 and margin (over the "
+        f"best baseline; * beyond chance) are by {metric}."
+    )
+    if any(row.best_rank != row.worst_rank for row in rows if row.metric == metric):
+        _footnote("A range of ranks means that these items cannot tell those places apart.")
+    if not all(row.rank for row in rows):
+        _footnote(
+            "n= gives the items of an unranked model. "
+            f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
+        )
+    if any(map(_few_answers, rows)):
+        _footnote("In brackets: how many answers top5 is the best of, where that is under five.")
+    for row in {row.judge: row for row in rows if row.judge}.values():
+        _footnote(f"correct is by the judge {row.judge}, {_agreement(row)}.")
+
+
+def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, str]:
+    is_clear = row.items >= FEWEST_ITEMS and (row.margin_low or 0) * (row.margin_high or 0) > 0
+    ranks = "-".join(map(str, dict.fromkeys([row.best_rank, row.worst_rank])))
+    margin = _number(row.margin, "+.1f") + ("*" if is_clear else "")
+    return {
+        "rank": ranks if row.rank else f"n={row.items}",
+        "model": row.model,
+        row.metric: _with_interval(row.top1, row.top1_low, row.top1_high),
+        "top5": _number(row.top5) + _few_answers(row),
+        "margin": "base" if row.is_baseline else margin,
+        **{name: _number(top1.get((row.model, name))) for name in METRICS if name != row.metric},
+        "correct": "" if row.correct is None else f"{row.correct:.0%}/{row.judged}",
+        "cover": _share(row.coverage),
+        "fail": _share(row.failed),
+        "words": _number(row.words, ".0f"),
+        "$": _number(row.dollars or None, ".2f"),
+    }
+
+
+def _few_answers(row: Standing) -> str:
+    answers = round(row.answers, 1)
+    return f"({answers:g})" if answers < 5 else ""
+
+
+def _share(share: float) -> str:
+    """Only exactly 0 shows as 0%, and only exactly 1 as 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _agreement(row: Standing) -> str:
+    if row.judge_agreement is None:
+        return "which is unchecked: no person has judged the same answers"
+    return (
+        f"which agrees with people on {row.judge_agreement:.0%} of {row.judge_checked:,} verdicts "
+        f"(kappa {_number(row.judge_kappa, '.2f') or 'undefined'})"
+    )
+
+
+def show_cutoff_changes(rows: Sequence[CutoffChange], metric: str) -> None:
+    for (source, task), group in groupby(rows, lambda row: (row.source, row.task)):
+        cells = [
+            {
+                "model": row.model,
+                "mode": row.mode,
+                "cutoff": str(row.cutoff),
+                "before": f"{_number(row.before)} ({row.items_before})",
+                "after": f"{_number(row.after)} ({row.items_after})",
+                "change": _number(row.change, "+.1f"),
+                "baselines": _number(row.baseline_change, "+.1f"),
+                "excess": _with_interval(row.excess, row.excess_low, row.excess_high, "+.1f")
+                + ("*" if row.drops else ""),
+            }
+            for row in group
+        ]
+        _show_table(f"{task}, {source}: Top1 by {metric} (items)", cells)
+    _footnote(
+        "excess is the model's change minus the baselines' on the same items. * marks a drop "
+        "beyond chance, as memorising the earlier reports would cause."
+    )
+
+
+def show_months(rows: Sequence[MonthlyScore], metric: str) -> None:
+    for (source, task), group in groupby(rows, lambda row: (row.source, row.task)):
+        cells = [
+            {
+                "month": f"{row.month:%Y-%m}",
+                "model": row.model,
+                "mode": row.mode,
+                "top1": _number(row.top1),
+                "top5": _number(row.top5),
+                "items": str(row.items),
+                "cutoff": "after" if row.cutoff and row.month > row.cutoff else "",
+            }
+            for row in sorted(group, key=lambda row: (row.month, -row.top1))
+        ]
+        _show_table(f"{task}, {source_title(source)}: {metric} by the month of the incident", cells)
+
+
+def show_comparisons(rows: Sequence["Comparison"]) -> None:
+    for _, group in groupby(rows, lambda row: (row.task, row.a_mode, row.b_mode)):
+        metrics = list(group)
+        main = next((row for row in metrics if row.metric == MAIN_METRIC), metrics[0])
+        _show_table(
+            f"{main.task}, {source_title(main.source)}: A is {main.a} ({main.a_mode}), "
+            f"B is {main.b} ({main.b_mode})",
+            [
+                {
+                    "metric": row.metric,
+                    "items": str(row.items),
+                    "A": _number(row.a_top1),
+                    "B": _number(row.b_top1),
+                    "A - B": _with_interval(
+                        row.difference, row.difference_low, row.difference_high, "+.1f"
+                    ),
+                    "p": _number(row.p_corrected, ".4f"),
+                    "finding": _conclusion(row),
+                }
+                for row in metrics
+            ],
+        )
+        gaps = [
+            {
+                "item": gap.item_id,
+                "source": gap.source,
+                "incident": gap.incident_id,
+                "A": _number(gap.a_top1),
+                "B": _number(gap.b_top1),
+            }
+            for gap in main.largest_gaps
+        ]
+        if gaps:
+            _show_table(f"Where they differ most by {main.metric}", gaps)
+    _footnote(
+        "Scores are Top1, ± half the 95% interval of one comparison. p is a paired permutation "
+        f"test's, corrected by Holm's method for the {len(rows)} made here."
+    )
+
+
+def _conclusion(row: "Comparison") -> str:
+    if row.different:
+        return "A is better" if row.difference > 0 else "B is better"
+    if not row.largest_gaps:
+        return "cannot tell apart: equal on every item"
+    if row.smallest_visible is None:
+        return "cannot tell apart: too few items to show any difference"
+    return f"cannot tell apart; {row.smallest_visible:.2f} or more would show"
+
+
+def _show_table(title: str, *sections: Sequence[Mapping[str, str]]) -> None:
+    """Sections are spaced apart, and empty columns are left out. Names wrap to fit."""
+    rows = [row for section in sections for row in section]
+    columns = [name for name in rows[0] if any(row[name] for row in rows)]
+    needed = sum(max(len(name), *(len(row[name]) for row in rows)) + 2 for name in columns)
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, needed <= WIDTH, 0, 0)
+    )
+    for name in columns:
+        table.add_column(
+            name,
+            justify="left" if name in _LEFT_ALIGNED else "right",
+            no_wrap=name not in _WRAPPED,
+            overflow="fold",
+        )
+    for section in sections:
+        for place, row in enumerate(section, start=1):
+            cells = (Text(printable(row[name])) for name in columns)
+            table.add_row(*cells, end_section=place == len(section))
+    Console(width=WIDTH).print(Text(printable(title), "bold"), table, "")
+
+
+def _footnote(text: str) -> None:
+    note(textwrap.fill(text, WIDTH))
+
+
+def source_title(source: str) -> str:
+    return "all public sources" if source == ALL else source
+
+
+def _number(value: float | None, form: str = ".1f") -> str:
+    return "" if value is None else format(value, form)
+
+
+def _with_interval(
+    value: float | None, low: float | None, high: float | None, form: str = ".1f"
+) -> str:
+    half_width = "" if low is None or high is None else f" ±{(high - low) / 2:.1f}"
+    return _number(value, form) + half_width
