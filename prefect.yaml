@@ -9,6 +9,11 @@ definitions:
     work_pool:
       name: cloudir
 
+# The times come from [operations] in cloudir.toml, as they do for `cloudir serve`.
+build:
+  - cloudir.deployments.schedules.times:
+      id: operations
+
 # The code is installed on the worker, so there is nothing to fetch.
 pull: []
 
@@ -17,8 +22,8 @@ deployments:
     name: nightly
     entrypoint: cloudir.flows.refresh.refresh
     schedules:
-      - cron: "0 3 * * *"
-        timezone: UTC
+      - cron: "{{ operations.refresh_at }}"
+        timezone: "{{ operations.time_zone }}"
   - <<: *shared
     name: on-demand
     entrypoint: cloudir.flows.crawl.crawl
@@ -29,5 +34,5 @@ deployments:
     name: nightly
     entrypoint: cloudir.flows.backup.backup
     schedules:
-      - cron: "0 2 * * *"
-        timezone: UTC
+      - cron: "{{ operations.backup_at }}"
+        timezone: "{{ operations.time_zone }}"

@@ -124,7 +124,7 @@ def main() -> None:
         (home / "cloudir.toml").write_text(entry)
         subprocess.run([*CRAWL, "--source", "first"], check=True, capture_output=True)
         done = work_beside_a_crawl(home, arguments.annotators, arguments.pause)
-        Assignments(load_settings()).catch_up(closing=True)
+        Assignments(load_settings()).sync_with_store(closing=True)
         singles = """
             SELECT author, event_id FROM internal.labels
             JOIN internal.posts USING (source, incident_id) WHERE tier = 'single'

@@ -22,7 +22,7 @@ from sacrebleu import sentence_bleu
 import cloudir
 from cloudir.scoring.encoder import tuning_for
 from cloudir.scoring.metrics import METRICS, Scorer, metric
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 SETTINGS = ScoringSettings()
 SPLITTER = PunktSentenceTokenizer()

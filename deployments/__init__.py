@@ -1,1 +1,1 @@
-"""Schedules and limits, and how the flows reach a Prefect server."""
+"""How flows are started: by a command, or on a schedule by `serve`."""

@@ -43,7 +43,7 @@ def findings(settings: Settings) -> Iterator[Finding]:
     if settings.operations.dask_scheduler:
         yield _cluster(settings.operations.dask_scheduler)
     if not any(settings.alerts.model_dump().values()):
-        yield Finding("alerts", "warning", "Nobody hears of a bad night. Fill in [alerts].")
+        yield Finding("alerts", "warning", "No alert is sent if a refresh fails. Fill in [alerts].")
 
 
 def _disk(settings: Settings) -> Finding:
@@ -119,7 +119,7 @@ def _remedy(lack: str) -> str:
 
 
 def _prefect() -> Finding:
-    from cloudir.deployments.connection import check_connection
+    from cloudir.deployments.launch import check_connection
 
     try:
         check_connection()

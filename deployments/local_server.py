@@ -1,4 +1,4 @@
-"""The Prefect server that `serve` starts, and by which other commands find it."""
+"""The Prefect server that `serve` starts, and the file by which other commands find it."""
 
 import json
 import socket
@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from cloudir.atomic import write_atomically
 from cloudir.errors import CloudirError
 
 _START_SECONDS = 180
@@ -19,14 +20,14 @@ _STOP_SECONDS = 20
 
 
 def running_server(home: Path) -> tuple[psutil.Process, str] | None:
-    """The process and API address of the home's server, if it has one that lives."""
+    """The process and API address of the home's server, if one is running."""
     with suppress(OSError, ValueError, psutil.Error):
-        note = json.loads(_note(home).read_bytes())
-        process = psutil.Process(note["pid"])
+        details = json.loads(_server_file(home).read_bytes())
+        process = psutil.Process(details["pid"])
         # Ids are reused, and a copied home names another home's server.
-        is_ours = process.cwd() == str(_note(home).parent.resolve())
-        if is_ours and process.create_time() == note["created"]:
-            return process, note["api"]
+        is_ours = process.cwd() == str(_server_file(home).parent.resolve())
+        if is_ours and process.create_time() == details["created"]:
+            return process, details["api"]
     return None
 
 
@@ -37,23 +38,23 @@ def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[
         stop(orphan[0])
     listen(host, port, "prefect_port under [operations]").close()
     command = ["prefect", "server", "start", "--host", host, "--port", str(port)]
-    _note(home).parent.mkdir(parents=True, exist_ok=True)
-    # In a session of its own, so that Ctrl-C leaves it up until the runs have been told.
+    _server_file(home).parent.mkdir(parents=True, exist_ok=True)
+    # In a session of its own, so that Ctrl-C leaves it up until the runs are marked as stopped.
     server = subprocess.Popen(
         [sys.executable, "-m", *command],
-        cwd=_note(home).parent,
+        cwd=_server_file(home).parent,
         stdout=subprocess.DEVNULL,
         start_new_session=True,
     )
     process, api = psutil.Process(server.pid), api_address(host, port)
     try:
-        note = {"pid": server.pid, "created": process.create_time(), "api": api}
-        _note(home).write_text(json.dumps(note), encoding="utf-8")
+        details = {"pid": server.pid, "created": process.create_time(), "api": api}
+        write_atomically(_server_file(home), json.dumps(details).encode())
         _await_health(server, api)
         yield server
     finally:
         stop(process)
-        _note(home).unlink(missing_ok=True)
+        _server_file(home).unlink(missing_ok=True)
 
 
 def api_address(host: str, port: int) -> str:
@@ -74,7 +75,7 @@ def listen(host: str, port: int, setting: str) -> socket.socket:
 
 
 def stop(process: psutil.Process) -> None:
-    """End a process and all that it started: asked first, then forced."""
+    """End a process and all that it started: SIGTERM first, then SIGKILL."""
     with suppress(psutil.NoSuchProcess):
         family = [process, *process.children(recursive=True)]
         process.terminate()
@@ -100,9 +101,9 @@ def _await_health(server: subprocess.Popen[bytes], api: str) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while not is_healthy(api):
         if server.poll() is not None or time.monotonic() > deadline:
-            raise CloudirError("The Prefect server did not start. Its own words are above.")
+            raise CloudirError("The Prefect server did not start. See its error above.")
         time.sleep(0.25)
 
 
-def _note(home: Path) -> Path:
+def _server_file(home: Path) -> Path:
     return home / "prefect" / "server.json"

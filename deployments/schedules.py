@@ -1,4 +1,4 @@
-"""The deployments, with their schedules and limits."""
+"""The deployments. Their times are set in one place: `[operations]` of the settings."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from cloudir.flows.backup import backup
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
 from cloudir.flows.refresh import refresh
+from cloudir.settings import load_settings
 from cloudir.settings.operations import OperationsSettings
 
 
@@ -34,3 +35,8 @@ def deployments(operations: OperationsSettings) -> dict[str, RunnerDeployment]:
         )
         for flow, cron in schedules
     }
+
+
+def times() -> dict[str, Any]:
+    """The build step by which `prefect.yaml` reads the same times."""
+    return load_settings().operations.model_dump(include={"refresh_at", "backup_at", "time_zone"})

@@ -1,4 +1,4 @@
-"""Prefect flows: order and fan-out.
+"""Prefect flows: which tasks run, and in what order.
 
-Each reads the settings itself: as a parameter, Prefect would store them, headers and all.
+Each loads the settings itself: Prefect stores parameters, and settings can hold secrets.
 """

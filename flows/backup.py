@@ -7,7 +7,7 @@ from cloudir.flows.outcome import attempt, exclusive, raise_if_failed
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.alerts import send_alerts
-from cloudir.tasks.backup import back_up_store
+from cloudir.tasks.store import back_up_store
 
 
 @flow(flow_run_name="backup")

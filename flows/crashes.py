@@ -19,19 +19,19 @@ _CAUSE = "Its process was killed. What it had stored is kept, and the next run g
 
 
 @contextmanager
-def on_record(home: Path, job: str) -> Iterator[None]:
-    """The caller holds the job's lock."""
+def running_marker(home: Path, job: str) -> Iterator[None]:
+    """Keep this run's id in the marker file during the block. The caller holds the job's lock."""
     mark_if_killed(home, job)
-    _marker(home, job).write_text(flow_run.id or "", encoding="utf-8")
+    _marker_path(home, job).write_text(flow_run.id or "", encoding="utf-8")
     try:
         yield
     finally:
-        _marker(home, job).unlink(missing_ok=True)
+        _marker_path(home, job).unlink(missing_ok=True)
 
 
 def mark_if_killed(home: Path, job: str) -> bool:
     """Mark the job's last run as crashed if it never ended. The caller holds the job's lock."""
-    marker = _marker(home, job)
+    marker = _marker_path(home, job)
     if not marker.exists():
         return False
     with suppress(ValueError, ObjectNotFound):  # a run of another server, or of none
@@ -55,5 +55,5 @@ def mark_crashed(run_id: UUID) -> None:
             client.set_task_run_state(task_run.id, Crashed(message=_CAUSE), force=True)
 
 
-def _marker(home: Path, job: str) -> Path:
+def _marker_path(home: Path, job: str) -> Path:
     return home / "store" / f"{job}.running"

@@ -8,15 +8,14 @@ from prefect import State, flow
 from prefect.context import AsyncClientContext
 
 from cloudir.errors import Problem
-from cloudir.flows.naming import named_after
-from cloudir.flows.outcome import attempt, exclusive, problems_of, raise_if_failed
+from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of, raise_if_failed
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
 from cloudir.tasks.crawl import crawl_site, reparse_source
 from cloudir.tasks.deduplicate import deduplicate, merge_by_cause
 from cloudir.tasks.items import make_items
 from cloudir.tasks.label import label_reports
-from cloudir.tasks.snapshot import publish_snapshot
+from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
 
 _TO_ITEMS = (
@@ -55,14 +54,14 @@ def crawl(
 
 @flow
 def curate_imports() -> list[Problem]:
-    """Take imported reports the same way as crawled ones."""
+    """Make items of imported reports, by the same steps as of crawled ones."""
     settings = load_settings()
     with exclusive(settings, "crawl"):
         return raise_if_failed(curate(settings))
 
 
 def curate(settings: Settings) -> list[Problem]:
-    """Take whatever is newly stored the rest of the way to items."""
+    """Validate, merge and label the newly stored posts, and make their items."""
     return [problem for step in _TO_ITEMS for problem in attempt(step, settings)]
 
 

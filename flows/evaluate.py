@@ -4,15 +4,14 @@ from prefect import flow
 
 from cloudir.errors import Problem
 from cloudir.evaluation.selection import Selection
-from cloudir.flows.naming import named_after
-from cloudir.flows.outcome import exclusive, problems_of, raise_if_failed
+from cloudir.flows.outcome import exclusive, named_after, problems_of, raise_if_failed
 from cloudir.records import LIVE, Mode, Task
 from cloudir.scoring.metrics import METRICS
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.predict import carry_over, predict, tell_of_other_prompts
 from cloudir.tasks.score import score
-from cloudir.tasks.snapshot import publish_snapshot
+from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_scores
 
 

@@ -1,13 +1,15 @@
-"""Let one part of a run fail without stopping the others, and still end as a failure."""
+"""How a run is named and locked, and how it goes on after a failure and still ends as failed."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from prefect import Flow, State, Task
+from prefect.runtime import flow_run
 
 from cloudir.errors import PartlyFailedError, Problem, ProblemKind, describe
-from cloudir.flows.crashes import on_record
+from cloudir.flows.crashes import running_marker
 from cloudir.settings import Settings
 from cloudir.store.files import job_lock
 
@@ -38,5 +40,15 @@ def raise_if_failed(problems: list[Problem]) -> list[Problem]:
 @contextmanager
 def exclusive(settings: Settings, job: str) -> Iterator[None]:
     """Two runs of one job would fetch, or pay for, the same things twice."""
-    with job_lock(settings.home, job), on_record(settings.home, job):
+    with job_lock(settings.home, job), running_marker(settings.home, job):
         yield
+
+
+def named_after(parameter: str, if_empty: str) -> Callable[[], str]:
+    """A run name made of the flow's name and a parameter, such as "crawl github, azure"."""
+
+    def name() -> str:
+        chosen = ", ".join(flow_run.parameters.get(parameter) or [if_empty])
+        return f"{flow_run.flow_name} " + re.sub(r"[/%&<>]", "", chosen)  # Prefect forbids these
+
+    return name

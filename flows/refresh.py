@@ -16,8 +16,7 @@ from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
 from cloudir.tasks.alerts import send_alerts
 from cloudir.tasks.artifacts import write_artifacts
-from cloudir.tasks.run_history import forget_old_runs, record_night
-from cloudir.tasks.site import write_site
+from cloudir.tasks.refresh import forget_old_runs, record_night, write_site
 
 
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
@@ -25,7 +24,7 @@ def refresh() -> list[Problem] | State[Any]:
     """Crawl, evaluate and publish."""
     settings = load_settings()
     with exclusive(settings, "refresh"):
-        if _is_overtaken(settings):
+        if _is_superseded(settings):
             return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
         started_at = datetime.now(UTC)
         problems = attempt(crawl)
@@ -38,8 +37,8 @@ def refresh() -> list[Problem] | State[Any]:
         return raise_if_failed(problems)
 
 
-def _is_overtaken(settings: Settings) -> bool:
-    """Of the scheduled runs that downtime piles up, only the first has anything to do."""
+def _is_superseded(settings: Settings) -> bool:
+    """Downtime leaves several late runs. Once one has refreshed, the others need not."""
     try:
         last = last_started(Store(settings.home)) if deployment.id else None
     except CloudirError:

@@ -1,1 +1,1 @@
-"""Prefect tasks, a file a step. Each asks the store what is pending, works, and saves."""
+"""Prefect tasks. Each reads its pending work from the store, does it, and saves the result."""

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from prefect.blocks.core import Block
@@ -14,6 +13,7 @@ from prefect.blocks.notifications import (
     SlackWebhook,
 )
 
+from cloudir.atomic import write_atomically
 from cloudir.errors import Problem, ProblemKind
 from cloudir.settings import Settings
 from cloudir.settings.operations import AlertSettings
@@ -32,31 +32,26 @@ _LONGEST_BODY = 1500
 
 @step("send alerts")
 def send_alerts(settings: Settings, job: str, problems: Sequence[Problem]) -> list[Problem]:
-    """`problems` are all that the job has now. One that goes and comes back is news again."""
+    """Pass all of the job's current problems: one that ends and returns is sent again."""
     causes = defaultdict(list)
     for problem in problems:
         causes[_HEADLINES[problem.kind].format(problem.subject)].append(problem.message)
-    # A file, not the store: a store that cannot be opened is just what must be reported.
-    record = settings.home / "store" / f"{job}.alerts.json"
-    told, undelivered = _read(record), []
+    # A file, not the store: alerts must also work when the store cannot be opened.
+    path = settings.home / "store" / f"{job}.alerts.json"
+    sent = json.loads(path.read_bytes()) if path.exists() else {}
+    undelivered = []
     for channel, make_block in _channels(settings.alerts).items():
-        told[channel] = [headline for headline in told.get(channel, []) if headline in causes]
+        sent[channel] = [headline for headline in sent.get(channel, []) if headline in causes]
         try:
-            for headline in [each for each in causes if each not in told[channel]]:
+            for headline in [each for each in causes if each not in sent[channel]]:
                 _notify(make_block(), headline, "\n".join(causes[headline]))
-                told[channel].append(headline)
+                sent[channel].append(headline)
         except Exception as error:
             # Only its type, since the error's text holds the secret address.
-            message = f"It took no alert ({type(error).__name__}). Check it under [alerts]."
+            message = f"The alert was not delivered ({type(error).__name__}). Check [alerts]."
             undelivered.append(Problem("run", channel, message, failed=False))
-    draft = record.with_suffix(".draft")
-    draft.write_text(json.dumps(told), encoding="utf-8")
-    draft.replace(record)
+    write_atomically(path, json.dumps(sent).encode())
     return undelivered
-
-
-def _read(record: Path) -> dict[str, list[str]]:
-    return dict(json.loads(record.read_bytes())) if record.exists() else {}
 
 
 def _channels(alerts: AlertSettings) -> dict[str, Callable[[], Any]]:

@@ -1,4 +1,4 @@
-"""Tell the night's story in the Prefect UI. A private source's text stays out of it."""
+"""Summarise a refresh as artifacts in the Prefect UI, leaving out private sources' text."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,26 +22,28 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 def write_artifacts(settings: Settings, since: datetime, problems: Sequence[Problem]) -> None:
     store = Store(settings.home)
     with store.transaction() as session:
-        arrivals = session.rows("nights.arrivals", since=since)
-        newest = session.rows("nights.new_incidents", since=since)
-        quarantine, queue = session.rows("nights.quarantine"), session.rows("nights.queue")
-        cost = session.rows("nights.cost", since=since)
+        counts = session.rows("refreshes.incident_counts", since=since)
+        newest = session.rows("refreshes.new_incidents", since=since)
+        quarantine, queue = session.rows("refreshes.quarantine"), session.rows("refreshes.queue")
+        cost = session.rows("refreshes.cost", since=since)
     moves, failures = latest_moves(store), sum(problem.failed for problem in problems)
-    faults = _problem_rows([problem for problem in problems if problem.kind == "validation"])
-    new, revised = _total(arrivals, "new incidents"), _total(arrivals, "revised")
+    findings = _problem_rows([problem for problem in problems if problem.kind == "validation"])
+    new, revised = _total(counts, "new incidents"), _total(counts, "revised")
     quarantined = _total(quarantine, "quarantined")
 
     headline = f"Failures: {failures}. Warnings: {len(problems) - failures}."
-    _chapter("problems", headline, _problem_rows(problems))
-    _chapter("what-was-new", f"New incidents: {new:,}. Revised: {revised:,}.", arrivals, newest)
-    headline = f"Findings: {len(faults)}. In quarantine: {quarantined:,}."
-    _chapter("validation", headline, faults, quarantine)
-    _chapter("annotation-queue", f"Waiting: {_total(queue, 'waiting'):,}.", queue)
-    _chapter("cost", f"Spent: ${_total(cost, 'dollars'):.2f}.", cost)
-    _chapter("leaderboard-changes", f"Rows that moved: {len(moves)}.", moves)
+    _create_artifact("problems", headline, _problem_rows(problems))
+    _create_artifact(
+        "what-was-new", f"New incidents: {new:,}. Revised: {revised:,}.", counts, newest
+    )
+    headline = f"Findings: {len(findings)}. In quarantine: {quarantined:,}."
+    _create_artifact("validation", headline, findings, quarantine)
+    _create_artifact("annotation-queue", f"Waiting: {_total(queue, 'waiting'):,}.", queue)
+    _create_artifact("cost", f"Spent: ${_total(cost, 'dollars'):.2f}.", cost)
+    _create_artifact("leaderboard-changes", f"Rows that moved: {len(moves)}.", moves)
 
 
-def _chapter(key: str, headline: str, *tables: _Rows) -> None:
+def _create_artifact(key: str, headline: str, *tables: _Rows) -> None:
     """The headline is what the run's page shows before the artifact is opened."""
     text = "\n\n".join([headline, *(_table(rows) for rows in tables if rows)])
     create_markdown_artifact(text, key=key, description=headline)
@@ -71,10 +73,10 @@ def _table(rows: _Rows) -> str:
 
 def _cell(value: object) -> str:
     text = f"{value:.2f}" if isinstance(value, float) else "" if value is None else str(value)
-    return " ".join(map(_inert, text.split()))
+    return " ".join(map(_escape, text.split()))
 
 
-def _inert(word: str) -> str:
+def _escape(word: str) -> str:
     """Escaped punctuation cannot format. An address would still become a link, except as code."""
     if _ADDRESS.search(word):
         return f"`{re.sub('[`|]', '', word)}`"

@@ -1,4 +1,4 @@
-"""What every task shares."""
+"""The decorator that makes a function a Prefect task."""
 
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
@@ -10,7 +10,7 @@ from cloudir.tasks.workers import WorkerLostError
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
-_WORKERS_LOST_AT_MOST = 3
+_RETRIES_AFTER_LOST_WORKER = 3
 
 
 def step(
@@ -21,7 +21,7 @@ def step(
         task_run_name=run_name,
         cache_policy=NO_CACHE,
         persist_result=False,
-        retries=_WORKERS_LOST_AT_MOST,
+        retries=_RETRIES_AFTER_LOST_WORKER,
         retry_condition_fn=_lost_its_worker,
     )
 

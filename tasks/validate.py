@@ -1,4 +1,4 @@
-"""Validate, at each boundary."""
+"""Validate the sources, incidents, items and scores."""
 
 from cloudir.errors import Problem
 from cloudir.settings import Settings
@@ -14,7 +14,7 @@ def validate_incidents(settings: Settings) -> list[Problem]:
 
 @step("validate sources")
 def validate_sources(settings: Settings, sources: list[str]) -> list[Problem]:
-    """Every source's health is brought up to date; only the crawled ones' is told."""
+    """Check every source's health, and return the problems of `sources` only."""
     return [each for each in check(Store(settings.home), "sources") if each.subject in sources]
 
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from cloudir.cli import _collect_garbage_seldom, main
-from cloudir.deployments.environment import configure_prefect
+from cloudir.deployments.launch import configure_prefect
 from cloudir.sample import SampleSites, demo_settings
 from cloudir.settings import load_settings
 from cloudir.store.adhoc import ask

@@ -39,6 +39,3 @@ parts AS (
     GROUP BY model
 )
 SELECT * EXCLUDE (place) FROM parts ORDER BY place, name;
-
--- name: sources
-SELECT source FROM internal.sources;

@@ -72,7 +72,7 @@ def score(
 
     from cloudir.scoring.metrics import METRICS, measure
     from cloudir.settings import check_names
-    from cloudir.settings.scoring import ScoringSettings
+    from cloudir.settings.evaluation import ScoringSettings
 
     names = list(METRICS) if metrics is None else _texts(metrics, "metrics")
     check_names("metric", names, METRICS)

@@ -6,8 +6,7 @@ from cloudir.dataset.duplicates import Cause, same_causes
 from cloudir.dataset.events import assign_posts, merge_by_cause
 from cloudir.records import Incident, Label
 from cloudir.sources.report import UpdateText, compose
-from cloudir.store.labels import append_labels
-from cloudir.store.revisions import append_revisions
+from cloudir.store.appends import append_labels, append_revisions
 
 NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 WRITE_UP = "A long account of what went wrong. " * 20

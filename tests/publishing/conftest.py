@@ -11,12 +11,11 @@ from cloudir.publishing.creation import create
 from cloudir.records import LIVE, Incident, Label
 from cloudir.settings import load_settings
 from cloudir.sources.report import UpdateText, compose
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.store.revisions import append_revisions
 from cloudir.tasks.predict import predict
+from cloudir.tasks.refresh import write_site
 from cloudir.tasks.score import score
-from cloudir.tasks.site import write_site
 from tests.support.browser import browser, chromium  # noqa: F401
 from tests.support.chat_server import ChatServer, choice
 from tests.support.publishing import ANSWER, HOSTILE, SECRET

@@ -5,7 +5,7 @@ import json
 import duckdb
 import pytest
 
-from cloudir.store.adhoc import ask, named_questions
+from cloudir.store.adhoc import ask, named_queries
 
 TABLES = """
 SET TimeZone = 'UTC';
@@ -68,11 +68,11 @@ def tables():
         yield connection
 
 
-@pytest.mark.parametrize("name", named_questions())
+@pytest.mark.parametrize("name", named_queries())
 def test_a_question_gives_the_right_answer_and_runs_on_the_real_views(name, tables, busy_once):
     columns, rows = EXPECTED[name]
-    assert tables.sql(named_questions()[name]).select(columns).fetchall() == rows
-    assert set(columns.split(", ")) <= set(ask(busy_once, named_questions()[name])[0])
+    assert tables.sql(named_queries()[name]).select(columns).fetchall() == rows
+    assert set(columns.split(", ")) <= set(ask(busy_once, named_queries()[name])[0])
 
 
 def test_the_command_lists_the_questions_and_runs_one(busy, cloudir):

@@ -12,7 +12,7 @@ from cloudir.scoring import encoder as encoders
 from cloudir.scoring import matching
 from cloudir.scoring.encoder import BF16_CPU, BF16_GPU, FP32_CPU, FP32_GPU, Encoder, tuning_for
 from cloudir.scoring.matching import f1_scores
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from tests.support.texts import TEXTS
 
 DEFAULT = ScoringSettings(half_precision=False)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from cloudir.settings.crawling import CrawlSettings
+from cloudir.settings.sources import CrawlSettings
 from cloudir.sources import http_client
 from cloudir.sources.errors import MovedError, SiteError
 from cloudir.sources.http_client import HttpClient, is_same_page

@@ -110,7 +110,7 @@ def test_a_full_disk_leaves_the_last_snapshot_whole(crawled):
     result = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
     assert "File too large" in result.stderr
     assert (crawled / "cloudir.duckdb").read_bytes() == before
-    assert list(crawled.rglob("*.draft")) == []
+    assert list(crawled.rglob("*.partial")) == []
 
 
 def test_a_viewer_of_the_live_file_gets_a_plain_message(crawled, store):

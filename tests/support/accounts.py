@@ -3,9 +3,8 @@
 from datetime import UTC, datetime
 
 from cloudir.records import Incident, Label, Span, texts_of
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.store.revisions import append_revisions
 from cloudir.tasks.items import make_items
 from cloudir.tasks.label import label_reports
 

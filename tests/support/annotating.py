@@ -13,8 +13,7 @@ from cloudir.annotation import annotators
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.records import Incident, Label, Span, texts_of
 from cloudir.sources.report import UpdateText, compose
-from cloudir.store.labels import append_labels
-from cloudir.store.revisions import append_revisions
+from cloudir.store.appends import append_labels, append_revisions
 
 SOURCE = "quillforge"
 SUMMARY = (

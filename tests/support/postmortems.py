@@ -5,7 +5,7 @@ from itertools import count
 
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.records import Label, text_hash
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels
 
 TITLE = "Incident on the hosted platform"
 FIRST_DAY = datetime(2025, 1, 1, tzinfo=UTC)

@@ -8,7 +8,7 @@ import pytest
 
 from cloudir.errors import CloudirError
 from cloudir.records import Incident
-from cloudir.store.revisions import append_revisions
+from cloudir.store.appends import append_revisions
 from cloudir.validation import checks
 from cloudir.validation.suites import run_suite, suite_text
 

@@ -15,7 +15,7 @@ class Lab:
     def __init__(self, settings):
         self.app = create_app(settings)
         self.store = Store(settings.home)
-        self.file = self.app.state.workroom.catch_up
+        self.file = self.app.state.assignments.sync_with_store
 
     def client(self):
         return TestClient(self.app, base_url="http://127.0.0.1:8750")

@@ -1,6 +1,6 @@
 import json
 
-from cloudir.settings.annotation import AnnotationSettings
+from cloudir.settings.labelling import AnnotationSettings
 
 
 def test_a_link_signs_in_until_it_is_replaced_or_revoked(lab, cloudir, home):

@@ -59,7 +59,7 @@ def test_a_double_submit_is_stored_once_and_a_stale_page_is_told_so(lab, sql):
     assert sql(PEOPLES) == [("annotator-a", CAUSE)]
 
 
-def test_filing_that_broke_off_is_done_again_and_doubles_nothing(lab, monkeypatch, sql):
+def test_an_interrupted_save_is_repeated_and_stores_nothing_twice(lab, monkeypatch, sql):
     a, b = lab.seats("ab")
     a.label()
     lab.file()

@@ -1,12 +1,12 @@
-from cloudir.annotation.queue import load_queue
-from cloudir.settings.annotation import AnnotationSettings
+from cloudir.annotation.cases import load_queue
+from cloudir.settings.labelling import AnnotationSettings
 from cloudir.store.snapshot import reading
 
 
 def test_the_sample_is_seeded_and_of_the_chosen_models_first_answers(evaluated, sql):
     def sample(**settings):
         with reading(evaluated) as session:
-            return load_queue(session, AnnotationSettings(review_incidents=2, **settings)).questions
+            return load_queue(session, AnnotationSettings(review_incidents=2, **settings)).reviews
 
     assert sample() == []  # baselines are reviewed only when they are named
     chosen = sample(review_models=["constant"])

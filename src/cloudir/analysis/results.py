@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from cloudir.analysis.filters import ALL, Filters
 from cloudir.records import Mode, Task
 from cloudir.scoring.metrics import METRICS
-from cloudir.store.session import Session
-from cloudir.store.statements import statement
+from cloudir.store.session import Session, statement
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]

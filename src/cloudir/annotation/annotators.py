@@ -37,7 +37,7 @@ def add(store: Store, name: str) -> str:
     token = secrets.token_urlsafe(32)
     with store.vault() as session:
         session.replace("annotators", [{"name": name, "token_hash": _hash(token)}])
-    _announce_change(store)
+    _invalidate_caches(store)
     return token
 
 
@@ -47,23 +47,23 @@ def revoke(store: Store, name: str) -> None:
     check_names("annotator", [name], [each.name for each in known])
     with store.vault() as session:
         session.execute("annotators.revoke", name=name)
-    _announce_change(store)
+    _invalidate_caches(store)
 
 
-class Roster:
+class TokenCache:
     """Names by token. The vault may be busy, so it is read again only after a change."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._edition: str | None = None
+        self._version: str | None = None
         self._names: dict[str | None, str] = {}
 
     def name_of(self, token: str) -> str | None:
         marker = _marker(self._store)
-        edition = marker.read_text() if marker.exists() else ""
-        if edition != self._edition:
+        version = marker.read_text() if marker.exists() else ""
+        if version != self._version:
             self._names = {each.token_hash: each.name for each in everyone(self._store)}
-            self._edition = edition
+            self._version = version
         return self._names.get(_hash(token))
 
 
@@ -79,5 +79,5 @@ def _marker(store: Store) -> Path:
     return store.vault_path.with_name("annotators.edition")
 
 
-def _announce_change(store: Store) -> None:
+def _invalidate_caches(store: Store) -> None:
     _marker(store).write_text(secrets.token_hex(8))

@@ -1,16 +1,19 @@
-"""What a person is given: a report to label or to settle, or a model's answer to judge."""
+"""The cases that wait for people: reports to label or adjudicate, and answers to review."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from cloudir.annotation.work import Record, Remark, Report, Work, tidy
 from cloudir.records import Span, Task, Verdict
+from cloudir.settings.labelling import AnnotationSettings
 from cloudir.store.session import Session
 
-Job = Literal["annotate", "adjudicate", "review"]
+Activity = Literal["annotate", "adjudicate", "review"]
 
 
 class OpenCase(Record):
-    """A row of the queue. `incident_id` and `revision` name the event's account."""
+    """A row of the queue. `incident_id` and `revision` name the event's main post."""
 
     subject: str
     source: str
@@ -64,7 +67,7 @@ class Judgement(Record):
     reason: Remark | None = None
 
 
-def load_case(session: Session, entry: OpenCase, job: Job, blank_share: float) -> Case:
+def load_case(session: Session, entry: OpenCase, activity: Activity, blank_share: float) -> Case:
     key = entry.model_dump(include={"source", "incident_id", "revision"})
     [report] = session.records(Report, "annotation.report", **key)
     [spans] = session.values("annotation.automatic_spans", **key) or [None]
@@ -79,12 +82,53 @@ def load_case(session: Session, entry: OpenCase, job: Job, blank_share: float) -
         report=report,
         automatic=Work(spans=tidy((Span(**span) for span in spans or ()), report.report)),
         # Both opinions must be made alike, even if the share was changed between them.
-        is_blank=opinions[0].is_blank if opinions else _lot(entry.subject) < blank_share,
+        is_blank=opinions[0].is_blank if opinions else _as_fraction(entry.subject) < blank_share,
         earlier_report=earlier[0] if earlier else None,
-        opinions=tuple(opinions[:2]) if job == "adjudicate" else (),
+        opinions=tuple(opinions[:2]) if activity == "adjudicate" else (),
     )
 
 
-def _lot(subject: str) -> float:
+def _as_fraction(subject: str) -> float:
     """The hash as a number from 0 to 1."""
     return int(subject, 16) / (1 << 4 * len(subject))
+
+
+@dataclass(frozen=True)
+class Queue:
+    cases: Sequence[OpenCase]
+    reviews: Sequence[ReviewCase]
+    passed_over: frozenset[tuple[Activity, str, str]]
+
+    def offers(self, activity: Activity, annotator: str) -> list[OpenCase | ReviewCase]:
+        """The cases that this person may be given, the most useful first."""
+        offers: Sequence[OpenCase | ReviewCase]
+        if activity == "review":
+            offers = self.reviews
+        elif activity == "adjudicate":
+            disputes = (case for case in self.cases if case.reason == "disagreement")
+            offers = sorted(disputes, key=lambda case: annotator in case.annotators[:2])
+        else:
+            offers = [
+                case
+                for case in self.cases
+                if case.reason != "disagreement" and annotator not in case.annotators
+            ]
+        return [
+            each for each in offers if (activity, each.subject, annotator) not in self.passed_over
+        ]
+
+
+def load_queue(session: Session, settings: AnnotationSettings) -> Queue:
+    reviews = session.records(
+        ReviewCase,
+        "annotation.questions",
+        models=list(settings.review_models),
+        size=settings.review_incidents,
+        seed=settings.review_seed,
+    )
+    passed_over = session.rows("annotation.passed_over")
+    return Queue(
+        session.records(OpenCase, "annotation.open_cases"),
+        reviews,
+        frozenset((row["job"], row["subject"], row["annotator"]) for row in passed_over),
+    )

@@ -1,36 +1,38 @@
-"""Work in hand, a file for each assignment, until it is filed in the store.
+"""Assignments that are not yet in the store, each in its own file in `store/desk/`.
 
 A crawl can hold the store's lock for seconds, and a person should never wait for it. So a
-submission is acknowledged once it is on disk here, and `filing` takes it the rest of the way.
+submission is acknowledged once it is on disk here, and `submissions.py` stores it later.
 """
 
 import logging
-import os
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import AliasChoices, Field, ValidationError
 
-from cloudir.annotation.cases import Case, Job, Judgement, ReviewCase
+from cloudir.annotation.cases import Activity, Case, Judgement, ReviewCase
 from cloudir.annotation.work import Record, Work
+from cloudir.atomic import write_atomically
 from cloudir.errors import CloudirError
-from cloudir.settings.annotation import AnnotationSettings
+from cloudir.settings.labelling import AnnotationSettings
 
 log = logging.getLogger(__name__)
 
 
 class StaleError(CloudirError):
-    """The page speaks of an assignment that has moved on."""
+    """The page refers to an assignment that is no longer open."""
 
 
 class Assignment(Record):
-    """A lease on a subject, with the person's draft or, once it is closed, their last word."""
+    """One person's lease on a case, with their draft or, once it is closed, their submission."""
 
     assignment_id: str
     annotator: str
-    job: Job
+    activity: Activity = Field(
+        validation_alias=AliasChoices("activity", "job"), serialization_alias="job"
+    )
     case: Case | ReviewCase
     touched_at: datetime
     state: Literal["open", "submitted", "skipped"] = "open"
@@ -50,23 +52,27 @@ class InProgress:
             try:
                 self._assignments[path.stem] = Assignment.model_validate_json(path.read_bytes())
             except ValidationError:
-                log.warning("%s is damaged, and is left out. Mend it or delete it.", path)
+                log.warning("%s is damaged, and is left out. Correct it or delete it.", path)
 
-    def own(self, job: Job, annotator: str) -> list[Assignment]:
+    def own(self, activity: Activity, annotator: str) -> list[Assignment]:
         """The latest first."""
         everyones = sorted(self._assignments.values(), key=lambda each: each.touched_at)
-        return [each for each in everyones[::-1] if (each.job, each.annotator) == (job, annotator)]
+        return [
+            each
+            for each in everyones[::-1]
+            if (each.activity, each.annotator) == (activity, annotator)
+        ]
 
     def closed(self) -> list[Assignment]:
         return [each for each in self._assignments.values() if each.state != "open"]
 
-    def taken(self, job: Job, annotator: str) -> set[str]:
-        """The subjects that are leased to others, or wait to be filed."""
+    def taken(self, activity: Activity, annotator: str) -> set[str]:
+        """The subjects that are leased to others, or wait to be stored."""
         return {
             each.case.subject
             for each in self._assignments.values()
             if each.state != "open"
-            or (self._is_leased(each) and (each.job, each.annotator) != (job, annotator))
+            or (self._is_leased(each) and (each.activity, each.annotator) != (activity, annotator))
         }
 
     def find(self, assignment_id: str, annotator: str, *, or_closed: bool = False) -> Assignment:
@@ -92,19 +98,7 @@ class InProgress:
 
     def put(self, assignment: Assignment) -> None:
         """On return, it survives a crash or a power cut."""
-        path = self._path(assignment)
-        draft = path.with_suffix(".draft")
-        with draft.open("wb") as file:
-            file.write(assignment.model_dump_json().encode())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-        if os.name == "posix":  # elsewhere a folder cannot be opened
-            folder = os.open(self._folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        write_atomically(self._path(assignment), assignment.model_dump_json(by_alias=True).encode())
         self._assignments[assignment.assignment_id] = assignment
 
     def remove(self, assignments: Iterable[Assignment]) -> None:
@@ -113,7 +107,7 @@ class InProgress:
             self._assignments.pop(assignment.assignment_id, None)
 
     def _is_leased(self, assignment: Assignment) -> bool:
-        """A party who only looks at a dispute must not keep a third person from settling it."""
+        """One of the two who disagree holds no lease by only looking, so a third can adjudicate."""
         opinions = assignment.case.opinions if isinstance(assignment.case, Case) else ()
         is_party = any(each.annotator == assignment.annotator for each in opinions)
         return not (self.has_expired(assignment) or (is_party and not assignment.work))

@@ -1,33 +1,33 @@
-"""Closed assignments into the store. Filing one twice, as after a crash, changes nothing."""
+"""Save closed assignments in the store. Saving one twice, as after a crash, changes nothing."""
 
 from collections.abc import Iterable
 
 from cloudir.annotation.cases import Case, Judgement, Opinion, ReviewCase
 from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import ASPECTS, Work, differences, label_of, ratings
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
 
-def file_assignments(store: Store, assignments: Iterable[Assignment]) -> None:
+def store_submissions(store: Store, assignments: Iterable[Assignment]) -> None:
     with store.transaction() as session:
         for each in sorted(assignments, key=lambda each: each.touched_at):
-            match each.state, each.job, each.case, each.work:
-                case "skipped", job, case, _:
-                    skip = {"job": job, "subject": case.subject, "annotator": each.annotator}
+            match each.state, each.activity, each.case, each.work:
+                case "skipped", activity, case, _:
+                    skip = {"job": activity, "subject": case.subject, "annotator": each.annotator}
                     session.append("skips", [skip])
                 case _, "annotate", Case() as case, Work() as work:
-                    _file_opinion(session, each, case, work)
+                    _store_opinion(session, each, case, work)
                 case _, "adjudicate", Case() as case, Work() as work:
-                    _file_decision(session, each.annotator, case, work)
+                    _store_decision(session, each.annotator, case, work)
                 case _, "review", ReviewCase() as question, Judgement() as judgement:
                     answer = question.model_dump(include={"version", "answer_hash"})
                     judge = {"kind": "person", "author": each.annotator}
                     session.append("verdicts", [answer | judge | judgement.model_dump()])
 
 
-def _file_opinion(session: Session, assignment: Assignment, case: Case, work: Work) -> None:
+def _store_opinion(session: Session, assignment: Assignment, case: Case, work: Work) -> None:
     annotator, report = assignment.annotator, case.report
     earlier = session.records(Opinion, "annotation.opinions", subject=case.subject)
     if annotator in (opinion.annotator for opinion in earlier):
@@ -48,13 +48,13 @@ def _file_opinion(session: Session, assignment: Assignment, case: Case, work: Wo
         columns = "field", "by_first", "by_second", "units"
         cells = ratings(earlier[0].work, work, report)
         session.append("ratings", (shared | dict(zip(columns, c, strict=True)) for c in cells))
-    ally = next((each for each in earlier if not differences(each.work, work, report)), None)
-    if ally and not _consensus(session, case):
-        authors = f"{ally.annotator} + {annotator}"
-        append_labels(session, [label_of(ally.work, report, "consensus", authors)])
+    agreeing = next((each for each in earlier if not differences(each.work, work, report)), None)
+    if agreeing and not _consensus(session, case):
+        authors = f"{agreeing.annotator} + {annotator}"
+        append_labels(session, [label_of(agreeing.work, report, "consensus", authors)])
 
 
-def _file_decision(session: Session, annotator: str, case: Case, work: Work) -> None:
+def _store_decision(session: Session, annotator: str, case: Case, work: Work) -> None:
     parties = [opinion.annotator for opinion in case.opinions]
     author = " + ".join(parties) if annotator in parties else annotator
     decision = label_of(work, case.report, "consensus", author)

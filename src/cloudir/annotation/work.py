@@ -1,4 +1,4 @@
-"""What a person makes of a report, and how two people's work compares."""
+"""An annotator's marks on a report, and how two annotators' marks compare."""
 
 import re
 from bisect import bisect_left
@@ -26,13 +26,13 @@ _TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 
 
 class Record(BaseModel):
-    """A frozen record that also travels as JSON."""
+    """A frozen record that is also read and written as JSON."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Report(Record):
-    """One revision of an event's account."""
+    """One revision of an event's main post."""
 
     source: str
     incident_id: str
@@ -111,7 +111,7 @@ def differences(first: Work, second: Work, report: Report) -> list[str]:
     return [
         aspect
         for aspect in ASPECTS
-        if _gist(first, report, aspect) != _gist(second, report, aspect)
+        if _comparable(first, report, aspect) != _comparable(second, report, aspect)
     ]
 
 
@@ -143,7 +143,7 @@ def _time(work: Work, report: Report, name: str) -> datetime | None:
     return moment and moment.astimezone(UTC)
 
 
-def _gist(work: Work, report: Report, aspect: str) -> object:
+def _comparable(work: Work, report: Report, aspect: str) -> object:
     if aspect == "excluded":
         return bool(work.excluded)
     if aspect in TIMES:

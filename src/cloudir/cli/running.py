@@ -1,30 +1,17 @@
 """Run a flow from the command line."""
 
-from importlib import import_module
-
 import typer
 
-from cloudir.cli.output import complain, note
-from cloudir.errors import PartlyFailedError, Problem
+from cloudir.cli.output import complain
+from cloudir.errors import Problem
 from cloudir.settings import Settings
 
 
 def run_flow(settings: Settings, path: str, /, **parameters: object) -> list[Problem]:
-    """Run the flow `MODULE.NAME` of `flows/`, tell of its problems, and return them."""
-    from cloudir.deployments.environment import configure_prefect
+    """Run the flow `MODULE.NAME` of `flows/`, print its problems, and return them."""
+    from cloudir.deployments.launch import launch
 
-    configure_prefect(settings.home)
-    from cloudir.deployments.connection import check_connection  # imports Prefect
-
-    check_connection()
-    module, _, name = path.rpartition(".")
-    note(f"Starting {name.replace('_', ' ')} in {settings.home}")
-    try:
-        problems: list[Problem] = getattr(import_module(f"cloudir.flows.{module}"), name)(
-            **parameters
-        )
-    except PartlyFailedError as error:
-        problems = error.problems
+    problems = launch(settings, path, **parameters)
     show_problems(problems)
     return problems
 

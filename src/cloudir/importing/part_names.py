@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from cloudir.errors import BadInputError
 from cloudir.importing.tables import column_name
 from cloudir.records import FIELDS, TASKS
-from cloudir.settings.mistakes import unknown_name
+from cloudir.settings.section import unknown_name
 
 # Where a file has several of a part's names, the earliest here wins.
 _USUAL = {

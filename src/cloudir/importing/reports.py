@@ -15,9 +15,8 @@ from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.settings.sources import IMPORTED
 from cloudir.sources.report import compose, to_minute
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.store.revisions import append_revisions
 
 
 @dataclass(frozen=True)

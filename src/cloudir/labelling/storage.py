@@ -7,7 +7,7 @@ from cloudir.labelling import keywords, rules
 from cloudir.labelling.readers import Reader
 from cloudir.records import Label, texts_of
 from cloudir.settings.labelling import Screen
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels
 from cloudir.store.live import Store
 
 

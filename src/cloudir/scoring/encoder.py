@@ -9,7 +9,7 @@ import torch
 from transformers import GPT2Tokenizer, RobertaTokenizer
 
 from cloudir.errors import CloudirError
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.text import pretrained
 
 # Some tokenizers, such as DeBERTa's, state no limit of their own.

@@ -7,7 +7,7 @@ from itertools import islice
 from cloudir.records import Deliver
 from cloudir.scoring.metrics import measure, metric
 from cloudir.scoring.pinning import settings_in_force
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.store.live import Store
 
 # How many pairs are in memory at once, and how many scores a crash can lose.

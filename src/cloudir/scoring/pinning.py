@@ -7,7 +7,7 @@ from cloudir.errors import CloudirError
 from cloudir.records import LIVE
 from cloudir.scoring.metrics import METRICS, metric
 from cloudir.settings import Settings
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.store.session import Session
 
 

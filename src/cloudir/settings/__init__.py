@@ -1,4 +1,4 @@
-"""Settings: the built-in entries, with `$CLOUDIR_HOME/cloudir.toml` laid over them."""
+"""Settings: the built-in defaults, overridden by `$CLOUDIR_HOME/cloudir.toml`."""
 
 import os
 import tomllib
@@ -9,16 +9,12 @@ from typing import Any, Self
 from pydantic import ValidationError, model_validator
 
 from cloudir.errors import BadInputError
-from cloudir.settings.annotation import AnnotationSettings
-from cloudir.settings.crawling import CrawlSettings
-from cloudir.settings.evaluation import EvaluationSettings
-from cloudir.settings.labelling import LabellingSettings
-from cloudir.settings.mistakes import explain, unknown_name
+from cloudir.settings.evaluation import EvaluationSettings, ScoringSettings
+from cloudir.settings.labelling import AnnotationSettings, LabellingSettings
 from cloudir.settings.models import BASELINES, BUILT_IN_MODELS, ModelSettings
 from cloudir.settings.operations import AlertSettings, OperationsSettings
-from cloudir.settings.scoring import ScoringSettings
-from cloudir.settings.section import Name, Section, web_address
-from cloudir.settings.sources import BUILT_IN_SOURCES, SourceSettings
+from cloudir.settings.section import Name, Section, explain, unknown_name, web_address
+from cloudir.settings.sources import BUILT_IN_SOURCES, CrawlSettings, SourceSettings
 
 FILE_NAME = "cloudir.toml"
 
@@ -118,7 +114,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _overlay(built_in: dict[str, dict[str, Any]], written: object) -> object:
-    """Entries over the built-in ones. What is not a table passes through, for pydantic to name."""
+    """Merge the file's entries into the built-in ones. Pydantic later reports any non-table."""
     if not isinstance(written, dict):
         return written
     return built_in | {

@@ -1,11 +1,11 @@
-"""`[evaluation]`: how models are asked."""
+"""`[evaluation]` and `[scoring]`: how models are asked, and how their answers are scored."""
 
 import shutil
 from pathlib import Path
 from string import Template
 from typing import Annotated
 
-from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat
+from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from cloudir.settings.section import Section
 
@@ -50,3 +50,10 @@ class EvaluationSettings(Section):
     only_older_examples: bool = False
     leave_one_out: tuple[str, ...] = ()
     vllm: VllmSettings = VllmSettings()
+
+
+class ScoringSettings(Section):
+    bertscore_model: str = "distilbert/distilbert-base-uncased"
+    bertscore_layer: PositiveInt = 5
+    half_precision: bool = True
+    judge: str | None = None

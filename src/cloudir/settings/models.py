@@ -1,4 +1,4 @@
-"""`[models.NAME]`: who answers."""
+"""`[models.NAME]`: the models that can be evaluated."""
 
 import tomllib
 from datetime import UTC, date, datetime

@@ -1,4 +1,4 @@
-"""`[operations]` and `[alerts]`: running every night, and whom to tell."""
+"""`[operations]` and `[alerts]`: schedules, backups, servers, and where alerts are sent."""
 
 import re
 from contextlib import suppress

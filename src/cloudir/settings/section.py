@@ -1,9 +1,12 @@
-"""What every table of the settings file has in common."""
+"""What every table of the settings file shares: its types, and the messages about mistakes."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
 
 class Section(BaseModel):
@@ -19,3 +22,28 @@ def web_address(text: str) -> str:
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
+
+
+_ADVICE = {
+    "extra_forbidden": "there is no such setting; check its spelling or remove it",
+    "missing": "this setting is required; add it",
+    "model_type": "this must be a table; write it as a [heading] with its settings below",
+    "dict_type": "this must be a table; write it as a [heading] with its settings below",
+    "tuple_type": 'this must be a list; write it in brackets, as ["..."]',
+    "string_pattern_mismatch": "a name may hold only letters, digits, dots, dashes and underscores",
+}
+
+
+def explain(path: Path, error: ValidationError) -> str:
+    lines = []
+    for mistake in error.errors():
+        place = ".".join(str(part) for part in mistake["loc"] if part != "[key]")
+        advice = _ADVICE.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
+        lines.append(": ".join(filter(None, (str(path), place, advice))) + ".")
+    return "\n".join(lines)
+
+
+def unknown_name(what: str, name: str, known: Collection[str]) -> str:
+    guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known, n=1))
+    choices = f"Choose from: {', '.join(sorted(known))}." if known else "There is none yet."
+    return f"There is no {what} named {name!r}.{guess} {choices}"

@@ -1,13 +1,12 @@
-"""`[sources.NAME]`: where reports come from."""
+"""`[sources.NAME]` and `[crawl]`: where reports come from, and how sites are fetched."""
 
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from cloudir.settings.mistakes import unknown_name
-from cloudir.settings.section import Section, WebAddress
+from cloudir.settings.section import Section, WebAddress, unknown_name
 
 IMPORTED = "imported"
 
@@ -80,3 +79,17 @@ class SourceSettings(Section):
         if self.kind != IMPORTED and not self.urls:
             raise ValueError('a kind needs urls; add them, as urls = ["https://..."]')
         return self
+
+
+class CrawlSettings(Section):
+    contact: str | None = None
+    timeout_seconds: float = Field(default=20, gt=0, le=600)
+    chromium: str | None = None
+    chromedriver: str | None = None
+
+    @field_validator("contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str | None) -> str | None:
+        if contact and not (contact.isascii() and contact.isprintable()):
+            raise ValueError("this goes into a header; write an address on one line, in ASCII")
+        return contact

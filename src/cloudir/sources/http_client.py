@@ -15,7 +15,7 @@ import aiohttp
 from protego import Protego
 from tenacity import RetryCallState, retry, retry_if_exception_type
 
-from cloudir.settings.crawling import CrawlSettings
+from cloudir.settings.sources import CrawlSettings
 from cloudir.sources.errors import MissingError, MovedError, SiteError, TransientError
 
 CONNECTIONS_PER_HOST = 4

@@ -16,8 +16,8 @@ from cloudir.records import Incident, text_hash
 from cloudir.settings.sources import SourceSettings
 from cloudir.sources.kind import Document, Link, load_kind
 from cloudir.sources.page_queue import Page
+from cloudir.store.appends import append_revisions
 from cloudir.store.live import Store
-from cloudir.store.revisions import append_revisions
 
 _log = logging.getLogger(__name__)
 _BATCH = 150

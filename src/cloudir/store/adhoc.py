@@ -34,8 +34,8 @@ def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
     return columns, [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def named_questions() -> dict[str, str]:
-    """The SQL of each ready-made question, by its name."""
+def named_queries() -> dict[str, str]:
+    """The SQL of each ready-made query, by its name."""
     paths = sorted((files("cloudir.sql") / "queries").iterdir(), key=lambda path: path.name)
     return {
         path.name.removesuffix(".sql"): path.read_text(encoding="utf-8")
@@ -44,6 +44,6 @@ def named_questions() -> dict[str, str]:
     }
 
 
-def meaning(question: str) -> str:
-    """A question's first line says what it asks."""
-    return question.splitlines()[0].removeprefix("-- ")
+def meaning(query: str) -> str:
+    """A named query's first line describes it."""
+    return query.splitlines()[0].removeprefix("-- ")

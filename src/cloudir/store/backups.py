@@ -1,4 +1,4 @@
-"""Backups: a folder with the two databases, the settings, and a manifest that proves them whole."""
+"""Backups: a folder with the two databases, the settings, and a manifest of checksums."""
 
 import hashlib
 import shutil
@@ -9,13 +9,13 @@ from pathlib import Path
 import duckdb
 from pydantic import BaseModel, ValidationError
 
+from cloudir.atomic import copy_atomically, replacing, write_atomically
 from cloudir.errors import BadInputError, CloudirError
 from cloudir.store.engine import READ_ONLY, WRITABLE, attach, run
 from cloudir.store.files import (
     JOBS,
     LIVE_NAME,
     VAULT_NAME,
-    copy_durably,
     job_lock,
     locked,
     log_of,
@@ -41,24 +41,25 @@ class Manifest(BaseModel):
         return sum(sum(contents.rows.values()) for contents in self.databases.values())
 
 
-def back_up(home: Path, folder: Path, occasion: str = "backup") -> Path:
-    """Copy the store into a new folder in `folder`, which gets its name only once it is whole."""
+def back_up(home: Path, folder: Path, reason: str = "backup", nights: int | None = None) -> Path:
+    """Copy the store into a new folder in `folder`. With `nights`, prune the older ones."""
     if not (home / LIVE_NAME).exists():
         raise BadInputError(f"{home} holds no store to back up. Check CLOUDIR_HOME.")
-    draft = folder / f".{occasion}.draft"
+    backup = folder / _new_name(reason)
     try:
-        shutil.rmtree(draft, ignore_errors=True)
-        _copy_home(home, draft)
-        manifest = Manifest(databases={name: _settle(draft / name) for name in _databases(draft)})
-        (draft / _MANIFEST_NAME).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
-        return draft.rename(folder / _new_name(occasion))
+        with replacing(backup, series=reason) as copy:
+            _copy_home(home, copy)
+            contents = {name: _checkpoint(copy / name) for name in _databases(copy)}
+            manifest = Manifest(databases=contents).model_dump_json(indent=2)
+            write_atomically(copy / _MANIFEST_NAME, manifest.encode())
     except duckdb.Error as error:
         raise CloudirError(
             f"The store in {home} could not be backed up: {error}\n"
             "Check the disk's free space. If the store is damaged, run cloudir restore."
         ) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    if nights:
+        prune(folder, nights)
+    return backup
 
 
 def prune(folder: Path, nights: int) -> None:
@@ -90,7 +91,7 @@ def restore(home: Path, backup: Path) -> tuple[Manifest, Path | None]:
                 (home / name).unlink(missing_ok=True)
                 log_of(home / name).unlink(missing_ok=True)
     if (backup / _SETTINGS_NAME).exists() and not (home / _SETTINGS_NAME).exists():
-        copy_durably(backup / _SETTINGS_NAME, home / _SETTINGS_NAME)
+        copy_atomically(backup / _SETTINGS_NAME, home / _SETTINGS_NAME)
     return manifest, replaced
 
 
@@ -103,12 +104,12 @@ def verify(backup: Path) -> Manifest:
         ) from None
     for name in {LIVE_NAME, *_databases(backup), *manifest.databases}:
         path, listed = backup / name, manifest.databases.get(name)
-        is_whole = name in _SCHEMAS and listed and path.exists() and _sha256(path) == listed.sha256
-        if is_whole:
+        is_intact = name in _SCHEMAS and listed and path.exists() and _sha256(path) == listed.sha256
+        if is_intact:
             with attach(path, READ_ONLY) as connection:
                 _SCHEMAS[name]().is_current(connection)  # refuses a newer format
-                is_whole = listed and _rows(connection) == listed.rows
-        if not is_whole:
+                is_intact = listed and _rows(connection) == listed.rows
+        if not is_intact:
             raise BadInputError(
                 f"{path} is missing or differs from the backup's manifest. Nothing was restored; "
                 "try another backup."
@@ -117,18 +118,18 @@ def verify(backup: Path) -> Manifest:
 
 
 def _copy_home(home: Path, target: Path) -> None:
-    # The live file goes first: the vault is written before it, so a later vault lacks nothing.
+    # Steps write the vault first, so copying it last gets all that the live file refers to.
     for name in _databases(home):
         with locked(home / name):
-            copy_durably(home / name, target / name)
+            copy_atomically(home / name, target / name)
             if log_of(home / name).exists():
-                copy_durably(log_of(home / name), log_of(target / name))
+                copy_atomically(log_of(home / name), log_of(target / name))
     if (home / _SETTINGS_NAME).exists():
-        copy_durably(home / _SETTINGS_NAME, target / _SETTINGS_NAME)
+        copy_atomically(home / _SETTINGS_NAME, target / _SETTINGS_NAME)
 
 
-def _settle(copy: Path) -> Contents:
-    """Fold a copy's log into it, and describe it."""
+def _checkpoint(copy: Path) -> Contents:
+    """Merge a copy's write-ahead log into it, and return its checksum and row counts."""
     with attach(copy, WRITABLE) as connection:
         run(connection, "CHECKPOINT cloudir")
         rows = _rows(connection)
@@ -151,5 +152,5 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _new_name(occasion: str) -> str:
-    return f"{occasion}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"[:-3]
+def _new_name(reason: str) -> str:
+    return f"{reason}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"[:-3]

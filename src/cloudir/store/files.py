@@ -1,6 +1,5 @@
 """Where a home keeps its databases, and the locks that guard them."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,13 +7,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from cloudir.atomic import replacing
 from cloudir.errors import CloudirError
 
 SNAPSHOT_NAME = "cloudir.duckdb"
 LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
 JOBS = ("refresh", "crawl", "evaluation", "judge", "backup")
 _LOCK_WAIT_SECONDS = 120
-# The watch for killed runs takes each job's lock for a moment.
+# `serve` takes each job's lock for a moment, when it looks for killed runs.
 _JOB_WAIT_SECONDS = 2
 
 
@@ -27,22 +27,10 @@ def log_of(database: Path) -> Path:
     return database.with_name(f"{database.name}.wal")
 
 
-def copy_durably(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
-    with target.open("rb+") as copy:
-        os.fsync(copy.fileno())
-
-
 def replace_with_copy(source: Path, database: Path) -> None:
-    """In one step, so that a crash or a full disk leaves the old file whole."""
-    draft = database.with_name(f".{database.name}.draft")
-    try:
-        copy_durably(source, draft)
-        log_of(database).unlink(missing_ok=True)
-        draft.replace(database)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(database) as partial:
+        shutil.copyfile(source, partial)
+        log_of(database).unlink(missing_ok=True)  # DuckDB would replay the old log on the copy
 
 
 @contextmanager

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import duckdb
 
+from cloudir.atomic import replacing
 from cloudir.errors import CloudirError
-from cloudir.store.backups import back_up
+from cloudir.store import backups
 from cloudir.store.engine import WRITABLE, briefly_attached, run
 from cloudir.store.files import (
     LIVE_NAME,
     SNAPSHOT_NAME,
     VAULT_NAME,
+    job_lock,
     locked,
     log_of,
     replace_with_copy,
@@ -49,6 +51,17 @@ class Store:
                 run(connection, "CHECKPOINT cloudir")
             replace_with_copy(self.live_path, self.home / SNAPSHOT_NAME)
 
+    def back_up(self, folder: Path, nights: int | None) -> Path:
+        """A backup outside a flow, which must take the job's lock itself."""
+        with job_lock(self.home, "backup"):
+            return backups.back_up(self.home, folder, nights=nights)
+
+    def restore(self, backup: Path) -> tuple[backups.Manifest, Path | None]:
+        """Restore a backup, and publish its snapshot."""
+        restored = backups.restore(self.home, backup)
+        self.publish()
+        return restored
+
     @contextmanager
     def _transaction(self, path: Path, schema: Schema) -> Iterator[Session]:
         with locked(path), self._connect(path, schema) as connection:
@@ -67,7 +80,7 @@ class Store:
                     return
                 version, _ = stored_format(connection)
             if version < len(schema.migrations):
-                back_up(self.home, self.home / "backups", "before-migration")
+                backups.back_up(self.home, self.home / "backups", "before-migration")
             with briefly_attached(path, WRITABLE) as connection:
                 schema.upgrade(connection)
                 yield connection
@@ -80,11 +93,9 @@ class Store:
 
 
 def _create(path: Path, schema: Schema) -> None:
-    """Under another name, since a file that was cut off at birth could never be opened."""
-    draft = path.with_name(f".{path.name}.draft")
-    for leftover in (draft, log_of(draft)):
-        leftover.unlink(missing_ok=True)
-    with briefly_attached(draft, WRITABLE) as connection:
-        schema.upgrade(connection)
-        run(connection, "CHECKPOINT cloudir")
-    draft.replace(path)
+    """Atomically, since a file whose creation was interrupted could never be opened."""
+    with replacing(path) as partial:
+        log_of(partial).unlink(missing_ok=True)
+        with briefly_attached(partial, WRITABLE) as connection:
+            schema.upgrade(connection)
+            run(connection, "CHECKPOINT cloudir")

@@ -13,5 +13,5 @@ def record_refresh(store: Store, started_at: datetime, failures: int) -> None:
 def last_started(store: Store) -> datetime | None:
     """When the newest refresh that ran to its end began."""
     with store.transaction() as session:
-        started: datetime | None = session.values("nights.last_started")[0]
+        started: datetime | None = session.values("refreshes.last_started")[0]
     return started

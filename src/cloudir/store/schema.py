@@ -1,4 +1,4 @@
-"""Bring a file up to date: numbered migrations for its tables, then the views made anew."""
+"""Bring a file up to date: numbered migrations for its tables, then its views."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Schema:
         return (version, views) == (len(self.migrations), content_hash(self.views))
 
     def upgrade(self, connection: duckdb.DuckDBPyConnection) -> None:
-        """All of it or, since an open transaction dies with its connection, none of it."""
+        """In one transaction, which DuckDB rolls back if the connection closes on an error."""
         version, _ = stored_format(connection)
         run(connection, "BEGIN")
         run(connection, _FORMAT_TABLE)

@@ -1,15 +1,16 @@
 """Named statements and bulk writes on one open connection."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 from pydantic import TypeAdapter
 
 from cloudir.store.engine import run
-from cloudir.store.statements import statement
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,3 +65,12 @@ class Session:
 
 
 _adapter = cache(TypeAdapter)
+
+
+@cache
+def statement(name: str) -> str:
+    """The SQL called `FILE.NAME`: what follows `-- name: NAME` in `sql/statements/FILE.sql`."""
+    file, _, wanted = name.partition(".")
+    text = (files("cloudir.sql") / "statements" / f"{file}.sql").read_text(encoding="utf-8")
+    _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))[wanted]

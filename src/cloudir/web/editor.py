@@ -1,4 +1,4 @@
-"""What the editor's script is told. Nothing else of a case reaches the browser."""
+"""The JSON that the editor page receives. Nothing else of a case reaches the browser."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from cloudir.web.wording import MARKS, NAMES
 def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
     report, sides = case.report, [opinion.work for opinion in case.opinions]
     disputed = differences(sides[0], sides[1], report) if sides else []
-    work = assignment.work if isinstance(assignment.work, Work) else _opening_work(case, disputed)
+    work = assignment.work if isinstance(assignment.work, Work) else _initial_work(case, disputed)
     return {
         "report": report.report,
         "sentences": list(_sentences(report)),
@@ -56,7 +56,7 @@ def revision_changes(case: Case) -> tuple[list[int], list[str]]:
     )
 
 
-def _opening_work(case: Case, disputed: list[str]) -> Work:
+def _initial_work(case: Case, disputed: list[str]) -> Work:
     """The suggestions, if any are shown; in an adjudication, what the two agree on."""
     if not case.opinions:
         return Work() if case.is_blank else case.automatic

@@ -1,4 +1,4 @@
-"""Who is asking, from where, and what a browser may do with the answer."""
+"""Sign-in, the checks of each request's host, origin and size, and the security headers."""
 
 import hashlib
 import secrets
@@ -9,8 +9,7 @@ from urllib.parse import urlsplit
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
-from cloudir.annotation.assignments import Assignments
-from cloudir.settings.annotation import AnnotationSettings
+from cloudir.settings.labelling import AnnotationSettings
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _LARGEST_BODY = 1_000_000
@@ -36,7 +35,7 @@ async def check_request(
 def _refusal(request: Request) -> Response | None:
     settings = _settings(request)
     host = request.headers.get("host", "")
-    # A page elsewhere can point its own name at this machine, and would then be of our origin.
+    # DNS rebinding: a site that points its name at this machine would share our origin.
     if _host_name(host) not in _LOOPBACK | {urlsplit(settings.address).hostname or ""}:
         advice = "To be reached under it, set url in [annotation] of cloudir.toml."
         return PlainTextResponse(f"This app does not answer to the name {host}. {advice}", 400)
@@ -53,7 +52,7 @@ def _refusal(request: Request) -> Response | None:
 
 
 def sign_in(request: Request, response: Response, token: str) -> None:
-    if not request.app.state.roster.name_of(token):
+    if not request.app.state.tokens.name_of(token):
         raise HTTPException(401, "This link is incomplete, or was revoked. Ask for a new one.")
     response.set_cookie(
         _cookie_name(request),
@@ -74,7 +73,7 @@ def csrf_token(request: Request) -> str:
 
 
 def _annotator(request: Request) -> str:
-    name: str | None = request.app.state.roster.name_of(_token(request))
+    name: str | None = request.app.state.tokens.name_of(_token(request))
     if not name:
         raise HTTPException(401, "You are not signed in. Open your personal sign-in link.")
     sent = request.headers.get("x-csrf-token", "").encode()
@@ -83,13 +82,7 @@ def _annotator(request: Request) -> str:
     return name
 
 
-async def _workroom(request: Request) -> Assignments:
-    workroom: Assignments = request.app.state.workroom
-    return workroom
-
-
 SignedIn = Annotated[str, Depends(_annotator)]
-Room = Annotated[Assignments, Depends(_workroom)]
 
 
 def _settings(request: Request) -> AnnotationSettings:

@@ -1,4 +1,4 @@
-"""What the pages call things, and the guidelines. A mark's or verdict's place is its key."""
+"""What the pages call things, and the guidelines. Keys 1 to 8 follow the order here."""
 
 from cloudir.records import Verdict
 

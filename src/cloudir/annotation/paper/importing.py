@@ -12,12 +12,11 @@ from cloudir.annotation.work import tidy
 from cloudir.errors import BadInputError
 from cloudir.records import Field, Incident, Label, Span, content_hash
 from cloudir.settings import Settings
-from cloudir.settings.mistakes import unknown_name
+from cloudir.settings.section import unknown_name
 from cloudir.settings.sources import SourceSettings
 from cloudir.sources.report import UpdateText, compose
-from cloudir.store.labels import append_labels
+from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.store.revisions import append_revisions
 from cloudir.store.session import Session
 from cloudir.text.sentences import sentences_of
 
@@ -74,7 +73,7 @@ def _register(session: Session, settings: Settings, source: str) -> None:
             raise BadInputError(
                 f"{source!r} cannot name a source. Choose another, of letters, digits and dashes."
             )
-        # A slip would quietly make a private twin of a public source.
+        # A misspelling would silently make a private copy of a public source.
         if bare(source) in map(bare, known):
             raise BadInputError(unknown_name("source", source, known))
     entry = settings.sources.get(source, SourceSettings())
@@ -127,15 +126,16 @@ def _incident(record: PaperRecord) -> Incident:
             f'{record.incident_id} is not in the store, and cannot be created without a "title" '
             'and a "start_time". Add them, or check --source.'
         )
-    posts = list(_posts(record.text("updates") or "", record.started_at))
-    told = "\n".join(post.text for post in posts)
+    timeline = list(_updates(record.text("updates") or "", record.started_at))
+    posted = "\n".join(update.text for update in timeline)
     sections = [
         f"## {FIELD_KEYS[field].capitalize()}\n{_paragraphs(text)}"
         for field, text in record.texts.items()
-        if not _locate(field, text, told)
+        if not _locate(field, text, posted)
     ]
-    last = max([record.ended_at or record.started_at, *(post.posted_at for post in posts)])
-    report, updates = compose(title, [*posts, UpdateText(last, "postmortem", "\n".join(sections))])
+    last = max([record.ended_at or record.started_at, *(each.posted_at for each in timeline)])
+    postmortem = UpdateText(last, "postmortem", "\n".join(sections))
+    report, updates = compose(title, [*timeline, postmortem])
     return Incident(
         incident_id=record.incident_id,
         title=title,
@@ -150,8 +150,8 @@ def _incident(record: PaperRecord) -> Incident:
     )
 
 
-def _posts(updates: str, started_at: datetime) -> Iterator[UpdateText]:
-    """Text with no stamp, or one that cannot be read, takes the time before it."""
+def _updates(updates: str, started_at: datetime) -> Iterator[UpdateText]:
+    """Split the text at its timestamps. An unreadable timestamp stays in the update before it."""
     posted_at, start = started_at, 0
     for stamp in UPDATE_STAMP.finditer(updates):
         clock, zone, day = stamp.groups()

@@ -1,4 +1,4 @@
-"""The format's names, and its way with times and missing values."""
+"""The format's keys, and how it writes times and missing values."""
 
 import re
 from collections.abc import Iterable

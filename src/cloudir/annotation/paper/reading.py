@@ -1,4 +1,4 @@
-"""Read label files, all of them or not at all."""
+"""Read label files. A mistake in any of them refuses them all."""
 
 import json
 import re
@@ -53,7 +53,7 @@ def read_records(paths: Iterable[Path]) -> list[PaperRecord]:
 
 def _entries(path: Path) -> dict[str, Any]:
     try:
-        entries = json.loads(read_text(path), object_pairs_hook=_without_twins)
+        entries = json.loads(read_text(path), object_pairs_hook=_without_duplicates)
         json.dumps(entries, ensure_ascii=False, allow_nan=False).encode()  # half an emoji, or NaN
     except (ValueError, RecursionError) as error:
         raise BadInputError(f"{path} cannot be read as JSON: {error}. {_SHAPE}.") from None
@@ -62,7 +62,7 @@ def _entries(path: Path) -> dict[str, Any]:
     return entries
 
 
-def _without_twins(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def _without_duplicates(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     pairs = list(pairs)
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
@@ -75,7 +75,7 @@ def _record(incident_id: str, written: object) -> PaperRecord:
         raise ValueError("an id must be one word. Correct it")
     if not isinstance(written, dict):
         raise ValueError(f"it holds no fields. {_SHAPE}")
-    entry = _without_twins((_SPELLINGS.get(bare(key)) or key, written[key]) for key in written)
+    entry = _without_duplicates((_SPELLINGS.get(bare(key)) or key, written[key]) for key in written)
     if not entry.keys() & {FIELD_KEYS["root_cause"], FIELD_KEYS["mitigation"]}:
         raise ValueError(f'it has no key "root cause" or "mitigation". {_SHAPE}')
     for key in ("title", "severity", "status", "updates"):

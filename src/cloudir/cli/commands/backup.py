@@ -5,8 +5,6 @@ import typer
 
 from cloudir.cli.app import OPERATE, app
 from cloudir.settings import home_folder, load_settings
-from cloudir.store import backups
-from cloudir.store.files import job_lock
 from cloudir.store.live import Store
 
 
@@ -19,11 +17,8 @@ def backup(
 ) -> None:
     """Copy the store and the settings, verify the copy, and print where it is."""
     settings = load_settings()
-    with job_lock(settings.home, "backup"):
-        made = backups.back_up(settings.home, folder or settings.backup_folder)
-        if not folder:
-            backups.prune(settings.backup_folder, settings.operations.backup_nights)
-    print(made)
+    nights = None if folder else settings.operations.backup_nights
+    print(Store(settings.home).back_up(folder or settings.backup_folder, nights))
 
 
 @app.command(rich_help_panel=OPERATE)
@@ -31,9 +26,7 @@ def restore(
     backup: Annotated[Path, typer.Argument(help="A folder that cloudir backup made.")],
 ) -> None:
     """Verify a backup and put it in the store's place, keeping the store that it replaces."""
-    home = home_folder()
-    manifest, replaced = backups.restore(home, backup)
-    Store(home).publish()
+    manifest, replaced = Store(home_folder()).restore(backup)
     print(f"Restored {manifest.rows:,} rows from {backup}.")
     if replaced:
         print(f"The store that was there is now in {replaced}.")

@@ -1,4 +1,3 @@
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -9,9 +8,8 @@ import typer
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.output import note
-from cloudir.cli.running import exit_if_failed, run_flow
-from cloudir.errors import BadInputError
-from cloudir.settings import FILE_NAME, load_settings
+from cloudir.cli.running import exit_if_failed, show_problems
+from cloudir.settings import load_settings
 from cloudir.text.pretrained import DOWNLOAD_FAILURE
 
 _NEXT = """
@@ -34,26 +32,12 @@ def demo(
     ),
 ) -> None:
     """Run the whole pipeline on a bundled sample of invented reports, with no key."""
-    from cloudir.sample import SampleSites, demo_settings
+    from cloudir.deployments.one_off import run_demo
 
     home = home.expanduser().absolute()
-    _prepare(home, demo_settings())
-    with SampleSites() as sites:
-        os.environ.update(CLOUDIR_HOME=str(home), CLOUDIR_MIRROR=sites.address)
-        settings = load_settings()
-        problems = run_flow(settings, "refresh.refresh")
-    show_leaderboard(settings, "table")
+    problems = run_demo(home)
+    show_problems(problems)
+    show_leaderboard(load_settings(), "table")
     command = "cloudir" if sys.argv[0].endswith(".py") else shlex.quote(sys.argv[0])
     note(_NEXT.format(home=shlex.quote(str(home)), cloudir=command))
     exit_if_failed([problem for problem in problems if DOWNLOAD_FAILURE not in problem.message])
-
-
-def _prepare(home: Path, settings: str) -> None:
-    """Invented reports must never mix with real ones, so the folder is new or a demo's."""
-    path = home / FILE_NAME
-    if path.exists() and settings.splitlines()[0] in path.read_text(encoding="utf-8"):
-        return
-    if home.exists() and any(home.iterdir()):
-        raise BadInputError(f"{home} holds something other than a demo. Give --home a new folder.")
-    home.mkdir(parents=True, exist_ok=True)
-    path.write_text(settings, encoding="utf-8")

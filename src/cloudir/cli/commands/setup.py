@@ -24,7 +24,7 @@ def init() -> None:
 
 @app.command(rich_help_panel=OPERATE)
 def doctor(form: FormatOption = "table") -> None:
-    """Check the settings, disk, browser, GPU, keys and servers, and say how to mend each."""
+    """Check the settings, disk, browser, GPU, keys and servers, and say how to fix each."""
     from cloudir.deployments.doctor import Finding, findings
 
     settings = load_settings()

@@ -12,7 +12,7 @@ from cloudir.cli.options import FormatOption
 from cloudir.cli.output import WIDTH, Format, show_rows, show_table
 from cloudir.errors import BadInputError
 from cloudir.settings import check_names, home_folder
-from cloudir.store.adhoc import ask, meaning, named_questions
+from cloudir.store.adhoc import ask, meaning, named_queries
 from cloudir.store.snapshot import reading
 
 _CHOOSE_ONE = "Give exactly one of: a query, --file, --question, --questions or --schema."
@@ -41,7 +41,7 @@ def sql(
     if schema:
         _show_schema(form)
     elif questions:
-        saved = named_questions().items()
+        saved = named_queries().items()
         show_rows([{"question": name, "asks": meaning(text)} for name, text in saved], form)
     else:
         columns, rows = ask(home_folder(), _query_text(query, file, question))
@@ -50,7 +50,7 @@ def sql(
 
 def _query_text(query: str | None, file: Path | None, question: str | None) -> str:
     if question is not None:
-        check_names("question", [question], known := named_questions())
+        check_names("question", [question], known := named_queries())
         return known[question]
     if query is not None and query != "-":
         return query

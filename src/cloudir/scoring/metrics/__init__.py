@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 METRICS = ("bleu4", "rouge_l", "meteor", "bertscore")
 # What a table ranks by unless told: it needs no download, so it is always there.

@@ -3,7 +3,7 @@
 from functools import partial
 
 from cloudir.scoring.metrics import Scorer
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 
 def signature(settings: ScoringSettings) -> str:

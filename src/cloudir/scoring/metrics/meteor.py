@@ -4,7 +4,7 @@ from functools import lru_cache
 from types import SimpleNamespace
 
 from cloudir.scoring.metrics import Scorer
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 _WORDS_REMEMBERED = 50_000
 _TEXTS_REMEMBERED = 4096

@@ -1,7 +1,7 @@
 """ROUGE-L as a metric."""
 
 from cloudir.scoring.metrics import Scorer
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.text.rouge_l import rouge_l
 
 

@@ -1,6 +1,6 @@
 // What every page does: requests, messages, and the actions behind keys and buttons.
 
-const { csrf, job, assignment } = document.body.dataset;
+const { csrf, activity, assignment } = document.body.dataset;
 const toast = document.getElementById("toast");
 let toastTimer;
 let isLeaving = false;
@@ -63,7 +63,7 @@ export const hasLeft = () => isLeaving;
 export const actions = {
   guide: () => document.getElementById("guide")?.showModal(),
   skip: () => leave(`assignments/${assignment}/skip`, {}, "Skipped. Press u to take it back."),
-  undo: () => job && leave(`undo/${job}`, {}, "Taken back."),
+  undo: () => activity && leave(`undo/${activity}`, {}, "Taken back."),
   signOut: () => leave("sign-out", {}, "Signed out."),
 };
 

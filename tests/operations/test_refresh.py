@@ -1,13 +1,18 @@
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 from prefect import get_client
+from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 from prefect.flow_engine import run_flow
 from prefect.states import Running, Scheduled
 
-from cloudir.deployments.recovery import catch_up, mark_killed_runs
+from cloudir.deployments.runner import catch_up, mark_killed_runs
 from cloudir.deployments.schedules import deployments
 from cloudir.errors import BadInputError
 from cloudir.flows.refresh import refresh
@@ -32,16 +37,18 @@ def nightly(home, client):
     client.delete_deployment(deployment_id)
 
 
-def test_a_partly_failed_night_fails_and_tells_its_story(evaluated, sites, configure, client, sql):
+def test_a_partly_failed_night_fails_and_writes_its_artifacts(
+    evaluated, sites, configure, client, sql
+):
     configure('[sources.gone]\nkind = "statuspage"\nurls = ["https://gone.example"]')
     state = refresh(return_state=True)
     assert state.is_failed()
     assert "gone.example" in state.message
     of_this_run = ArtifactFilter(flow_run_id={"any_": [state.state_details.flow_run_id]})
-    story = {each.key: each.data for each in client.read_artifacts(artifact_filter=of_this_run)}
-    assert story["problems"].startswith("Failures: 1.")
-    assert "`https://gone.example/history.json?page=1` answered 404" in story["problems"]
-    assert "| orvane | 0 | 0 | 10 |" in story["what-was-new"]
+    artifacts = {each.key: each.data for each in client.read_artifacts(artifact_filter=of_this_run)}
+    assert artifacts["problems"].startswith("Failures: 1.")
+    assert "`https://gone.example/hiartifacts.json?page=1` answered 404" in artifacts["problems"]
+    assert "| orvane | 0 | 0 | 10 |" in artifacts["what-was-new"]
     assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
 
 
@@ -59,7 +66,7 @@ def test_downtime_gives_one_catch_up_run(store, nightly, client, days_down, runs
     assert len(client.read_flow_runs(flow_run_filter=made)) == runs
 
 
-def test_a_late_run_that_another_has_overtaken_is_skipped(store, nightly, client):
+def test_a_late_run_that_another_has_superseded_is_skipped(store, nightly, client):
     record_refresh(store, NOW, 0)
     late = Scheduled(scheduled_time=NOW - timedelta(days=2))
     run = client.create_flow_run_from_deployment(nightly, state=late)
@@ -120,3 +127,25 @@ def test_the_schedule_follows_its_zone_into_summer_time(configure):
 def test_a_schedule_that_cannot_be_kept_is_refused(configure, line):
     with pytest.raises(BadInputError, match=line.split()[0]):
         configure(f"[operations]\n{line}")
+
+
+def test_a_work_pool_gets_the_same_deployments_and_times_as_serve(configure, client):
+    times = '[operations]\nrefresh_at = "04:30"\nbackup_at = "01:15"\ntime_zone = "Asia/Tokyo"'
+    served = deployments(configure(times).operations)
+    client.create_work_pool(WorkPoolCreate(name="cloudir", type="process"), overwrite=True)
+    subprocess.run(
+        [sys.executable, "-m", "prefect", "--no-prompt", "deploy", "--all"],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PREFECT_API_URL": str(client.api_url)},
+        check=True,
+    )
+    pooled = [each for each in client.read_deployments() if each.work_pool_name == "cloudir"]
+    for each in pooled:
+        client.delete_deployment(each.id)
+
+    def described(deployment):
+        schedules = [(s.schedule.cron, s.schedule.timezone) for s in deployment.schedules or ()]
+        return deployment.entrypoint, deployment.name, schedules
+
+    assert sorted(map(described, pooled)) == sorted(map(described, served.values()))
+    assert described(served["refresh"])[2] == [("30 4 * * *", "Asia/Tokyo")]

@@ -1,7 +1,7 @@
 -- name: last_started
 SELECT max(started_at) FROM internal.refreshes;
 
--- name: arrivals
+-- name: incident_counts
 SELECT
     source,
     count(*) FILTER (first_seen_at >= $since) AS "new incidents",

@@ -1,4 +1,4 @@
-"""Keep the record that `status` and the catch-up run read, and drop Prefect's oldest."""
+"""The last steps of a refresh: write the site, record the run, and delete old Prefect runs."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -8,14 +8,21 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.settings import get_current_settings
 
 from cloudir.errors import Problem
+from cloudir.publishing.site import writer
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.store.refreshes import record_refresh
 from cloudir.tasks.step import step
 
 
+@step("write site")
+def write_site(settings: Settings) -> None:
+    writer.write(settings.home)
+
+
 @step("record the night")
 def record_night(settings: Settings, started_at: datetime, problems: Sequence[Problem]) -> None:
+    """For `cloudir status`, and for `serve` to see whether a refresh was missed."""
     store = Store(settings.home)
     record_refresh(store, started_at, sum(problem.failed for problem in problems))
     store.publish()
@@ -23,7 +30,7 @@ def record_night(settings: Settings, started_at: datetime, problems: Sequence[Pr
 
 @step("forget old runs")
 def forget_old_runs() -> None:
-    """A standing server does this by itself, and a temporary one does not."""
+    """A long-running Prefect server deletes old runs by itself; a temporary one does not."""
     prefect = get_current_settings()
     if prefect.api.url:
         return

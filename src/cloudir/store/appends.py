@@ -1,8 +1,9 @@
-"""Append incidents as revisions, wherever they came from."""
+"""Append revisions and labels, for the steps that crawl, import, label and annotate."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
-from cloudir.records import Incident, content_hash
+from cloudir.records import FIELDS, Incident, Label, content_hash
 from cloudir.store.session import Session
 
 
@@ -22,3 +23,12 @@ def append_revisions(session: Session, source: str, incidents: Iterable[Incident
             rows.append(row | {"source": source, "revision": number + 1, "content_hash": new_hash})
     session.append("revisions", rows)
     return len(rows)
+
+
+def append_labels(session: Session, labels: Iterable[Label]) -> None:
+    rows = []
+    for label in labels:
+        row = asdict(label) | {"label_id": label.label_id}
+        del row["texts"]
+        rows.append(row | {field: label.texts.get(field) for field in FIELDS})
+    session.append("labels", rows)

@@ -1,0 +1,75 @@
+"""The demo and the imports, which check and store their input before they start a flow.
+
+Prefect takes seconds to start, and bad input should be refused before that.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cloudir.annotation.paper.importing import import_records
+from cloudir.annotation.paper.reading import read_records
+from cloudir.atomic import write_atomically
+from cloudir.deployments.launch import launch
+from cloudir.errors import BadInputError, Problem
+from cloudir.importing.part_names import PartNames
+from cloudir.importing.reports import check_source, read_reports, save_reports
+from cloudir.sample import SampleSites, demo_settings
+from cloudir.settings import FILE_NAME, Settings, load_settings
+from cloudir.store.files import job_lock
+from cloudir.store.snapshot import reading
+
+Rows = list[dict[str, Any]]
+
+
+def run_demo(home: Path) -> list[Problem]:
+    """Refresh `home` from the sample's sites, and make it this process's home."""
+    # Invented reports must never mix with real ones, so the folder must be new or a demo's.
+    path, text = home / FILE_NAME, demo_settings()
+    if not (path.exists() and text.splitlines()[0] in path.read_text(encoding="utf-8")):
+        if home.exists() and any(home.iterdir()):
+            raise BadInputError(
+                f"{home} holds something other than a demo. Give --home a new folder."
+            )
+        write_atomically(path, text.encode())
+    with SampleSites() as sites:
+        os.environ.update(CLOUDIR_HOME=str(home), CLOUDIR_MIRROR=sites.address)
+        return launch(load_settings(), "refresh.refresh")
+
+
+def import_report_files(
+    settings: Settings, source: str, files: list[Path], maps: Sequence[str], day_first: bool | None
+) -> tuple[Rows, int, list[Problem]]:
+    """Returns each report's outcome, how many were new or changed, and the flow's problems."""
+    check_source(settings, source)
+    reports = read_reports(files, PartNames(maps), day_first)
+    with job_lock(settings.home, "crawl"):
+        changed = save_reports(settings, source, reports)
+    problems = launch(settings, "crawl.curate_imports")
+    ids = [report.incident.incident_id for report in reports]
+    with reading(settings.home) as session:
+        rows = session.rows("importing.outcomes", source=source, incident_ids=ids)
+    return rows, changed, problems
+
+
+def import_label_files(
+    settings: Settings, source: str, files: list[Path]
+) -> tuple[Rows, int, list[Problem]]:
+    """Returns each incident's outcome, how many were left out, and the flow's problems."""
+    records = read_records(files)
+    if not (completed := [record for record in records if record.is_completed]):
+        raise BadInputError(
+            '"is_completed" is false for every incident, so none is a consensus. '
+            "Set it to true for those that people have agreed on."
+        )
+    imported = {each.incident_id: each for each in import_records(settings, source, completed)}
+    problems = launch(settings, "crawl.curate_imports")
+    with reading(settings.home) as session:
+        rows = session.rows("paper.outcomes", source=source, incident_ids=list(imported))
+    for row in rows:
+        outcome = imported[row["incident_id"]]
+        row["incident"] = "created" if outcome.is_created else "known"
+        row["label"] = "stored" if outcome.is_changed else "unchanged"
+        row["not_in_report"] = ", ".join(outcome.not_found)
+    return rows, len(records) - len(completed), problems
