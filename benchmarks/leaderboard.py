@@ -31,13 +31,13 @@ DELETE FROM internal.proposals WHERE (version, task) NOT IN (
 INSERT INTO internal.models (model, is_baseline, open_weights)
 SELECT 'model-' || range, range >= 8, true FROM range(11);
 INSERT INTO internal.setups (release, model, setup) SELECT '', model, 's' FROM internal.models;
-INSERT INTO internal.metrics SELECT '', name, name FROM unnest({list(METRICS)}) AS _(name);
+INSERT INTO internal.metrics SELECT '', name, name, 5 FROM unnest({list(METRICS)}) AS _(name);
 -- Without their keys, which a reader never uses and which take minutes to build.
 CREATE OR REPLACE TABLE internal.questions AS FROM internal.questions;
 CREATE OR REPLACE TABLE internal.answers AS FROM internal.answers;
 CREATE OR REPLACE TABLE internal.pair_scores AS FROM internal.pair_scores;
 INSERT INTO internal.questions
-SELECT '', model, 's', mode, item_id, version, sha256(model || mode || item_id)[:16]
+SELECT '', model, 's', mode, item_id, input_hash, sha256(model || mode || item_id)[:16], now()
 FROM internal.models, unnest(['zero-shot', 'icl']) AS _(mode), internal.current_items
 WHERE mode = 'zero-shot' OR NOT is_baseline;
 INSERT INTO internal.usage
@@ -47,11 +47,11 @@ INSERT INTO internal.answers (request, sample, rank, ranked_by, text, answer_has
 SELECT request, n, n, 'logprob', 'An answer.', sha256(request || n)[:16], 40, 'ok'
 FROM internal.questions, range(1, 11) AS _(n)
 ORDER BY request, n;
-INSERT INTO internal.pair_scores
-SELECT answer_hash, reference_hash, signature, hash(answer_hash, signature) % 100000 / 2500
+INSERT INTO internal.pair_scores (answer_hash, reference_hash, context, signature, score)
+SELECT answer_hash, reference_hash, '', signature, hash(answer_hash, signature) % 100000 / 2500
 FROM internal.questions
 JOIN internal.answers USING (request)
-JOIN internal.item_versions USING (version)
+JOIN internal.current_items USING (item_id)
 JOIN internal.metrics USING (release)
 WHERE rank <= 5
 ORDER BY signature, reference_hash, answer_hash;

@@ -20,9 +20,9 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import sentence_bleu
 
 import cloudir
-from cloudir.scoring.encoder import tuning_for
 from cloudir.scoring.metrics import METRICS, Scorer, metric
-from cloudir.settings.evaluation import ScoringSettings
+from cloudir.scoring.metrics.bertscore.encoder import tuning_for
+from cloudir.settings.scoring import ScoringSettings
 
 SETTINGS = ScoringSettings()
 SPLITTER = PunktSentenceTokenizer()

@@ -7,11 +7,12 @@ from cloudir.evaluation.selection import Selection
 from cloudir.flows.outcome import exclusive, named_after, problems_of, raise_if_failed
 from cloudir.records import LIVE, Mode, Task
 from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.pairs import Scope
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
-from cloudir.tasks.predict import carry_over, predict, tell_of_other_prompts
-from cloudir.tasks.score import score
-from cloudir.tasks.store import publish_snapshot
+from cloudir.tasks.predict import predict, warn_of_other_prompts
+from cloudir.tasks.score import judge_answers, score
+from cloudir.tasks.snapshot import publish_snapshot
 from cloudir.tasks.validate import validate_scores
 
 
@@ -39,19 +40,33 @@ def evaluate(
     with Store(settings.home).transaction() as session:
         selection.check(settings, session)
     with exclusive(settings, "evaluation"):
-        carry_over(settings)
         problems = []
         for name in settings.chosen_models(models):
             state = predict(settings, name, selection, return_state=True)
             problems += problems_of(state, "model", name)
-        tell_of_other_prompts(settings, selection.release)
+        warn_of_other_prompts(settings, selection.release)
         return raise_if_failed(problems + _score(settings, selection.release))
 
 
 @flow
-def score_answers(release: str = LIVE) -> list[Problem]:
-    """Score the answers that are stored, and ask no model."""
-    return raise_if_failed(_score(load_settings(), release))
+def score_answers(
+    release: str = LIVE,
+    judge: str | None = None,
+    models: list[str] | None = None,
+    task: Task | None = None,
+    mode: Mode | None = None,
+    sources: list[str] | None = None,
+    limit: int | None = None,
+) -> list[Problem]:
+    """Score the stored answers by every metric or, if a `judge` is named, those chosen by it."""
+    settings = load_settings()
+    if not judge:
+        return raise_if_failed(_score(settings, release))
+    with exclusive(settings, "judge"):
+        scope = Scope(release, models or (), task, mode, sources or (), limit)
+        state = judge_answers(settings, judge, scope, return_state=True)
+        publish_snapshot(settings)
+        return raise_if_failed(problems_of(state, "model", judge))
 
 
 def _score(settings: Settings, release: str) -> list[Problem]:

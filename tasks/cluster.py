@@ -18,7 +18,7 @@ from cloudir.records import Deliver
 from cloudir.tasks.workers import WorkerLostError
 
 GPU = "GPU"
-_PATIENCE_SECONDS = 120
+_WAIT_SECONDS = 120
 # A worker whose results nobody collects fills this queue, stops spending and frees its GPU.
 _BATCHES_IN_TRANSIT = 4
 
@@ -36,14 +36,14 @@ def run_on_cluster(
         same_server = temporary_settings({"api.url": str(get_client(sync_client=True).api_url)})
         with same_server, dask.annotate(resources={GPU: 1} if needs_gpu else {}):
             future = runner.submit(work_remotely, {"name": name, "work": work, "channel": channel})
-        last_hope = time.monotonic()
+        last_seen = time.monotonic()
         while not future.wrapped_future.done() or results.qsize():
             if results.qsize():
                 save(pickle.loads(results.get()))
             elif has_worker(client, needs_gpu):
-                last_hope = time.monotonic()
+                last_seen = time.monotonic()
                 time.sleep(0.1)
-            elif time.monotonic() - last_hope < _PATIENCE_SECONDS:
+            elif time.monotonic() - last_seen < _WAIT_SECONDS:
                 time.sleep(1)
             else:
                 raise CloudirError(
@@ -75,7 +75,7 @@ def work_remotely(name: str, work: _Work, channel: str) -> None:
     has_begun.set()
     results = Queue(channel)
     try:
-        work(lambda batch: results.put(pickle.dumps(batch), timeout=_PATIENCE_SECONDS))
+        work(lambda batch: results.put(pickle.dumps(batch), timeout=_WAIT_SECONDS))
     finally:
         has_begun.clear()
         results.close()

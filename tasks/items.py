@@ -2,19 +2,19 @@
 
 from cloudir.dataset import condenser, items
 from cloudir.errors import Problem
-from cloudir.labelling.readers import appoint
+from cloudir.models.json_model import JsonModel
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
+from cloudir.tasks.workers import sender_for_run
 
 
 @step("make items")
 def make_items(settings: Settings) -> list[Problem]:
-    store = Store(settings.home)
-    reader = appoint(settings, settings.labelling.condenser, "condense", condenser.INSTRUCTIONS)
-    labels = items.pending(store, reader)
+    store, name = Store(settings.home), settings.labelling.condenser
+    model = JsonModel(sender_for_run(settings), name, "condense") if name else None
+    version = model.version(condenser.INSTRUCTIONS) if model else None
+    labels = items.pending(store, version, model.readable if model else [])
     proposals = items.propose_all(labels)
-    items.save(
-        store, labels, condenser.condense(reader, labels, proposals) if reader else proposals
-    )
-    return reader.problems if reader else []
+    items.save(store, labels, condenser.condense(model, labels, proposals) if model else proposals)
+    return model.problems if model else []

@@ -1,30 +1,47 @@
 """Ask a model."""
 
 import logging
-from functools import partial
 
 from cloudir.errors import Problem
 from cloudir.evaluation import questions
 from cloudir.evaluation.selection import Selection
-from cloudir.models.backends import generate
-from cloudir.models.request import Reply, Request, Workload
-from cloudir.models.sending import buy
-from cloudir.records import Deliver
+from cloudir.models.request import Request
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
-from cloudir.tasks.workers import run_work
+from cloudir.tasks.workers import sender_for_run
 
 _log = logging.getLogger(__name__)
 
 
 @step("ask {name}")
 def predict(settings: Settings, name: str, selection: Selection) -> list[Problem]:
-    store, model = Store(settings.home), settings.models[name]
-    plan = questions.plan(settings, name, selection)
-    requests = questions.pending(store, name, model, plan)
-    if model.is_retired:
-        return _retirement(store, name, f"{model.retired}")
+    store, planner = Store(settings.home), questions.Planner(settings, selection)
+    plan = planner.plan(name)
+    planner.record(plan)
+    try:
+        if plan.model.is_retired:
+            return _retirement(store, name, f"{plan.model.retired}")
+        problems = _withheld(plan, selection)
+        if requests := questions.pending(store, plan):
+            problems += sender_for_run(settings).send(name, requests)
+            _log_outcomes(store, name, requests)
+        return problems
+    finally:
+        questions.put_in_force(store, plan)
+
+
+@step("check prompts")
+def warn_of_other_prompts(settings: Settings, release: str) -> None:
+    with Store(settings.home).transaction() as session:
+        names = ", ".join(session.values("questions.under_other_prompts", release=release))
+    if names:
+        _log.warning("Not shown until evaluated with today's prompts: %s", names)
+
+
+def _withheld(plan: questions.Plan, selection: Selection) -> list[Problem]:
+    """A source that the model may not read is a failure only if it was asked for by name."""
+    name = plan.name
     problems = []
     for source in plan.withheld:
         message = (
@@ -35,41 +52,7 @@ def predict(settings: Settings, name: str, selection: Selection) -> list[Problem
             problems.append(Problem("model", name, message))
         else:
             _log.info("%s: %s", name, message)
-    for part in filter(None, _by_machine(settings, requests)):
-        stops = buy(settings, name, part, partial(_dispatch, settings))
-        _tell_outcomes(store, name, part)
-        if stops:
-            return problems + stops
     return problems
-
-
-@step("carry answers over")
-def carry_over(settings: Settings) -> None:
-    with Store(settings.home).transaction() as session:
-        session.execute("questions.carry_over")
-
-
-@step("check prompts")
-def tell_of_other_prompts(settings: Settings, release: str) -> None:
-    with Store(settings.home).transaction() as session:
-        names = ", ".join(session.values("questions.under_other_prompts", release=release))
-    if names:
-        _log.warning("Not shown until evaluated with today's prompts: %s", names)
-
-
-def _by_machine(settings: Settings, requests: list[Request]) -> list[list[Request]]:
-    """Private text stays off a cluster. With no cluster, one job loads the model only once."""
-    if not settings.operations.dask_scheduler:
-        return [requests]
-    return [[r for r in requests if r.is_private == is_private] for is_private in (False, True)]
-
-
-def _dispatch(settings: Settings, job: Workload, save: Deliver[Reply]) -> None:
-    if job.model.backend == "baseline":
-        return generate(job, save)
-    is_private = any(request.is_private for request in job.requests)
-    work, needs_gpu = partial(generate, job), job.model.needs_gpu
-    return run_work(settings, work, save, name=job.name, needs_gpu=needs_gpu, is_private=is_private)
 
 
 def _retirement(store: Store, name: str, day: str) -> list[Problem]:
@@ -81,7 +64,7 @@ def _retirement(store: Store, name: str, day: str) -> list[Problem]:
     return []
 
 
-def _tell_outcomes(store: Store, name: str, requests: list[Request]) -> None:
+def _log_outcomes(store: Store, name: str, requests: list[Request]) -> None:
     with store.transaction() as session:
         rows = session.rows("answers.outcomes", requests=[request.key for request in requests])
     if any(row["outcome"] != "ok" for row in rows):

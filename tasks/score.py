@@ -1,30 +1,62 @@
-"""Score."""
+"""Score answers, by a metric or a judge."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from cloudir.errors import Problem
+from cloudir.models.json_model import JsonModel
 from cloudir.progress import Progress
-from cloudir.scoring import pairs
+from cloudir.scoring import judge, pairs
+from cloudir.scoring.pinning import metric_for
+from cloudir.scoring.scorer import Scorer
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
-from cloudir.tasks.workers import run_work
+from cloudir.tasks.workers import run_work, sender_for_run
+
+_log = logging.getLogger(__name__)
 
 
 @step("score {metric}")
 def score(settings: Settings, metric: str, release: str) -> None:
-    store = Store(settings.home)
-    while batch := pairs.pending(store, metric, settings.scoring, release):
+    with Store(settings.home).transaction() as session:
+        scorer = metric_for(session, settings.scoring, metric, release)
+    if scorer:
+        _score_pending(settings, scorer, pairs.Scope(release))
+
+
+@step("judge with {name}")
+def judge_answers(settings: Settings, name: str, scope: pairs.Scope) -> list[Problem]:
+    model = JsonModel(sender_for_run(settings), name, "judge")
+    verdicts = _score_pending(settings, judge.scorer(model), scope)
+    counts = ", ".join(f"{n:,} {verdict or 'unjudged'}" for verdict, n in verdicts.most_common())
+    _log.info("New verdicts by %s: %s.", name, counts or "none")
+    return model.problems
+
+
+def _score_pending(settings: Settings, scorer: Scorer, scope: pairs.Scope) -> Counter[str | None]:
+    """Counts the new scores by verdict. A scorer that fails before its first changes nothing."""
+    store, saved, taken = Store(settings.home), Counter[str | None](), 0
+
+    def save(progress: Progress, rows: Sequence[pairs.ScoreRow]) -> None:
+        pairs.save(store, scorer, scope.release, rows)
+        saved.update(row["verdict"] for row in rows)
+        progress.advance(len(rows))
+
+    while batch := pairs.pending(store, scorer, scope):
         run_work(
             settings,
-            partial(pairs.score_batch, batch),
-            partial(_save, store, Progress(f"Scoring {metric}", len(batch.pairs))),
-            name=metric,
-            needs_gpu=metric == "bertscore",
-            is_private=batch.is_private,
+            partial(pairs.score_batch, scorer, batch),
+            partial(save, Progress(f"Scoring by {scorer.name}", len(batch.pairs))),
+            name=scorer.name,
+            needs_gpu=scorer.needs_gpu,
+            stays_here=batch.is_private or scorer.is_judge,
         )
-
-
-def _save(store: Store, progress: Progress, scores: Sequence[pairs.PairScore]) -> None:
-    pairs.save(store, scores)
-    progress.advance(len(scores))
+        taken += len(batch.pairs)
+        if saved.total() < taken:  # the rest must wait for a later run
+            return saved
+    if not saved:  # its scores were all stored before, perhaps when other settings were in force
+        pairs.save(store, scorer, scope.release, [])
+    return saved

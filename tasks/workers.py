@@ -1,13 +1,21 @@
 """Run heavy work where it belongs, and save its results here as they come."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import TypeVar
 
+from prefect.runtime import flow_run
+
 from cloudir.errors import CloudirError
+from cloudir.models.backends import generate
+from cloudir.models.budget import Budget
+from cloudir.models.request import Reply, Workload
+from cloudir.models.sending import Sender
 from cloudir.records import Deliver
 from cloudir.settings import Settings
 
 _Result = TypeVar("_Result")
+_budget_of_run = lru_cache(maxsize=16)(Budget)
 
 
 class WorkerLostError(CloudirError):
@@ -21,16 +29,36 @@ def run_work(
     *,
     name: str,
     needs_gpu: bool,
-    is_private: bool = False,
+    stays_here: bool = False,
 ) -> None:
     """`work` and its results must pickle, and it must not touch the store or the home.
 
-    Work that `is_private` never leaves this machine.
+    Work that `stays_here`, such as any on private text, never leaves this machine.
     """
     scheduler = settings.operations.dask_scheduler
-    if not scheduler or is_private:
+    if not scheduler or stays_here:
         work(save)
         return
     from cloudir.tasks.cluster import run_on_cluster  # Dask takes a second to import
 
     run_on_cluster(scheduler, work, save, name, needs_gpu)
+
+
+def sender_for_run(settings: Settings) -> Sender:
+    """Sends requests through the workers. A flow run and its subflows share one budget."""
+    dollars, run = settings.evaluation.budget, flow_run.root_flow_run_id
+    budget = _budget_of_run(dollars, run) if run else Budget(dollars)
+    return Sender(settings, budget, partial(_dispatch, settings))
+
+
+def _dispatch(settings: Settings, workload: Workload, save: Deliver[Reply]) -> None:
+    if workload.model.backend == "baseline":
+        return generate(workload, save)
+    return run_work(
+        settings,
+        partial(generate, workload),
+        save,
+        name=workload.name,
+        needs_gpu=workload.model.needs_gpu,
+        stays_here=any(request.is_private for request in workload.requests),
+    )

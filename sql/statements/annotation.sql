@@ -5,11 +5,11 @@ SELECT * EXCLUDE (position, title) FROM internal.open_cases ORDER BY position;
 -- Whoever reviewed an answer against a first opinion's reference has seen that person's work.
 SELECT job, subject, annotator FROM internal.skips
 UNION
-SELECT 'annotate', annotations.subject, verdicts.author
+SELECT 'annotate', annotations.subject, reviews.author
 FROM internal.annotations AS annotations
 JOIN internal.proposals USING (label_id)
-JOIN internal.verdicts AS verdicts USING (version)
-WHERE verdicts.kind = 'person' AND verdicts.judged_at > annotations.submitted_at;
+JOIN internal.reviews AS reviews USING (version)
+WHERE reviews.judged_at > annotations.submitted_at;
 
 -- name: report
 SELECT source, incident_id, revision, title, url, report, started_at, ended_at, updates
@@ -76,6 +76,6 @@ sampled AS (
 SELECT source, task, version, input, reference, answer_hash, answer
 FROM answered
 SEMI JOIN sampled USING (lot)
-ANTI JOIN (SELECT * FROM internal.verdicts WHERE kind = 'person') USING (version, answer_hash)
+ANTI JOIN internal.reviews USING (version, answer_hash)
 GROUP BY ALL
 ORDER BY min(lot), task DESC, answer_hash;

@@ -14,8 +14,8 @@ SELECT request, text
 FROM internal.answers
 WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
 
--- name: spent
-SELECT coalesce(sum(dollars), 0) FROM internal.usage WHERE run = $run;
+-- name: sources
+SELECT source, private FROM internal.sources;
 
 -- name: outcomes
 SELECT outcome, count(*) AS answers

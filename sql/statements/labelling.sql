@@ -2,7 +2,7 @@
 WITH wanted AS (
     SELECT
         source, incident_id, revision,
-        if(source IN $readable::TEXT[], $version || '+' || $reader::TEXT, $version) AS version
+        if(source IN $readable::TEXT[], $version || '+' || $labeller::TEXT, $version) AS version
     FROM internal.posts
     WHERE is_main
 )
@@ -14,6 +14,3 @@ ORDER BY started_at DESC, source, incident_id;
 
 -- name: renew
 UPDATE internal.labels SET labelled_at = now() WHERE label_id IN (SELECT unnest($labels));
-
--- name: sources
-SELECT source, private FROM internal.sources;

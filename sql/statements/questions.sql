@@ -15,15 +15,17 @@ SELECT asking FROM internal.releases WHERE release = $release;
 -- name: sources
 SELECT source FROM internal.sources UNION SELECT source FROM internal.release_items;
 
--- name: tied
-SELECT mode, item_id, version, request
+-- name: newest
+SELECT mode, item_id, input_hash, arg_max(request, asked_at) AS request
 FROM internal.questions
-WHERE release = $release AND model = $model AND setup = $setup;
+WHERE release = $release AND model = $model AND setup = $setup
+GROUP BY ALL;
 
--- name: untie
-DELETE FROM internal.questions
-WHERE release = $release AND model = $model AND setup = $setup AND mode = $mode
-    AND item_id IN (SELECT unnest($item_ids::TEXT[]));
+-- name: has_answer
+SELECT count(*) > 0
+FROM internal.questions
+SEMI JOIN internal.answers USING (request)
+WHERE release = $release AND model = $model AND setup = $setup;
 
 -- name: under_other_prompts
 SELECT model
@@ -31,16 +33,6 @@ FROM internal.setups AS setups
 JOIN internal.prompts AS in_force USING (release)
 WHERE release = $release AND setups.prompts <> in_force.prompts
 ORDER BY model;
-
--- name: carry_over
--- An answer still stands when only the reference has changed, also if its model is not run again.
-INSERT OR IGNORE INTO internal.questions
-SELECT release, model, setup, mode, item_id, items.version, max(request)
-FROM internal.questions AS questions
-JOIN internal.item_versions AS asked USING (version)
-JOIN internal.benchmark_items AS items USING (release, item_id, input)
-WHERE release = '' AND items.version <> questions.version
-GROUP BY ALL;
 
 -- name: forget_overflows
 -- A prompt that was too long cost nothing, and may fit now that the context has another length.
@@ -56,7 +48,7 @@ WHERE outcome = 'too_long' AND sample = 1 AND request IN (
 INSERT OR IGNORE INTO internal.retirements VALUES ($model) RETURNING model;
 
 -- name: setups
-SELECT DISTINCT setup FROM internal.setups WHERE model = $model;
+SELECT DISTINCT setup FROM internal.questions WHERE model = $model;
 
 -- name: models
 SELECT model, cutoff, open_weights FROM internal.models ORDER BY model;

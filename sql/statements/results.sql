@@ -4,7 +4,8 @@
 CREATE OR REPLACE TEMP TABLE chosen_items AS
 SELECT
     row_number() OVER (ORDER BY item_id) - 1 AS position,
-    item_id, version, source, private, incident_id, task, tier, split,
+    release, item_id, version, input_hash, reference_hash, context,
+    source, private, incident_id, task, tier, split,
     started_at::DATE AS day
 FROM internal.benchmark_items
 WHERE release = $release
@@ -36,8 +37,8 @@ SELECT
     list(position) AS positions,
     list(top1) AS top1,
     list(top5) AS top5
-FROM internal.question_scores
-JOIN chosen_items USING (item_id, version)
+FROM internal.scores_on('chosen_items')
+JOIN chosen_items USING (release, item_id)
 WHERE release = $release AND ($metric IS NULL OR metric = $metric)
 GROUP BY ALL;
 
@@ -62,7 +63,7 @@ SELECT
     list(failed) AS failed,
     list(coalesce(dollars, 0)) AS dollars
 FROM internal.active_questions
-JOIN chosen_items USING (item_id, version)
+JOIN chosen_items USING (release, item_id, input_hash)
 JOIN replies USING (request)
 LEFT JOIN bills USING (request)
 WHERE release = $release
@@ -74,7 +75,7 @@ ORDER BY model, mode DESC;
 WITH given AS (
     SELECT *, starts_with(verdict, 'correct') AS correct
     FROM internal.verdicts
-    WHERE verdict IS NOT NULL AND version IN (SELECT version FROM chosen_items)
+    WHERE verdict IS NOT NULL AND (version, task) IN (SELECT (version, task) FROM chosen_items)
 ),
 people AS (
     SELECT * FROM given WHERE kind = 'person'
@@ -86,7 +87,7 @@ SELECT
     count(*) FILTER (NOT judge.correct AND people.correct) AS person_accepts,
     count(*) FILTER (NOT judge.correct AND NOT people.correct) AS both_reject
 FROM given AS judge
-LEFT JOIN people USING (version, answer_hash)
+LEFT JOIN people USING (version, task, answer_hash)
 WHERE judge.kind = 'judge'
 GROUP BY ALL
 ORDER BY max(judge.judged_at) DESC, name;
@@ -97,9 +98,9 @@ SELECT
     list(position) AS positions,
     list(starts_with(verdict, 'correct')) AS correct
 FROM internal.active_questions
-JOIN chosen_items USING (item_id, version)
+JOIN chosen_items USING (release, item_id, input_hash)
 JOIN internal.answers USING (request)
-JOIN internal.verdicts USING (version, answer_hash)
+JOIN internal.verdicts USING (version, task, answer_hash)
 WHERE release = $release AND rank = 1 AND kind = 'judge' AND verdict IS NOT NULL
 GROUP BY ALL;
 

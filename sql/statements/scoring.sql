@@ -1,21 +1,48 @@
 -- name: unscored
--- Only the first five answers count for Top1 and Top5. The pairs of one reference stay together,
--- and the public ones come first.
-WITH pairs AS (
-    SELECT
-        answer_hash, reference_hash,
-        any_value(text) AS answer, any_value(reference) AS reference, bool_and(private) AS private
-    FROM internal.asked
-    JOIN internal.answers USING (request)
-    ANTI JOIN (
-        SELECT * FROM internal.pair_scores WHERE signature = $signature
-    ) USING (answer_hash, reference_hash)
-    WHERE release = $release AND rank <= 5
-    GROUP BY answer_hash, reference_hash
+-- Models that gave the same answer share one score. Public pairs come first, then the newest items,
+-- which also keeps the pairs of one reference together.
+WITH newest AS (
+    SELECT * REPLACE (CASE WHEN $reads_input THEN context ELSE '' END AS context)
+    FROM internal.benchmark_items
+    WHERE release = $release
+        AND coalesce(task = $task, true)
+        AND (len($sources::TEXT[]) = 0 OR list_contains($sources::TEXT[], source)
+            OR list_contains($sources::TEXT[], 'all') AND NOT private)
+    QUALIFY coalesce(
+        row_number() OVER (PARTITION BY task ORDER BY started_at DESC NULLS LAST, item_id) <= $limit,
+        true
+    )
 )
-SELECT * FROM pairs
-ORDER BY private, reference_hash, answer_hash
+SELECT
+    answer_hash, reference_hash, context,
+    any_value(text) AS answer,
+    any_value(reference) AS reference,
+    any_value(CASE WHEN $reads_input THEN input ELSE '' END) AS input,
+    any_value(task) AS task,
+    bool_or(outcome IN ('ok', 'cut_off') AND words > 0) AS is_answer,
+    arg_min(source, private) AS source,
+    bool_and(private) AS is_private
+FROM internal.active_questions
+JOIN newest USING (release, item_id, input_hash)
+JOIN internal.answers USING (request)
+JOIN internal.models USING (model)
+ANTI JOIN (
+    SELECT * FROM internal.pair_scores WHERE signature IN ($signature, $earlier_signature)
+) USING (answer_hash, reference_hash, context)
+WHERE rank <= $ranks
+    AND (coalesce(mode = $mode, true) OR is_baseline)
+    AND (len($models::TEXT[]) = 0 OR list_contains($models::TEXT[], model))
+GROUP BY answer_hash, reference_hash, context
+ORDER BY is_private, max(started_at) DESC NULLS LAST, reference_hash, answer_hash, context
 LIMIT $most;
+
+-- name: name_only_signature
+-- Verdicts from before judges had signatures are stored under the judge's name.
+SELECT signature FROM internal.judges WHERE judge = $judge AND signature = 'name:' || judge;
+
+-- name: adopt_verdicts
+INSERT OR IGNORE INTO internal.pair_scores
+SELECT * REPLACE ($signature AS signature) FROM internal.pair_scores WHERE signature = $earlier;
 
 -- name: frozen
 SELECT scoring FROM internal.releases WHERE release = $release;

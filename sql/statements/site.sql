@@ -3,22 +3,23 @@
 WITH items AS MATERIALIZED (
     FROM internal.public_items
 ),
+scored_items AS MATERIALIZED (
+    SELECT * EXCLUDE (input, reference) FROM internal.benchmark_items WHERE NOT private
+),
 parts AS (
     SELECT release, hash(items) AS part FROM items
     UNION ALL
     SELECT release, hash(model, mode, item_id, request)
-    FROM internal.questions
-    JOIN internal.setups USING (release, model, setup)
-    JOIN items USING (release, item_id, version)
+    FROM internal.active_questions
+    JOIN scored_items USING (release, item_id, input_hash)
     SEMI JOIN internal.answers USING (request)
     UNION ALL
     SELECT release, hash(model, mode, item_id, metric, top1, top5)
-    FROM internal.question_scores
-    JOIN items USING (release, item_id, version)
+    FROM internal.scores_on('scored_items')
     UNION ALL
     SELECT release, hash(models) FROM internal.setups JOIN internal.models AS models USING (model)
     UNION ALL
-    SELECT release, hash(verdicts) FROM internal.verdicts AS verdicts JOIN items USING (version)
+    SELECT release, hash(verdicts) FROM internal.verdicts AS verdicts JOIN items USING (version, task)
     UNION ALL
     SELECT '', 0
 )

@@ -31,7 +31,7 @@ ORDER BY list_position($sources, scope);
 -- name: first_answers
 SELECT model, position, CASE WHEN outcome IN ('ok', 'cut_off') THEN text ELSE '' END AS answer, reference
 FROM internal.active_questions
-JOIN chosen_items USING (item_id, version)
+JOIN chosen_items USING (release, item_id, input_hash)
 JOIN internal.item_versions USING (version)
 JOIN internal.answers USING (request)
 WHERE release = $release AND task = $task AND mode = 'zero-shot' AND rank = 1;
@@ -44,9 +44,9 @@ WITH given AS (
         unnest(CASE WHEN private THEN [source] ELSE [source, 'all'] END) AS scope,
         CASE kind WHEN 'judge' THEN author END AS judge
     FROM internal.active_questions
-    JOIN chosen_items USING (item_id, version)
+    JOIN chosen_items USING (release, item_id, input_hash)
     JOIN internal.answers USING (request)
-    JOIN internal.verdicts USING (version, answer_hash)
+    JOIN internal.verdicts USING (version, task, answer_hash)
     WHERE release = $release AND rank = 1
 )
 SELECT task, scope AS source, model, mode, judge, list(verdict) AS verdicts

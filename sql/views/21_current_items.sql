@@ -22,6 +22,7 @@ SELECT
     label.event_id AS incident_id,
     proposal.task,
     versions.input,
+    versions.input_hash,
     versions.reference,
     versions.reference_hash,
     CASE WHEN proposal.task IN label.borrowed THEN 'auto' ELSE label.tier END AS tier,

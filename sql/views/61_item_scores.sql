@@ -1,8 +1,49 @@
--- A model's Top1 and Top5 on an item and a metric. `release` is '' for the current data.
+-- A model's Top1 and Top5 on an item, once a metric has scored all the answers that it reads.
+-- Working out the current items is slow, so a query that has them already passes them to the macro.
+CREATE OR REPLACE MACRO internal.scores_on(items) AS TABLE
+WITH asked AS MATERIALIZED (
+    SELECT release, question, model, mode, item_id, request, reference_hash, context
+    FROM internal.active_questions
+    JOIN query_table(items) USING (release, item_id, input_hash)
+),
+firsts AS (
+    SELECT
+        release, question, answer_hash, reference_hash, context AS item_context, rank,
+        -- A refusal can have words of its own, which earn nothing.
+        (outcome IN ('ok', 'cut_off'))::INTEGER AS weight
+    FROM asked
+    JOIN internal.answers USING (request)
+    WHERE rank <= 5
+),
+-- This is most of the leaderboard's time, so it groups by a number and adds the names afterwards.
+tops AS (
+    SELECT
+        question, metric, ranks,
+        max(CASE rank WHEN 1 THEN score * weight END) AS top1,
+        max(CASE WHEN ranks > 1 THEN score * weight END) AS top5,
+        count(score) AS answers
+    FROM internal.pair_scores
+    JOIN firsts USING (answer_hash, reference_hash)
+    JOIN internal.metrics USING (release, signature)
+    WHERE rank <= ranks AND context IN ('', item_context)
+    GROUP BY ALL
+),
+given AS (
+    SELECT request, count(*) AS given FROM internal.answers WHERE rank <= 5 GROUP BY ALL
+)
+SELECT release, model, mode, item_id, metric, top1, top5, answers
+FROM tops
+JOIN asked USING (question)
+JOIN given USING (request)
+WHERE answers = least(given, ranks);
+
 CREATE OR REPLACE VIEW internal.item_scores AS
+WITH every_item AS MATERIALIZED (
+    SELECT * EXCLUDE (input, reference) FROM internal.benchmark_items
+)
 SELECT
     release, model, mode, item_id, source, private, incident_id, task, metric,
     top1, top5, answers, signature
-FROM internal.question_scores
-JOIN internal.benchmark_items USING (release, item_id, version)
+FROM internal.scores_on('every_item')
+JOIN every_item USING (release, item_id)
 JOIN internal.metrics USING (release, metric);

@@ -9,17 +9,20 @@
 -- items: How many items the means rest on.
 -- coverage: Those items as a share of all that the mode asks: icl asks only the test split.
 CREATE OR REPLACE VIEW leaderboard AS
-WITH scoped AS MATERIALIZED (
+WITH live_items AS MATERIALIZED (
+    SELECT * EXCLUDE (input, reference) FROM internal.benchmark_items WHERE release = ''
+),
+scoped AS MATERIALIZED (
     SELECT
-        item_id, version, task,
+        item_id, task,
         unnest(CASE WHEN private THEN [source] ELSE [source, 'all'] END) AS scope,
         -- Leave-one-out asks the pool too.
-        split = 'test' OR (item_id, version) IN (
-            SELECT (item_id, version)
+        split = 'test' OR (item_id, input_hash) IN (
+            SELECT (item_id, input_hash)
             FROM internal.active_questions
             WHERE release = '' AND mode = 'icl'
         ) AS is_icl
-    FROM internal.current_items
+    FROM live_items
 ),
 totals AS (
     SELECT scope, task, count(*) AS every_item, count(*) FILTER (is_icl) AS icl_items
@@ -28,9 +31,8 @@ totals AS (
 ),
 means AS (
     SELECT model, mode, task, scope, metric, avg(top1) AS top1, avg(top5) AS top5, count(*) AS items
-    FROM internal.question_scores
-    JOIN scoped USING (item_id, version)
-    WHERE release = ''
+    FROM internal.scores_on('live_items')
+    JOIN scoped USING (item_id)
     GROUP BY ALL
 )
 SELECT

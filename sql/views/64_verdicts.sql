@@ -19,5 +19,5 @@ SELECT
     reason, judged_at
 FROM internal.asked
 JOIN internal.answers USING (request)
-JOIN internal.verdicts AS given USING (version, answer_hash)
+JOIN internal.verdicts AS given USING (version, task, answer_hash)
 WHERE release = '' AND rank = 1;

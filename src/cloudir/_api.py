@@ -70,7 +70,8 @@ def score(
     """
     import polars as pl
 
-    from cloudir.scoring.metrics import METRICS, measure
+    from cloudir.scoring.metrics import METRICS, metric
+    from cloudir.scoring.scorer import Pair
     from cloudir.settings import check_names
     from cloudir.settings.evaluation import ScoringSettings
 
@@ -83,10 +84,9 @@ def score(
             f"There are {len(answers):,} candidates and {len(expected):,} references. "
             "Give one reference for each candidate, in the same order."
         )
-    columns = {
-        name: list(measure(name, ScoringSettings(), answers, expected)) if answers else []
-        for name in names
-    }
+    pairs = list(map(Pair, answers, expected))
+    scores = {name: metric(name, ScoringSettings()).score(pairs) if pairs else [] for name in names}
+    columns = {name: [each and each.score for each in column] for name, column in scores.items()}
     return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from cloudir.evaluation.selection import Selection
-from cloudir.models.backends.openai import caller
+from cloudir.models.backends.openai import client
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.predict import predict
@@ -28,7 +28,7 @@ TEST = {
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(caller, "_FIRST_PAUSE", 0.002)
+    monkeypatch.setattr(client, "_FIRST_PAUSE", 0.002)
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cloudir.evaluation import baselines
-from cloudir.models.ranking import ranked
 from cloudir.models.request import Answer, Reply
+from cloudir.models.storage import ranked
 from cloudir.models.thinking import Generation, answer_of
 
 WORDS = st.lists(st.text("abcé", min_size=1, max_size=5), min_size=1, max_size=12).map(" ".join)

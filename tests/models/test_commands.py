@@ -78,3 +78,18 @@ def test_check_says_what_came_back_or_what_the_server_said(server, cloudir):
 def test_a_mistake_in_the_settings_is_named(configure, text, advice):
     with pytest.raises(BadInputError, match=advice):
         configure(text)
+
+
+def test_a_dry_run_stores_nothing(acme, server, home, cloudir):
+    def files():
+        return {path: path.read_bytes() for path in home.rglob("*.duckdb*")}
+
+    before = files()
+    rows = json.loads(cloudir("evaluate", "--dry-run", "--format", "json").out)
+    assert {row["model"]: row["requests"] for row in rows}["mine"] == 9 + 2
+    assert files() == before
+
+
+def test_a_dry_run_makes_no_store(home, cloudir):
+    assert cloudir("evaluate", "--dry-run").code == 0
+    assert [path.name for path in home.iterdir()] == ["cloudir.toml"]

@@ -26,7 +26,8 @@ def _share_the_encoder(acme, server, monkeypatch):
 
 
 def requests(name="mine", mode="icl", **selection):
-    plan = questions.plan(load_settings(), name, Selection(mode=mode, **selection))
+    planner = questions.Planner(load_settings(), Selection(mode=mode, **selection))
+    planner.record(plan := planner.plan(name))
     return {(item.incident_id, request.purpose): request for item, request in plan.questions}
 
 
@@ -95,8 +96,8 @@ from cloudir.store.live import Store
 import cloudir.models.sending, cloudir.models.backends
 settings = load_settings()
 for name in {names}:
-    plan = questions.plan(settings, name, selection.Selection())
-    print(questions.pending(Store(settings.home), name, settings.models[name], plan))
+    plan = questions.Planner(settings, selection.Selection()).plan(name)
+    print(questions.pending(Store(settings.home), plan))
 print({{"torch", "transformers", "openai"}} & set(sys.modules))
 """
     said = subprocess.run([sys.executable, "-c", night], capture_output=True, text=True).stdout
@@ -118,7 +119,7 @@ def test_a_release_asks_the_same_later_and_in_another_home(
     with store.transaction() as session:
         public = "FROM internal.current_items WHERE NOT private"
         items = session.connection.sql(f"SELECT 'v1' AS release, {columns} {public}").pl()
-        texts = session.connection.sql(f"SELECT version, input, reference, reference_hash {public}")
+        texts = session.connection.sql(f"SELECT version, COLUMNS('input|reference') {public}")
         texts = texts.pl()
     elsewhere = Store(tmp_path / "elsewhere")
     for each in (store, elsewhere):

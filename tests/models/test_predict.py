@@ -3,10 +3,10 @@
 import pickle
 
 import pytest
+from prefect import flow
 
-from cloudir.models import budget
 from cloudir.settings.models import ModelSettings
-from cloudir.tasks.predict import carry_over, tell_of_other_prompts
+from cloudir.tasks.predict import warn_of_other_prompts
 from tests.support.chat_server import choice, error, guesses
 from tests.support.postmortems import add_postmortems
 
@@ -24,11 +24,10 @@ def test_an_answer_is_bought_once_under_whatever_name_address_or_price(server, c
     assert sql("SELECT DISTINCT text, sample FROM predictions WHERE rank = 1") == [("Guess 9", 10)]
 
 
-def test_a_new_reference_needs_no_model_but_a_new_input_is_asked(server, acme, configure, ask, sql):
+def test_a_new_reference_needs_no_model_but_a_new_input_is_asked(server, acme, ask, sql):
     ask()
     acme.rewrite("chat", cause="Somebody unplugged the wrong switch.")
     acme.rewrite("mail", summary="No email left the platform all day.")
-    carry_over.fn(configure())
     assert sql(ANSWERED) == [("mine", 8)]
     ask()
     assert len(server.requests) == 10
@@ -49,7 +48,7 @@ def test_results_of_different_prompts_are_never_shown_together(
     monkeypatch.setattr(
         "cloudir.tasks.predict._log.warning", lambda _, names: warnings.append(names)
     )
-    tell_of_other_prompts.fn(configure(), "")
+    warn_of_other_prompts.fn(configure(), "")
     assert warnings == ["other"]
     (home / "cloudir.toml").write_text(before)
     ask(limit=1)
@@ -68,16 +67,15 @@ def test_a_request_that_was_half_answered_is_only_topped_up(server, configure, a
 
 
 def test_one_budget_covers_all_models_of_a_run_and_buys_the_newest_items(
-    server, acme, configure, ask, sql, monkeypatch
+    server, acme, configure, ask, sql
 ):
     prices = "prices = { input = 0, output = 100 }\n"
     configure(f"{prices}{server.entry('other')}{prices}[evaluation]\nbudget = 0.215")
-    [problem], _ = ask(), ask("other")
+    [problem], _ = flow(lambda: (ask(), flow(lambda: ask("other"), name="inner")()), name="outer")()
     assert (problem.kind, problem.failed) == ("budget", False)
     assert "7 of 9 wait" in problem.message
     newest = [("mine", acme.ids["login"]), ("mine", acme.ids["signin"])]
     assert sql("SELECT DISTINCT model, incident_id FROM predictions ORDER BY ALL") == newest
-    monkeypatch.setattr(budget, "RUN", "the next night")
     ask()
     assert sql("SELECT calls, round(dollars, 6) FROM costs") == [(4, 0.04)]
 
@@ -132,13 +130,39 @@ def test_private_text_reaches_a_model_elsewhere_only_by_name_and_no_message(
 def test_private_text_is_kept_out_of_the_work_that_goes_to_a_cluster(
     server, store, configure, ask, monkeypatch
 ):
-    def run_work(settings, work, save, is_private, **_):
-        shipped[is_private] = pickle.dumps(work)
-        pickle.loads(shipped[is_private])(save)
+    def run_work(settings, work, save, stays_here, **_):
+        shipped[stays_here] = pickle.dumps(work)
+        pickle.loads(shipped[stays_here])(save)
 
     shipped = {}
-    monkeypatch.setattr("cloudir.tasks.predict.run_work", run_work)
+    monkeypatch.setattr("cloudir.tasks.workers.run_work", run_work)
     add_postmortems(store, "secret", SECRET, private=True)
     configure('[operations]\ndask_scheduler = "tcp://scheduler.example:8786"')
     assert (ask(), len(server.requests)) == ([], 10)
     assert {key: b"hushcorp" in work for key, work in shipped.items()} == {False: False, True: True}
+
+
+def test_a_mistyped_model_hides_nothing_and_an_earlier_one_comes_back(server, home, ask, sql):
+    def ask_as(model, **options):
+        (home / "cloudir.toml").write_text(server.entry("mine").replace('"mine"', f'"{model}"'))
+        return ask(**options)
+
+    ask_as("mine", limit=3)
+    server.respond = lambda body: (
+        error(404, "No such model") if body["model"] == "mien" else guesses(body)
+    )
+    assert [problem.failed for problem in ask_as("mien")] == [True]
+    assert sql(ANSWERED) == [("mine", 3)]
+    ask_as("newer", limit=1)
+    assert sql(ANSWERED) == [("mine", 1)]
+    sent = len(server.requests)
+    ask_as("mine", limit=1)
+    assert (sql(ANSWERED), len(server.requests)) == ([("mine", 3)], sent)
+
+
+def test_a_question_is_recorded_once_whatever_happens_to_its_reference(server, acme, ask, sql):
+    ask()
+    before = sql("FROM internal.questions ORDER BY ALL")
+    acme.rewrite("chat", cause="Somebody unplugged the wrong switch.")
+    ask()
+    assert sql("FROM internal.questions ORDER BY ALL") == before

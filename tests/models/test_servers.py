@@ -12,7 +12,7 @@ import pytest
 from cloudir.errors import CloudirError
 from cloudir.models import budget
 from cloudir.models.backends import generate
-from cloudir.models.backends.openai.failures import Failure
+from cloudir.models.backends.openai.errors import CallError
 from cloudir.models.request import Answer, Message, ModelError, Request, Sampling, Usage, Workload
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
@@ -322,8 +322,8 @@ def test_no_key_is_sent_unless_named_and_a_missing_one_sends_nothing(monkeypatch
 def test_retry_after_is_read_in_each_form_and_obeyed():
     soon = format_datetime(datetime.now(UTC) + timedelta(seconds=30), usegmt=True)
     forms = {"retry-after": "2"}, {"retry-after": "2", "retry-after-ms": "50"}, {"retry-after": "?"}
-    assert [Failure.of(429, None, form).retry_after for form in forms] == [2, 0.05, None]
-    assert 20 < Failure.of(429, None, {"retry-after": soon}).retry_after <= 30
+    assert [CallError.of(429, None, form).retry_after for form in forms] == [2, 0.05, None]
+    assert 20 < CallError.of(429, None, {"retry-after": soon}).retry_after <= 30
     times, respond = [], at_first(error(429, "Slow down.", {"retry-after-ms": "200"}))
     run(lambda body: times.append(time.monotonic()) or respond(body))
     assert times[1] - times[0] >= 0.2

@@ -6,9 +6,15 @@ import pytest
 from prefect import flow
 
 from cloudir.errors import CloudirError
+from cloudir.models.backends import openai
+from cloudir.scoring.pairs import Scope
 from cloudir.settings import load_settings
+from cloudir.tasks.score import judge_answers
 from cloudir.tasks.step import step
 from cloudir.tasks.workers import run_work
+from tests.support.accounts import REPORT, add_reports, curate
+from tests.support.answers import add_answers
+from tests.support.chat_server import ChatServer, choice
 from tests.support.cluster import two_workers
 
 
@@ -31,7 +37,7 @@ def process_of(settings, **where):
 
 def test_gpu_work_goes_to_the_gpu_worker_and_private_work_stays_here(settings, cluster):
     assert process_of(settings, needs_gpu=True) == [cluster[1][1].pid]
-    assert process_of(settings, needs_gpu=True, is_private=True) == [os.getpid()]
+    assert process_of(settings, needs_gpu=True, stays_here=True) == [os.getpid()]
 
 
 def test_an_error_on_a_worker_keeps_its_words_and_what_came_before(settings):
@@ -43,6 +49,24 @@ def test_an_error_on_a_worker_keeps_its_words_and_what_came_before(settings):
     with pytest.raises(CloudirError, match="no credit"):
         run_work(settings, work, saved.extend, name="failing", needs_gpu=True)
     assert saved == [1]
+
+
+def test_a_labeller_a_condenser_and_a_judge_are_asked_from_workers(
+    settings, configure, store, sql, monkeypatch
+):
+    monkeypatch.delattr(openai, "generate")  # so that only another process can send a request
+    add_reports(store, {"one": REPORT})
+    with ChatServer(lambda _: [choice("{}")]) as server:
+        parts = '[labelling]\nlabeller = "reader"\ncondenser = "reader"'
+        settings = configure(server.entry("reader") + parts)
+        assert curate(settings) == []
+        add_answers("agent", lambda item: ["DNS"])
+        assert judge_answers.fn(settings, "reader", Scope()) == []
+    assert sql("SELECT purpose FROM costs WHERE model = 'reader' ORDER BY 1") == [
+        ("condense",),
+        ("judge",),
+        ("label",),
+    ]
 
 
 def test_a_dead_workers_work_goes_on_elsewhere_from_where_it_stopped(settings):

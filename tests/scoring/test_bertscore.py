@@ -8,11 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cloudir.errors import CloudirError
-from cloudir.scoring import encoder as encoders
-from cloudir.scoring import matching
-from cloudir.scoring.encoder import BF16_CPU, BF16_GPU, FP32_CPU, FP32_GPU, Encoder, tuning_for
-from cloudir.scoring.matching import f1_scores
-from cloudir.settings.evaluation import ScoringSettings
+from cloudir.scoring.metrics.bertscore import encoder as encoders
+from cloudir.scoring.metrics.bertscore import matching
+from cloudir.scoring.metrics.bertscore.encoder import (
+    BF16_CPU,
+    BF16_GPU,
+    FP32_CPU,
+    FP32_GPU,
+    Encoder,
+    tuning_for,
+)
+from cloudir.scoring.metrics.bertscore.matching import f1_scores
+from cloudir.settings.scoring import ScoringSettings
 from tests.support.texts import TEXTS
 
 DEFAULT = ScoringSettings(half_precision=False)

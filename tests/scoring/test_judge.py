@@ -4,7 +4,6 @@ import json
 import pytest
 
 from cloudir.publishing.site.boards import live_files
-from cloudir.scoring.judge import read_ruling
 from cloudir.settings.models import ModelSettings
 from cloudir.store.engine import run
 from cloudir.store.snapshot import reading
@@ -58,8 +57,8 @@ def test_verdicts_are_blind_paid_once_and_checked_against_people(
     with store.transaction() as session:
         run(
             session.connection,
-            "INSERT INTO internal.verdicts SELECT * REPLACE ('person' AS kind, 'reader' AS author, "
-            "'correct_imprecise' AS verdict) FROM internal.verdicts",
+            "INSERT INTO internal.reviews BY NAME SELECT version, answer_hash, 'reader' AS author, "
+            "'correct_imprecise' AS verdict FROM internal.verdicts",
         )
     again = standing(cloudir(*JUDGE))
     assert len(server.requests) == sum(count.values())
@@ -108,7 +107,7 @@ def test_verdicts_on_a_private_source_do_not_count_on_the_site(server, cloudir, 
         run(
             session.connection,
             "UPDATE internal.sources SET private = source = 'nimbrel'; "
-            "INSERT INTO internal.verdicts SELECT verdicts.* REPLACE ('person' AS kind) "
+            "INSERT INTO internal.reviews SELECT verdicts.* EXCLUDE (task, kind) "
             "FROM internal.verdicts AS verdicts JOIN internal.current_items USING (version) "
             "WHERE private",
         )
@@ -119,14 +118,36 @@ def test_verdicts_on_a_private_source_do_not_count_on_the_site(server, cloudir, 
     assert "agrees with people" in cloudir("leaderboard").err
 
 
-@pytest.mark.parametrize(
-    ("reply", "verdict"),
-    [
-        ('Here:\n```json\n{"reason": "x", "verdict": "hallucination"}\n```', "hallucination"),
-        ('{"reason": "x", "verdict": "incorrect"}', None),
-        ('{"reason": "cut off in the mid', None),
-        ("", None),
-    ],
-)
-def test_reading_a_reply(reply, verdict):
-    assert getattr(read_ruling(reply), "verdict", None) == verdict
+def test_another_model_under_the_same_name_gives_new_verdicts(server, cloudir, home, sql):
+    settings = (home / "cloudir.toml").read_text()
+
+    def judge_as(model):
+        (home / "cloudir.toml").write_text(settings.replace('l = "arbiter"', f'l = "{model}"'))
+        cloudir(*JUDGE, "--source", "quillforge")
+        return set(sql("SELECT author, verdict FROM verdicts"))
+
+    assert judge_as("arbiter") == {("arbiter", "correct_precise")}
+    server.respond = lambda _: (404, {"error": {"message": "No such model"}})
+    assert judge_as("mistyped") == {("arbiter", "correct_precise")}
+    server.respond = lambda _: [choice('{"reason": "No.", "verdict": "hallucination"}')]
+    assert judge_as("stricter") == {("arbiter", "hallucination")}
+    sent = len(server.requests)
+    assert judge_as("arbiter") == {("arbiter", "correct_precise")}
+    assert len(server.requests) == sent
+
+
+def test_verdicts_stored_under_a_name_alone_go_to_its_first_judge(server, cloudir, store, sql):
+    cloudir(*JUDGE)
+    verdicts, judges = sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")
+    with store.transaction() as session:
+        run(
+            session.connection,
+            "UPDATE internal.judges SET signature = 'name:arbiter'; "
+            "UPDATE internal.pair_scores SET signature = 'name:arbiter' WHERE context <> ''; "
+            "DELETE FROM internal.answers WHERE text LIKE '{%'",
+        )
+    assert sql("FROM verdicts ORDER BY ALL") == verdicts
+    server.requests.clear()
+    cloudir(*JUDGE)
+    assert (sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")) == (verdicts, judges)
+    assert server.requests == []

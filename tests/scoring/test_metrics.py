@@ -13,14 +13,16 @@ from sacrebleu import sentence_bleu
 import cloudir
 from cloudir.scoring.metrics import METRICS, metric
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
-from cloudir.settings.evaluation import ScoringSettings
+from cloudir.scoring.scorer import Pair
+from cloudir.settings.scoring import ScoringSettings
 from cloudir.text.rouge_l import rouge_l
 from tests.support.texts import TEXTS
 
 
 @cache
 def scorer(name):
-    return metric(name).scorer(ScoringSettings())
+    score = metric(name, ScoringSettings()).score
+    return lambda *texts: [each.score for each in score([*map(Pair, *texts)])]
 
 
 def words(text):

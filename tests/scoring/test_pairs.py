@@ -7,7 +7,7 @@ import pytest
 from cloudir.errors import CloudirError
 from cloudir.records import LIVE
 from cloudir.scoring import pairs
-from cloudir.scoring.pinning import freeze, settings_in_force
+from cloudir.scoring.pinning import freeze, metric_for
 from cloudir.store.engine import run
 from cloudir.tasks import score as task
 from cloudir.tasks.workers import run_work
@@ -19,7 +19,7 @@ def batches(monkeypatch):
     sent = []
 
     def watched(settings, work, save, **options):
-        sent.append((work.args[0].pairs, options["is_private"]))
+        sent.append((work.args[1].pairs, options["stays_here"]))
         run_work(settings, work, save, **options)
 
     monkeypatch.setattr(task, "run_work", watched)
@@ -54,19 +54,27 @@ def test_a_quiet_night_loads_no_metric_library(evaluated):
         "from cloudir.store.live import Store\n"
         "settings = load_settings()\n"
         "for name in metrics.METRICS:\n"
-        "    assert not pairs.pending(Store(settings.home), name, settings.scoring, '')\n"
+        "    scorer = metrics.metric(name, settings.scoring)\n"
+        "    assert not pairs.pending(Store(settings.home), scorer, pairs.Scope())\n"
         "assert not {'torch', 'nltk', 'sacrebleu', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_scores_of_another_encoder_are_not_shown_and_not_lost(evaluated, configure, sql, tmp_path):
+def test_another_signature_is_shown_once_it_has_a_score(evaluated, configure, sql, tmp_path):
     usual, before = configure(), sql("FROM scores ORDER BY ALL")
-    other = configure(f"[scoring]\nbertscore_model = '{tmp_path}'")
+
+    def score_with(**changes):
+        settings = usual.model_copy(update={"scoring": usual.scoring.model_copy(update=changes)})
+        task.score.fn(settings, "bertscore", LIVE)
+
     with pytest.raises(CloudirError, match="could not be downloaded"):
-        task.score.fn(other, "bertscore", LIVE)
-    assert set(sql("SELECT metric FROM scores")) == {("bleu4",), ("rouge_l",), ("meteor",)}
-    task.score.fn(usual, "bertscore", LIVE)
+        score_with(bertscore_model=str(tmp_path))
+    assert sql("FROM scores ORDER BY ALL") == before
+    score_with(bertscore_layer=1)
+    [(signature,)] = sql("SELECT DISTINCT signature FROM scores WHERE metric = 'bertscore'")
+    assert "layer:1" in signature
+    score_with()
     assert sql("FROM scores ORDER BY ALL") == before
 
 
@@ -78,7 +86,7 @@ def test_a_release_is_scored_as_it_was_frozen(configure, store):
     with store.transaction() as session:
         row = {"release": "v1", "content_hash": "x", "asking": "{}", "scoring": json.dumps(frozen)}
         session.append("releases", [row])
-        assert settings_in_force(session, later, "bertscore", "v1").bertscore_layer == 5
-        assert settings_in_force(session, later, "meteor", "v1") is None
+        assert "layer:5" in metric_for(session, later, "bertscore", "v1").signature
+        assert metric_for(session, later, "meteor", "v1") is None
         with pytest.raises(CloudirError, match="Install the version"):
-            settings_in_force(session, later, "bleu4", "v1")
+            metric_for(session, later, "bleu4", "v1")

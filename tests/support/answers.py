@@ -18,9 +18,13 @@ def add_answers(model, answer, mode="zero-shot", release=LIVE, dollars=0.0, **de
             given = answer(item) if mode == "zero-shot" or item.split == "test" else []
             request = {"request": content_hash(model, mode, item.version)}
             if given:
-                tie = {"mode": mode, "item_id": item.item_id, "version": item.version}
+                question = {
+                    "mode": mode,
+                    "item_id": item.item_id,
+                    "input_hash": text_hash(item.input),
+                }
                 tokens = {"prompt_tokens": 1, "cached_tokens": 0, "completion_tokens": 1}
-                questions.append(key | tie | request)
+                questions.append(key | question | request)
                 usage.append(
                     request | tokens | {"model": model, "purpose": mode, "dollars": dollars}
                 )

@@ -23,8 +23,8 @@ def store_submissions(store: Store, assignments: Iterable[Assignment]) -> None:
                     _store_decision(session, each.annotator, case, work)
                 case _, "review", ReviewCase() as question, Judgement() as judgement:
                     answer = question.model_dump(include={"version", "answer_hash"})
-                    judge = {"kind": "person", "author": each.annotator}
-                    session.append("verdicts", [answer | judge | judgement.model_dump()])
+                    judge = {"author": each.annotator}
+                    session.append("reviews", [answer | judge | judgement.model_dump()])
 
 
 def _store_opinion(session: Session, assignment: Assignment, case: Case, work: Work) -> None:

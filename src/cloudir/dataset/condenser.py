@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from cloudir.dataset.leaks import Answers, overlaps
 from cloudir.dataset.proposals import Labelled, Proposal, guarded
 from cloudir.dataset.references import LONGEST_WORDS
-from cloudir.labelling.readers import Reader, filled_in
 from cloudir.labelling.words import content_words, words_of
+from cloudir.models.json_model import JsonModel, Prompt, read_json
 from cloudir.text.sentences import sentences_of
 
 _PREAMBLE = (
@@ -31,40 +31,46 @@ class Condensed(BaseModel):
 
 
 def condense(
-    reader: Reader, labels: Sequence[Labelled], proposals: Sequence[Proposal]
+    condenser: JsonModel, labels: Sequence[Labelled], proposals: Sequence[Proposal]
 ) -> list[Proposal]:
     """The proposals, each marked with its condenser unless it still waits for a reply."""
-    readable = {label.label_id: label for label in labels if label.source in reader.sources}
+    readable = {label.label_id: label for label in labels if label.source in condenser.readable}
+    private = {label.label_id for label in labels if label.source in condenser.private_sources}
+    version = condenser.version(INSTRUCTIONS)
     # An input is condensed with no sight of the answers: it cannot gain them, or change with them.
-    questions = {
+    prompts = {
         each: [
-            (INSTRUCTIONS["input"], each.input),
-            (INSTRUCTIONS[each.task], readable[each.label_id].texts[each.task]),
+            Prompt(INSTRUCTIONS["input"], each.input, each.label_id in private),
+            Prompt(
+                INSTRUCTIONS[each.task],
+                readable[each.label_id].texts[each.task],
+                each.label_id in private,
+            ),
         ]
         for each in proposals
         if each.label_id in readable and each.outcome == "included"
     }
-    distinct = list(dict.fromkeys(question for pair in questions.values() for question in pair))
-    replies = dict(zip(distinct, reader.ask(distinct, Condensed), strict=True))
+    distinct = list(dict.fromkeys(prompt for pair in prompts.values() for prompt in pair))
+    replies = dict(zip(distinct, condenser.ask(distinct, Condensed), strict=True))
     done = []
     for each in proposals:
-        if each in questions:
-            told, reference = (replies[question] for question in questions[each])
-            if told is None or reference is None:
+        if each in prompts:
+            new_input, reference = (replies[prompt] for prompt in prompts[each])
+            if new_input is None or reference is None:
                 done.append(each)
                 continue
-            each = _with_replies(each, readable[each.label_id], told, reference)
-        done.append(replace(each, condenser=reader.version) if each.label_id in readable else each)
+            each = _with_replies(each, readable[each.label_id], new_input, reference)
+        done.append(replace(each, condenser=version) if each.label_id in readable else each)
     return done
 
 
 def _with_replies(
-    proposal: Proposal, label: Labelled, told_reply: str, reference_reply: str
+    proposal: Proposal, label: Labelled, input_reply: str, reference_reply: str
 ) -> Proposal:
     title = proposal.input.partition("\n")[0] if "\n" in proposal.input else ""
-    story = _faithful(told_reply, proposal.input)
-    if story and not _leaks(story, label.answers):
-        proposal = _unless_held(replace(proposal, input=f"{title}\n{story}".strip()), proposal)
+    summary = _faithful(input_reply, proposal.input)
+    if summary and not _leaks(summary, label.answers):
+        proposal = _unless_held(replace(proposal, input=f"{title}\n{summary}".strip()), proposal)
     reference = _faithful(reference_reply, label.texts[proposal.task])
     if reference and len(words_of(reference)) <= LONGEST_WORDS:
         proposal = _unless_held(replace(proposal, reference=reference), proposal)
@@ -73,16 +79,16 @@ def _with_replies(
 
 def _faithful(reply: str, source: str) -> str | None:
     """The reply's text, if it is no longer than its source and mostly in its words."""
-    form = filled_in(Condensed, reply)
-    text = " ".join(form.text.split()) if form else ""
+    parsed = read_json(Condensed, reply)
+    text = " ".join(parsed.text.split()) if parsed else ""
     words = content_words(text)
     is_grounded = len(words & content_words(source)) >= _LEAST_SHARE_FROM_SOURCE * len(words)
     return text if words and is_grounded and len(text) <= len(source) else None
 
 
-def _leaks(story: str, answers: Answers) -> bool:
-    return any(map(answers.leak_in, sentences_of(story))) or any(
-        overlaps(story, answer) for answer in (answers.cause, answers.fix) if answer
+def _leaks(summary: str, answers: Answers) -> bool:
+    return any(map(answers.leak_in, sentences_of(summary))) or any(
+        overlaps(summary, answer) for answer in (answers.cause, answers.fix) if answer
     )
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from cloudir.dataset.proposals import Labelled, Proposal, propose
-from cloudir.labelling.readers import Reader
 from cloudir.progress import Progress
 from cloudir.records import Label, text_hash
 from cloudir.store.live import Store
 
-# Change it with any change to what `proposal` gives, and every item is made again.
+# Change it with any change to what `propose` gives, and every item is made again.
 BUILDER = "4"
 
 
@@ -29,15 +28,15 @@ def bring_up_to_date(store: Store) -> None:
     save(store, labels, propose_all(labels))
 
 
-def pending(store: Store, condenser: Reader | None) -> list[Labelled]:
+def pending(store: Store, condenser: str | None, readable: Sequence[str]) -> list[Labelled]:
     """The new labels, and those whose items were not condensed as the settings now ask."""
     with store.transaction() as session:
         return session.records(
             Labelled,
             "items.pending_labels",
             builder=BUILDER,
-            condenser=condenser and condenser.version,
-            readable=condenser.sources if condenser else [],
+            condenser=condenser,
+            readable=readable,
         )
 
 
@@ -56,6 +55,7 @@ def save(store: Store, labels: Sequence[Labelled], proposals: Sequence[Proposal]
         {
             "version": each.version,
             "input": each.input,
+            "input_hash": text_hash(each.input),
             "reference": each.reference,
             "reference_hash": text_hash(each.reference),
         }

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from cloudir.evaluation import questions
 from cloudir.evaluation.selection import Selection
-from cloudir.models import budget, storage
+from cloudir.models import budget
 from cloudir.models.request import Usage
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 
 
 @dataclass(frozen=True)
-class Forecast:
+class CostEstimate:
     """`dollars` has answers half as long as their cap, and is None where the price is unknown."""
 
     model: str
@@ -24,22 +24,24 @@ class Forecast:
     most_dollars: float | None
 
 
-def forecast(settings: Settings, names: Iterable[str], selection: Selection) -> list[Forecast]:
-    forecasts = []
+def estimate_costs(
+    settings: Settings, names: Iterable[str], selection: Selection
+) -> list[CostEstimate]:
+    estimates = []
     counted: set[str] = set()
+    planner, store = questions.Planner(settings, selection), Store(settings.home)
     for name in names:
         model = settings.models[name]
-        planned = [] if model.is_retired else questions.plan(settings, name, selection).requests
-        with Store(settings.home).transaction() as session:
-            requests = [r for r in storage.unanswered(session, planned) if r.key not in counted]
+        pending = [] if model.is_retired else questions.pending(store, planner.plan(name))
+        requests = [request for request in pending if request.key not in counted]
         counted.update(request.key for request in requests)
         sent = [] if model.backend == "baseline" else requests
         usages = [budget.greatest_usage(model, r, model.samples_per_request) for r in sent]
         read = sum(usage.prompt_tokens for usage in usages)
         written = sum(usage.completion_tokens for usage in usages)
         is_known = model.prices or model.is_local
-        forecasts.append(
-            Forecast(
+        estimates.append(
+            CostEstimate(
                 name,
                 len(requests),
                 sum(budget.calls_needed(request, model.samples_per_request) for request in sent),
@@ -49,4 +51,4 @@ def forecast(settings: Settings, names: Iterable[str], selection: Selection) -> 
                 budget.dollars(model, Usage(read, 0, written)) if is_known else None,
             )
         )
-    return forecasts
+    return estimates

@@ -29,8 +29,12 @@ class Example:
 
 
 class Examples:
+    """Choosing stores nothing. `save` keeps what was chosen and embedded."""
+
     def __init__(self, store: Store, rules: EvaluationSettings, benchmark: Benchmark) -> None:
         self._store, self._rules = store, rules
+        self._chosen: dict[Item, tuple[Example, ...]] = {}
+        self._new_vectors: dict[str, bytes] = {}
         self._pools: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
         for item in benchmark.items:
             in_pool = item.split == "pool" or item.source in rules.leave_one_out
@@ -42,19 +46,19 @@ class Examples:
         if not items:
             return {}
         kept = self._kept()
-        examples = {item.item_id: tuple(kept[self._key(item)]) for item in items}
+        examples = {
+            item.item_id: self._chosen.get(item, (*kept[self._key(item)],)) for item in items
+        }
         unfair = [item for item in items if not self._still_fair(examples[item.item_id], item)]
         if unfair:
             _log.info("%s items get new examples, since one of theirs is not fair now", len(unfair))
         if open_items := unfair + [item for item in items if not examples[item.item_id]]:
             examples |= dict(self._nearest(open_items))
-            self._keep(open_items, examples)
+            self._chosen |= {item: examples[item.item_id] for item in open_items}
         return examples
 
     def _nearest(self, items: Sequence[Item]) -> Iterator[tuple[str, tuple[Example, ...]]]:
         import numpy as np
-
-        from cloudir.text.embeddings import stored_vectors
 
         groups = defaultdict(list)
         for item in items:
@@ -64,7 +68,7 @@ class Examples:
                 yield item.item_id, ()
         pools = {group: list(self._pools[group].values()) for group in groups}
         texts = {item.input for group in groups for item in groups[group] + pools[group]}
-        vectors = stored_vectors(self._store, texts, self._rules.encoder)
+        vectors = {text: np.frombuffer(v, np.float32) for text, v in self._vectors(texts).items()}
         for group, pool in pools.items():
             matrix = np.stack([vectors[each.input] for each in pool])
             for item in groups[group]:
@@ -112,13 +116,36 @@ class Examples:
                 kept[key].append(Example(**row))
         return kept
 
-    def _keep(self, items: Sequence[Item], examples: dict[str, tuple[Example, ...]]) -> None:
-        rows = [
-            dict(zip(("item_id", "input_hash", "rules"), self._key(item), strict=True))
-            | {"rank": rank, "example_id": example.example_id, "version": example.version}
-            for item in items
-            for rank, example in enumerate(examples[item.item_id], start=1)
-        ]
-        with self._store.transaction() as session:
-            session.execute("examples.forget", keys=["".join(self._key(item)) for item in items])
-            session.append("examples", rows)
+    def _vectors(self, texts: set[str]) -> dict[str, bytes]:
+        """The encoder is loaded only for texts that it has never seen."""
+        from cloudir.text.embeddings import embed
+
+        known, encoder = dict(self._new_vectors), self._rules.encoder
+        if self._store.vault_path.exists():
+            with self._store.vault() as session:
+                rows = session.rows("examples.embeddings", encoder=encoder)
+            known |= {row["text_hash"]: row["vector"] for row in rows}
+        if new := sorted(text for text in texts if text_hash(text) not in known):
+            _log.info("Embedding %s inputs, to find their examples", f"{len(new):,}")
+            for text, vector in zip(new, embed(new, encoder), strict=True):
+                known[text_hash(text)] = self._new_vectors[text_hash(text)] = vector.tobytes()
+        return {text: known[text_hash(text)] for text in texts}
+
+    def save(self) -> None:
+        if self._new_vectors:
+            encoder, vectors = {"encoder": self._rules.encoder}, self._new_vectors.items()
+            with self._store.vault() as session:
+                rows = [encoder | {"text_hash": key, "vector": vector} for key, vector in vectors]
+                session.append("embeddings", rows)
+        if self._chosen:
+            rows = [
+                dict(zip(("item_id", "input_hash", "rules"), self._key(item), strict=True))
+                | {"rank": rank, "example_id": example.example_id, "version": example.version}
+                for item, examples in self._chosen.items()
+                for rank, example in enumerate(examples, start=1)
+            ]
+            with self._store.transaction() as session:
+                session.execute(
+                    "examples.forget", keys=["".join(self._key(i)) for i in self._chosen]
+                )
+                session.append("examples", rows)

@@ -10,13 +10,18 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from cloudir.errors import BadInputError
-from cloudir.evaluation.selection import read_benchmark
+from cloudir.evaluation.questions import append_questions
+from cloudir.evaluation.selection import Selection, read_benchmark
 from cloudir.importing.tables import Row, read_table
 from cloudir.models import storage
 from cloudir.models.request import Answer, Reply, Sampling
 from cloudir.models.thinking import Generation, answer_of
 from cloudir.records import Item, Mode, content_hash, text_hash
+from cloudir.settings import Settings
+from cloudir.settings.section import Name
 from cloudir.store.live import Store
 
 _SETUP = "imported"
@@ -25,7 +30,7 @@ _ANSWER_COLUMNS = ("answer", "answers", "prediction", "response", "output", "com
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Origin:
     """Whose answers they are, and to what."""
 
     model: str
@@ -43,15 +48,18 @@ class Imported:
     left_out: Mapping[str, Sequence[str]]
 
 
-def import_answers(store: Store, path: Path, entrant: Entrant) -> Imported:
+def import_answers(settings: Settings, path: Path, origin: Origin) -> Imported:
     """The answers replace those that the model gave to the same items before."""
+    store = Store(settings.home)
+    _check_name(settings, origin.model)
     rows = read_table(path, {*_ID_COLUMNS, *_ANSWER_COLUMNS, "rank", "input_hash"})
     with store.transaction() as session:
-        if set(session.values("questions.setups", model=entrant.model)) - {_SETUP}:
+        Selection(release=origin.release).check(settings, session)
+        if set(session.values("questions.setups", model=origin.model)) - {_SETUP}:
             raise BadInputError(
-                f"{entrant.model} has answers that were asked for here. Give --model a new name."
+                f"{origin.model} has answers that were asked for here. Give --model a new name."
             )
-        items = {item.item_id: item for item in read_benchmark(session, entrant.release).items}
+        items = {item.item_id: item for item in read_benchmark(session, origin.release).items}
     answers, left_out = _match(path, rows, items)
     if not answers:
         reason, (place, *_) = next(iter(left_out.items()))
@@ -61,8 +69,20 @@ def import_answers(store: Store, path: Path, entrant: Entrant) -> Imported:
         )
     if not any(answer.text for given in answers.values() for answer in given):
         raise BadInputError(f"{path}: every answer is empty, and would score 0. Fill them in.")
-    _save(store, entrant, {items[item_id]: given for item_id, given in answers.items()})
+    _save(store, origin, {items[item_id]: given for item_id, given in answers.items()})
+    store.publish()
     return Imported(len(answers), sum(map(len, answers.values())), left_out)
+
+
+def _check_name(settings: Settings, model: str) -> None:
+    if model in settings.models:
+        raise BadInputError(f"{model} is a model that is asked from here. Give --model a new name.")
+    try:
+        TypeAdapter(Name).validate_python(model)
+    except ValidationError:
+        raise BadInputError(
+            f"--model {model!r}: use only letters, digits, dots, dashes and underscores."
+        ) from None
 
 
 def _match(
@@ -117,23 +137,20 @@ def _texts(cell: str) -> list[str]:
     return [cell]
 
 
-def _save(store: Store, entrant: Entrant, answers: Mapping[Item, Sequence[Answer]]) -> None:
-    key = {"release": entrant.release, "model": entrant.model, "setup": _SETUP}
-    item_ids = [item.item_id for item in answers]
-    replies, ties = [], []
+def _save(store: Store, origin: Origin, answers: Mapping[Item, Sequence[Answer]]) -> None:
+    key = {"release": origin.release, "model": origin.model, "setup": _SETUP}
+    replies, asked = [], []
     for item, given in answers.items():
         request = content_hash(_SETUP, [vars(answer) for answer in given])
-        replies.append(Reply(request, entrant.mode, tuple(given), is_ranked=True))
-        tie = {"mode": entrant.mode, "item_id": item.item_id, "version": item.version}
-        ties.append(key | tie | {"request": request})
+        replies.append(Reply(request, origin.mode, tuple(given), is_ranked=True))
+        asked.append((item, origin.mode, request))
     storage.save_thoughts(store, replies)
     with store.transaction() as session:
-        known = {"model": entrant.model, "is_baseline": False, "open_weights": False}
+        known = {"model": origin.model, "is_baseline": False, "open_weights": False}
         session.append("models", [known])
-        if entrant.cutoff:
-            session.replace("models", [known | {"cutoff": entrant.cutoff}])
+        if origin.cutoff:
+            session.replace("models", [known | {"cutoff": origin.cutoff}])
         session.replace("setups", [key])
-        session.execute("questions.untie", **key, mode=entrant.mode, item_ids=item_ids)
-        session.append("questions", ties)
+        append_questions(session, key, asked)
         distinct = {reply.request: reply for reply in replies}.values()
         session.append("answers", [row for reply in distinct for row in storage.ranked_rows(reply)])

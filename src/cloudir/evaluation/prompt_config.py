@@ -50,7 +50,9 @@ def freeze(settings: Settings, store: Store) -> dict[str, Any]:
     with store.transaction() as session:
         benchmark, config = read_benchmark(session, LIVE), prompt_config_of(settings, session, LIVE)
     items = [i for i in benchmark.items if not i.private and i.item_id not in benchmark.provisional]
-    examples = Examples(store, settings.evaluation, benchmark).of(items)
+    chooser = Examples(store, settings.evaluation, benchmark)
+    examples = chooser.of(items)
+    chooser.save()
     frozen = {
         "leave_one_out": tuple(sorted({*config.leave_one_out} & {i.source for i in items})),
         "copies": {item.item_id: baselines.copies(item.input) for item in items},

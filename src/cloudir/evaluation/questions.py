@@ -1,4 +1,4 @@
-"""Turn the chosen items into a model's requests, and record which request asks which item."""
+"""Turn the chosen items into a model's requests, and record which request asks which input."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +10,19 @@ from cloudir.evaluation.prompts import conversation
 from cloudir.evaluation.selection import Selection, read_benchmark
 from cloudir.models import storage
 from cloudir.models.request import Message, Request, configuration
-from cloudir.records import LIVE, Item, content_hash
+from cloudir.records import LIVE, Item, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`withheld` names the private sources that the model may not read."""
+    """What one model is to be asked. `withheld` names the private sources that it may not read."""
 
+    name: str
+    model: ModelSettings
     release: str
     setup: str
     prompts: str | None
@@ -27,60 +30,82 @@ class Plan:
     withheld: list[str]
 
     @property
-    def requests(self) -> list[Request]:
-        return [request for _, request in self.questions]
+    def key(self) -> dict[str, str]:
+        return {"release": self.release, "model": self.name, "setup": self.setup}
 
 
-def plan(settings: Settings, name: str, selection: Selection) -> Plan:
-    store, model, release = Store(settings.home), settings.models[name], selection.release
+class Planner:
+    """Plans one selection of items for any model. Only `record` writes to the store."""
+
+    def __init__(self, settings: Settings, selection: Selection) -> None:
+        self._settings, self._selection, self._store = settings, selection, Store(settings.home)
+        with self._store.transaction() as session:
+            self._benchmark = read_benchmark(session, selection.release)
+            self.config = prompt_config_of(settings, session, selection.release)
+        self._examples = Examples(self._store, settings.evaluation, self._benchmark)
+
+    def plan(self, name: str) -> Plan:
+        settings, config, release = self._settings, self.config, self._selection.release
+        model = settings.models[name]
+        chosen = self._selection.questions(self._benchmark, model, config.leave_one_out)
+        withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
+        chosen = [(item, mode) for item, mode in chosen if item.source not in withheld]
+
+        is_baseline = model.backend == "baseline"
+        retrieves = is_baseline and model.model == "nearest-incident"
+        with_examples = [item for item, mode in chosen if mode == "icl" or retrieves]
+        if release == LIVE:
+            rules, examples = settings.evaluation, self._examples.of(with_examples)
+            method = [rules.encoder, rules.only_older_examples, sorted(rules.leave_one_out)]
+        else:
+            examples, method = {i.item_id: config.examples_of(i.item_id) for i in with_examples}, []
+
+        questions = []
+        for item, mode in chosen:
+            shown = examples[item.item_id] if mode == "icl" or retrieves else ()
+            if shown or mode != "icl":  # with no example it would be zero-shot under another name
+                questions.append((item, request_for(model, config, item, mode, shown)))
+        prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
+        setup = content_hash(configuration(model), prompts, method)
+        return Plan(name, model, release, setup, prompts, questions, sorted(withheld))
+
+    def record(self, plan: Plan) -> None:
+        """Store the plan's questions and examples. They show only once their setup is in force."""
+        self._examples.save()
+        facts = plan.model.model_dump(include={"open_weights", "cutoff", "context_length"})
+        with self._store.transaction() as session:
+            asked = [(item, request.purpose, request.key) for item, request in plan.questions]
+            append_questions(session, plan.key, asked)
+            length = plan.model.context_length
+            session.execute("questions.forget_overflows", model=plan.name, context_length=length)
+            identity = {"model": plan.name, "is_baseline": not plan.prompts}
+            session.replace("models", [facts | identity])
+
+
+def append_questions(
+    session: Session, key: dict[str, str], asked: Sequence[tuple[Item, str, str]]
+) -> None:
+    """Each item, mode and request, unless that request is already the newest on that input."""
+    newest = {tuple(row.values()) for row in session.rows("questions.newest", **key)}
+    rows = [(mode, item.item_id, text_hash(item.input), request) for item, mode, request in asked]
+    columns = "mode", "item_id", "input_hash", "request"
+    new = [key | dict(zip(columns, row, strict=True)) for row in rows if row not in newest]
+    session.append("questions", new)
+
+
+def pending(store: Store, plan: Plan) -> list[Request]:
+    """The plan's requests that have no answer, newest item first."""
     with store.transaction() as session:
-        benchmark, config = (
-            read_benchmark(session, release),
-            prompt_config_of(settings, session, release),
-        )
-    chosen = selection.questions(benchmark, model, config.leave_one_out)
-    withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
-    chosen = [(item, mode) for item, mode in chosen if item.source not in withheld]
-
-    is_baseline = model.backend == "baseline"
-    retrieves = is_baseline and model.model == "nearest-incident"
-    taught = [item for item, mode in chosen if mode == "icl" or retrieves]
-    if release == LIVE:
-        rules = settings.evaluation
-        examples = Examples(store, rules, benchmark).of(taught)
-        method = [rules.encoder, rules.only_older_examples, sorted(rules.leave_one_out)]
-    else:
-        examples, method = {item.item_id: config.examples_of(item.item_id) for item in taught}, []
-
-    questions = []
-    for item, mode in chosen:
-        shown = examples[item.item_id] if mode == "icl" or retrieves else ()
-        if shown or mode != "icl":  # with no example it would be zero-shot under another name
-            questions.append((item, request_for(model, config, item, mode, shown)))
-    prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
-    setup = content_hash(configuration(model), prompts, method)
-    return Plan(release, setup, prompts, questions, sorted(withheld))
+        return storage.unanswered(session, [request for _, request in plan.questions])
 
 
-def pending(store: Store, name: str, model: ModelSettings, plan: Plan) -> list[Request]:
-    """Put the plan in force, and return its requests that have no answer, newest item first."""
-    key = {"release": plan.release, "model": name, "setup": plan.setup}
-    ties = [
-        {"mode": r.purpose, "item_id": item.item_id, "version": item.version, "request": r.key}
-        for item, r in plan.questions
-    ]
-    known = model.model_dump(include={"open_weights", "cutoff", "context_length"})
+def put_in_force(store: Store, plan: Plan) -> None:
+    """Only a setup that has an answer comes into force, so a typo in the settings hides none."""
     with store.transaction() as session:
-        tied = {tuple(row.values()) for row in session.rows("questions.tied", **key)}
-        session.replace("questions", [key | t for t in ties if tuple(t.values()) not in tied])
-        session.replace("setups", [key | {"prompts": plan.prompts}])
-        if plan.prompts:
-            session.replace("prompts", [{"release": plan.release, "prompts": plan.prompts}])
-        session.execute(
-            "questions.forget_overflows", model=name, context_length=model.context_length
-        )
-        session.replace("models", [known | {"model": name, "is_baseline": not plan.prompts}])
-        return storage.unanswered(session, plan.requests)
+        if session.values("questions.has_answer", **plan.key)[0]:
+            session.replace("setups", [plan.key | {"prompts": plan.prompts}])
+            if plan.prompts:
+                session.replace("prompts", [{"release": plan.release, "prompts": plan.prompts}])
 
 
 def request_for(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cloudir.records import LIVE, Item, Mode, Task
 from cloudir.settings import Settings, check_names
 from cloudir.settings.models import ModelSettings
+from cloudir.store.live import Store
 from cloudir.store.session import Session
 
 
@@ -59,3 +60,20 @@ class Selection:
 
     def covers(self, item: Item) -> bool:
         return self.task in (None, item.task) and item.source in (self.sources or [item.source])
+
+
+def why_nothing_is_selected(settings: Settings, selection: Selection) -> str | None:
+    """None if there is an item to ask. An unknown release or source is refused."""
+    store, items = Store(settings.home), []
+    if store.live_path.exists():
+        with store.transaction() as session:
+            selection.check(settings, session)
+            items = read_benchmark(session, selection.release).items
+    else:
+        check_names("release", [selection.release] if selection.release else [], [])
+        check_names("source", selection.sources, settings.sources)
+    if not items:
+        return "There are no items yet. Run cloudir crawl or cloudir import reports first."
+    if not any(map(selection.covers, items)):
+        return "There are no items of this source and task. cloudir status shows what there is."
+    return None

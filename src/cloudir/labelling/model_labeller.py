@@ -8,9 +8,9 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from cloudir.labelling.keywords import has_keyword
-from cloudir.labelling.readers import Reader, filled_in
 from cloudir.labelling.storage import MainPost
 from cloudir.labelling.words import words_of
+from cloudir.models.json_model import JsonModel, Prompt, read_json
 from cloudir.records import FIELDS, TASKS, Label, Span, texts_of
 
 _log = logging.getLogger(__name__)
@@ -45,31 +45,38 @@ class Quotes(BaseModel):
     workaround: list[str] = []
 
 
-def relabel(reader: Reader, accounts: Sequence[MainPost], defaults: Sequence[Label]) -> list[Label]:
+def relabel(
+    labeller: JsonModel, posts: Sequence[MainPost], defaults: Sequence[Label]
+) -> list[Label]:
     """The model's labels, or the defaults. One that still waits for a reply keeps its version."""
     labels, asked = [], []
-    for account, default in zip(accounts, defaults, strict=True):
-        may_answer = has_keyword(account.report) or default.texts.keys() & TASKS
-        if account.source in reader.sources and may_answer:
-            asked.append((account, default))
+    for post, default in zip(posts, defaults, strict=True):
+        may_answer = has_keyword(post.report) or default.texts.keys() & TASKS
+        if post.source in labeller.readable and may_answer:
+            asked.append((post, default))
         else:
-            labels.append(replace(default, version=account.version))
-    questions = [(INSTRUCTIONS, account.report[-_LONGEST_REPORT:]) for account, _ in asked]
+            labels.append(replace(default, version=post.version))
+    prompts = [
+        Prompt(
+            INSTRUCTIONS, post.report[-_LONGEST_REPORT:], post.source in labeller.private_sources
+        )
+        for post, _ in asked
+    ]
     rejected = 0
-    for (account, default), reply in zip(asked, reader.ask(questions, Quotes), strict=True):
+    for (post, default), reply in zip(asked, labeller.ask(prompts, Quotes), strict=True):
         if reply is None:
             labels.append(default)
             continue
-        label = _label_of(reply, account.report, default, reader.name)
+        label = _label_of(reply, post.report, default, labeller.name)
         rejected += label is None
-        labels.append(replace(label or default, version=account.version))
+        labels.append(replace(label or default, version=post.version))
     if rejected:
-        _log.warning("%s did not quote %d reports; the rules label those", reader.name, rejected)
+        _log.warning("%s did not quote %d reports; the rules label those", labeller.name, rejected)
     return labels
 
 
 def _label_of(reply: str, report: str, default: Label, author: str) -> Label | None:
-    quotes = filled_in(Quotes, reply)
+    quotes = read_json(Quotes, reply)
     if quotes is None:
         return None
     spans = set()

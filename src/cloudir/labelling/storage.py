@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cloudir.labelling import keywords, rules
-from cloudir.labelling.readers import Reader
 from cloudir.records import Label, texts_of
 from cloudir.settings.labelling import Screen
 from cloudir.store.appends import append_labels
@@ -22,14 +21,17 @@ class MainPost:
     version: str
 
 
-def pending(store: Store, screen: Screen, reader: Reader | None) -> list[MainPost]:
+def pending(
+    store: Store, screen: Screen, labeller: str | None, readable: Sequence[str]
+) -> list[MainPost]:
+    """`labeller` is the version of the model that labels the `readable` sources."""
     with store.transaction() as session:
         return session.records(
             MainPost,
             "labelling.unlabelled",
             version=_version(screen),
-            reader=reader and reader.version,
-            readable=reader.sources if reader else [],
+            labeller=labeller,
+            readable=readable,
         )
 
 

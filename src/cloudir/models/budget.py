@@ -1,25 +1,64 @@
 """What requests cost, and how much a run may still spend."""
 
-from uuid import uuid4
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from cloudir.errors import CloudirError
 from cloudir.models.request import Request, Usage
-from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
-from cloudir.store.live import Store
-
-# A command or a scheduled flow is one process, so labelling, asking and judging share a budget.
-RUN = uuid4().hex
 
 
 class BudgetSpentError(CloudirError):
     """The next request might cost more than is left."""
 
 
-def allowance(settings: Settings) -> float:
-    with Store(settings.home).transaction() as session:
-        [spent] = session.values("answers.spent", run=RUN)
-    return max(0.0, settings.evaluation.budget - float(spent))
+class Budget:
+    """One run's dollars. A workload reserves its allowance here, and releases the unspent."""
+
+    def __init__(self, dollars: float, run: str | None = None) -> None:
+        self.dollars, self.run = dollars, run
+        self._free, self._lock = dollars, threading.Lock()
+
+    def reserve(self, wanted: float) -> float:
+        with self._lock:
+            granted = max(0.0, min(wanted, self._free))
+            self._free -= granted
+        return granted
+
+    def release(self, unspent: float) -> None:
+        with self._lock:
+            self._free += unspent
+
+
+class Allowance:
+    """A workload's dollars. Requests start in order, each once its greatest cost is reserved."""
+
+    def __init__(self, dollars: float) -> None:
+        self._left = dollars
+        self._held: list[float] = []
+        self._is_spent = False
+        self._turn, self._released = asyncio.Lock(), asyncio.Event()
+
+    @asynccontextmanager
+    async def reserve(self, dollars: float) -> AsyncIterator[None]:
+        async with self._turn:
+            while self._is_spent or dollars > self._left - sum(self._held):
+                if not self._held:
+                    self._is_spent = True  # or an older, cheaper request would pass this one
+                    raise BudgetSpentError
+                self._released.clear()
+                await self._released.wait()
+            self._held.append(dollars)
+        try:
+            yield
+        finally:
+            self._held.remove(dollars)
+            self._released.set()
+
+    def spend(self, dollars: float) -> None:
+        self._left -= dollars
 
 
 def dollars(model: ModelSettings, usage: Usage) -> float:
@@ -45,3 +84,8 @@ def greatest_usage(model: ModelSettings, request: Request, samples_per_call: int
         0,
         missing * (request.sampling.max_tokens + model.thinking_tokens),
     )
+
+
+def greatest_cost(model: ModelSettings, request: Request) -> float:
+    """At worst the server ignores `n`, and reads the prompt again for each answer."""
+    return dollars(model, greatest_usage(model, request, samples_per_call=1))

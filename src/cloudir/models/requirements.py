@@ -8,7 +8,7 @@ from pathlib import Path
 from cloudir.settings import Settings
 
 
-def needs(settings: Settings, name: str) -> list[str]:
+def unmet_requirements(settings: Settings, name: str) -> list[str]:
     model = settings.models[name]
     if model.is_retired:
         return [f"retired on {model.retired}"]

@@ -1,17 +1,18 @@
-"""The record of what was bought, by which nothing is bought twice."""
+"""Store answers, ranked, with what they cost, so that no request is sent twice."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 from cloudir.models import budget
-from cloudir.models.ranking import ranked
 from cloudir.models.request import Answer, Reply, Request
 from cloudir.records import text_hash
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
+from cloudir.text.rouge_l import rouge_l
 
 
 def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
@@ -27,14 +28,16 @@ def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
     ]
 
 
-def save(store: Store, name: str, model: ModelSettings, replies: Sequence[Reply]) -> None:
+def save(
+    store: Store, name: str, model: ModelSettings, replies: Sequence[Reply], run: str | None
+) -> None:
     save_thoughts(store, replies)
     latest = {reply.request: reply for reply in replies}.values()
     complete = [row for reply in latest if reply.is_complete for row in ranked_rows(reply)]
     begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
     usage = [
         vars(reply.usage)
-        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": budget.RUN}
+        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
         | {"dollars": budget.dollars(model, reply.usage)}
         for reply in replies
         if reply.usage
@@ -78,3 +81,20 @@ def _rows(reply: Reply) -> list[dict[str, Any]]:
         | {"request": reply.request, "sample": sample}
         for sample, answer in enumerate(reply.answers, start=1)
     ]
+
+
+def ranked(reply: Reply) -> tuple[str, list[int]]:
+    """The method, and the answers' indices from first to last. Ties go to the earlier sample."""
+    texts = [answer.text for answer in reply.answers]
+    confidences = [answer.confidence for answer in reply.answers]
+    if reply.is_ranked or len(texts) == 1:
+        return "order", list(range(len(texts)))
+    if any(confidence is not None for confidence in confidences):
+        method, scores = "logprob", [float("-inf") if c is None else c for c in confidences]
+    else:
+        method, scores = "agreement", [_agreement(texts, index) for index in range(len(texts))]
+    return method, sorted(range(len(texts)), key=lambda index: -scores[index])
+
+
+def _agreement(texts: list[str], index: int) -> float:
+    return fmean(rouge_l(texts[index], other) for other in texts[:index] + texts[index + 1 :])

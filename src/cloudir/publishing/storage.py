@@ -67,6 +67,7 @@ def save(session: Session, release: Release, *, imported: bool) -> None:
             {
                 "version": item.version,
                 "input": item.input,
+                "input_hash": text_hash(item.input),
                 "reference": item.reference,
                 "reference_hash": text_hash(item.reference),
             }

@@ -1,106 +1,73 @@
 """Have a model read first-ranked answers beside their references, and say which are correct."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.resources import files
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from cloudir.errors import Problem
-from cloudir.models.json_model import consult
-from cloudir.models.request import Message
-from cloudir.records import Task, Verdict
-from cloudir.settings import Settings
-from cloudir.store.live import Store
+from cloudir.models.json_model import JsonModel, Prompt, read_json
+from cloudir.models.request import configuration
+from cloudir.records import Task, Verdict, content_hash
+from cloudir.scoring.scorer import Pair, Score, Scorer
 
-_QUESTIONS: dict[Task, str] = {
+_INSTRUCTIONS = (files("cloudir.scoring") / "judge.txt").read_text(encoding="utf-8")
+_TASK_WORDING: dict[Task, str] = {
     "root_cause": "What was the root cause of this incident?",
     "mitigation": "How was this incident mitigated?",
 }
+_NO_ANSWER = Score(0, "no_answer", "The model gave no answer.")
+_MALFORMED = Score(None, None, "The judge's reply held no valid verdict.")
 
 
-@dataclass(frozen=True)
-class Case:
-    """An answer to one version of an item. Nothing in it says who answered."""
-
-    version: str
-    answer_hash: str
-    source: str
-    private: bool
-    task: Task
-    input: str
-    reference: str
-    answer: str
-    is_answer: bool
-
-
+# Its name is in the schema that is sent, so another name would make every request a new one.
 class Ruling(BaseModel):
     reason: str
     verdict: Verdict
 
 
-@dataclass(frozen=True)
-class Sitting:
-    """What one run of the judge did. `verdicts` counts malformed replies as unjudged."""
+def scorer(judge: JsonModel) -> Scorer:
+    prompt = content_hash(_INSTRUCTIONS, _TASK_WORDING, Ruling.model_json_schema())
+    signature = f"judge|{judge.model.model}|config:{configuration(judge.model)}|prompt:{prompt}"
+    score = partial(_score, judge)
+    return Scorer(judge.name, signature, score, ranks=1, reads_input=True, is_judge=True)
 
-    verdicts: Counter[str]
-    problems: list[Problem]
 
-
-def judge_cases(settings: Settings, judge: str, cases: Sequence[Case]) -> Sitting:
-    barred = {c.source for c in cases if not settings.may_read(judge, c.source, c.private)}
-    problems = [_barred(judge, source) for source in sorted(barred)]
-    readable = [case for case in cases if case.source not in barred]
-    asked = [case for case in readable if case.is_answer]
-    instructions = (files("cloudir.scoring") / "judge.txt").read_text(encoding="utf-8")
-    conversations = [[Message("system", instructions), _message(case)] for case in asked]
-    replies = consult(settings, judge, "judge", conversations, Ruling, problems.append)
-    rulings = {
-        case: read_ruling(reply)
-        for case, reply in zip(asked, replies, strict=True)
-        if reply is not None
-    }
+def _score(judge: JsonModel, pairs: Sequence[Pair]) -> Iterator[Score | None]:
+    withheld = {pair.source for pair in pairs if pair.is_private} - {*judge.readable}
+    judge.problems += [_withheld(judge.name, source) for source in sorted(withheld)]
+    asked = [pair for pair in pairs if pair.is_answer and pair.source not in withheld]
+    replies = dict(zip(asked, judge.ask([*map(_prompt, asked)], Ruling), strict=True))
     # A failed answer needs no reading. It waits for the rest, or failures would be overcounted.
-    if None not in replies:
-        blank = Ruling(verdict="no_answer", reason="The model gave no answer.")
-        rulings |= {case: blank for case in readable if not case.is_answer}
-    with Store(settings.home).transaction() as session:
-        session.append("verdicts", [_row(judge, *each) for each in rulings.items()])
-    return Sitting(Counter(r.verdict if r else "unjudged" for r in rulings.values()), problems)
+    unread = None if None in replies.values() else _NO_ANSWER
+    for pair in pairs:
+        if pair in replies:
+            yield _score_of(replies[pair])
+        else:
+            yield None if pair.source in withheld else unread
 
 
-def read_ruling(reply: str) -> Ruling | None:
-    """Models wrap JSON in fences and remarks, so only what lies between the braces is read."""
-    try:
-        return Ruling.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
-    except ValidationError:
+def _score_of(reply: str | None) -> Score | None:
+    if reply is None:
         return None
+    if ruling := read_json(Ruling, reply):
+        return Score(100 * ruling.verdict.startswith("correct"), ruling.verdict, ruling.reason)
+    return _MALFORMED
 
 
-def _message(case: Case) -> Message:
+def _prompt(pair: Pair) -> Prompt:
     fields = {
-        "question": _QUESTIONS[case.task],
-        "incident": case.input,
-        "reference": case.reference,
-        "answer": case.answer,
+        "question": _TASK_WORDING[pair.task],
+        "incident": pair.input,
+        "reference": pair.reference,
+        "answer": pair.answer,
     }
-    return Message("user", json.dumps(fields, ensure_ascii=False, indent=1))
+    return Prompt(_INSTRUCTIONS, json.dumps(fields, ensure_ascii=False, indent=1), pair.is_private)
 
 
-def _row(judge: str, case: Case, ruling: Ruling | None) -> dict[str, str | None]:
-    return {
-        "version": case.version,
-        "answer_hash": case.answer_hash,
-        "kind": "judge",
-        "author": judge,
-        "verdict": ruling.verdict if ruling else None,
-        "reason": ruling.reason if ruling else "The judge's reply held no valid verdict.",
-    }
-
-
-def _barred(judge: str, source: str) -> Problem:
+def _withheld(judge: str, source: str) -> Problem:
     message = (
         f"It is private and {judge} is not on this machine, so its answers were not judged. To "
         f'allow that, add "{judge}" to allow_models under [sources.{source}].'

@@ -1,75 +1,86 @@
-"""Score each distinct pair of answer and reference once."""
+"""Score each distinct answer, reference and context once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
-from cloudir.records import Deliver
-from cloudir.scoring.metrics import measure, metric
-from cloudir.scoring.pinning import settings_in_force
-from cloudir.settings.evaluation import ScoringSettings
+from cloudir.records import LIVE, Deliver, Mode, Task
+from cloudir.scoring.scorer import Pair, Scorer
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 
 # How many pairs are in memory at once, and how many scores a crash can lose.
 PAIRS_AT_ONCE = 50_000
 _SAVED_AT_ONCE = 1024
+_KEY = "answer_hash", "reference_hash", "context"
+
+ScoreRow = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Pair:
-    answer_hash: str
-    reference_hash: str
-    answer: str
-    reference: str
-    private: bool
+class Scope:
+    """Whose answers are scored, and to which items. What is left out sets no limit."""
 
-
-@dataclass(frozen=True)
-class PairScore:
-    answer_hash: str
-    reference_hash: str
-    signature: str
-    score: float
+    release: str = LIVE
+    models: Sequence[str] = ()
+    task: Task | None = None
+    mode: Mode | None = None
+    sources: Sequence[str] = ()
+    limit: int | None = None
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Pairs that are all public or all private, and how to score them."""
+    """Pairs that are all public or all private, and the keys that their scores will have."""
 
-    metric: str
-    settings: ScoringSettings
     pairs: Sequence[Pair]
+    keys: Sequence[dict[str, str]]
 
     @property
     def is_private(self) -> bool:
-        return self.pairs[0].private
+        return self.pairs[0].is_private
 
 
-def pending(store: Store, name: str, current: ScoringSettings, release: str) -> Batch | None:
-    """Put the metric's signature in force, and return the next pairs that have no score by it."""
+def pending(store: Store, scorer: Scorer, scope: Scope) -> Batch | None:
+    """The next pairs that have no score under the scorer's signature."""
     with store.transaction() as session:
-        settings = settings_in_force(session, current, name, release)
-        if settings is None:
-            return None
-        key = {"release": release, "signature": metric(name).signature(settings)}
-        session.replace("metrics", [key | {"metric": name}])
-        pairs = session.records(Pair, "scoring.unscored", **key, most=PAIRS_AT_ONCE)
-    alike = [pair for pair in pairs if pair.private == pairs[0].private]
-    return Batch(name, settings, alike) if alike else None
+        rows = session.rows(
+            "scoring.unscored",
+            **vars(scope),
+            signature=scorer.signature,
+            earlier_signature=_name_only_signature(session, scorer) or scorer.signature,
+            ranks=scorer.ranks,
+            reads_input=scorer.reads_input,
+            most=PAIRS_AT_ONCE,
+        )
+    rows = [row for row in rows if row["is_private"] == rows[0]["is_private"]]
+    keys = [{name: row.pop(name) for name in _KEY} for row in rows]
+    return Batch([Pair(**row) for row in rows], keys) if rows else None
 
 
-def score_batch(batch: Batch, deliver: Deliver[PairScore]) -> None:
-    pairs, signature = batch.pairs, metric(batch.metric).signature(batch.settings)
-    answers, references = [pair.answer for pair in pairs], [pair.reference for pair in pairs]
-    values = measure(batch.metric, batch.settings, answers, references)
-    scores = (
-        PairScore(pair.answer_hash, pair.reference_hash, signature, value)
-        for pair, value in zip(pairs, values, strict=True)
-    )
-    while some := list(islice(scores, _SAVED_AT_ONCE)):
+def score_batch(scorer: Scorer, batch: Batch, deliver: Deliver[ScoreRow]) -> None:
+    scores = zip(batch.keys, scorer.score(batch.pairs), strict=True)
+    signature = {"signature": scorer.signature}
+    rows = (key | signature | score._asdict() for key, score in scores if score)
+    while some := list(islice(rows, _SAVED_AT_ONCE)):
         deliver(some)
 
 
-def save(store: Store, scores: Sequence[PairScore]) -> None:
+def save(store: Store, scorer: Scorer, release: str, rows: Sequence[ScoreRow]) -> None:
+    """Store the scores, and show the scorer's signature from now on."""
+    signature = {"signature": scorer.signature}
     with store.transaction() as session:
-        session.append("pair_scores", map(vars, scores))
+        session.append("pair_scores", rows)
+        if earlier := _name_only_signature(session, scorer):
+            session.execute("scoring.adopt_verdicts", **signature, earlier=earlier)
+        if scorer.is_judge:
+            session.replace("judges", [signature | {"judge": scorer.name}])
+        else:
+            metric = {"release": release, "metric": scorer.name, "ranks": scorer.ranks}
+            session.replace("metrics", [signature | metric])
+
+
+def _name_only_signature(session: Session, scorer: Scorer) -> str | None:
+    found = session.values("scoring.name_only_signature", judge=scorer.name)
+    return found[0] if found and scorer.is_judge else None

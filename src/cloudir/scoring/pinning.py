@@ -6,6 +6,7 @@ from typing import Any
 from cloudir.errors import CloudirError
 from cloudir.records import LIVE
 from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.scorer import Scorer
 from cloudir.settings import Settings
 from cloudir.settings.evaluation import ScoringSettings
 from cloudir.store.session import Session
@@ -15,25 +16,25 @@ def freeze(settings: Settings) -> dict[str, Any]:
     """What `internal.releases.scoring` holds."""
     return {
         "settings": settings.scoring.model_dump(include={"bertscore_model", "bertscore_layer"}),
-        "signatures": {name: metric(name).signature(settings.scoring) for name in METRICS},
+        "signatures": {name: metric(name, settings.scoring).signature for name in METRICS},
     }
 
 
-def settings_in_force(
+def metric_for(
     session: Session, current: ScoringSettings, name: str, release: str
-) -> ScoringSettings | None:
-    """The settings to score a metric with, or None if the release is older than the metric."""
+) -> Scorer | None:
+    """The metric as the release pinned it, or None if the release is older than the metric."""
     if release == LIVE:
-        return current
+        return metric(name, current)
     [stored] = session.values("scoring.frozen", release=release)
     frozen = json.loads(stored)
     if name not in frozen["signatures"]:
         return None
-    settings = ScoringSettings.model_validate(current.model_dump() | frozen["settings"])
-    then, now = frozen["signatures"][name], metric(name).signature(settings)
+    scorer = metric(name, ScoringSettings.model_validate(current.model_dump() | frozen["settings"]))
+    then, now = frozen["signatures"][name], scorer.signature
     if then != now:
         raise CloudirError(
             f"The release {release} is scored as {then}, but this version computes {now}. "
             "Install the version of cloudir-live that made the release."
         )
-    return settings
+    return scorer

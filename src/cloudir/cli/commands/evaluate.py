@@ -16,10 +16,9 @@ from cloudir.cli.options import (
 )
 from cloudir.cli.output import Format, complain, note, show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
-from cloudir.evaluation.selection import Selection, read_benchmark
+from cloudir.evaluation.selection import Selection, why_nothing_is_selected
 from cloudir.records import LIVE
 from cloudir.settings import Settings, load_settings
-from cloudir.store.live import Store
 
 
 @app.command(rich_help_panel=RUN)
@@ -41,19 +40,12 @@ def evaluate(
     settings = load_settings()
     chosen = settings.chosen_models(models)
     selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE)
-    with Store(settings.home).transaction() as session:
-        selection.check(settings, session)
-        items = read_benchmark(session, selection.release).items
-    if not any(map(selection.covers, items)):
-        note(
-            "There are no items of this source and task. cloudir status shows what there is."
-            if items
-            else "There are no items yet. Run cloudir crawl or cloudir import reports first."
-        )
+    if reason := why_nothing_is_selected(settings, selection):
+        note(reason)
         if form == "json":
             show_rows([], form)
     elif dry_run:
-        _show_forecast(settings, chosen, selection, form)
+        _show_costs(settings, chosen, selection, form)
     else:
         options = {"task": task, "mode": mode, "sources": sources, "limit": limit}
         problems = run_flow(
@@ -63,17 +55,17 @@ def evaluate(
         exit_if_failed(problems)
 
 
-def _show_forecast(
+def _show_costs(
     settings: Settings, names: Iterable[str], selection: Selection, form: Format
 ) -> None:
-    from cloudir.evaluation.cost_estimate import forecast
+    from cloudir.evaluation.cost_estimate import estimate_costs
 
-    forecasts = forecast(settings, names, selection)
-    show_rows([asdict(each) for each in forecasts], form)
-    total, budget = sum(each.dollars or 0 for each in forecasts), settings.evaluation.budget
+    estimates = estimate_costs(settings, names, selection)
+    show_rows([asdict(each) for each in estimates], form)
+    total, budget = sum(each.dollars or 0 for each in estimates), settings.evaluation.budget
     rest = ", so the oldest items would wait for later runs" if total > budget else ""
     note(f"Nothing was sent. This comes to about ${total:.2f}; the budget is ${budget:g}{rest}.")
-    for each in forecasts:
+    for each in estimates:
         if each.dollars is None and each.requests:
             advice = f"Set prices under [models.{each.model}]"
             complain("Warning", f"The budget cannot hold a model with no prices. {advice}.")

@@ -3,19 +3,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic import TypeAdapter, ValidationError
 
 from cloudir.cli.app import importer
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.options import FormatOption, ReleaseOption
 from cloudir.cli.output import complain, note
 from cloudir.cli.running import exit_if_failed, run_flow
-from cloudir.errors import BadInputError
-from cloudir.evaluation.selection import Selection
 from cloudir.records import LIVE, Mode
-from cloudir.settings import Settings, load_settings
-from cloudir.settings.section import Name
-from cloudir.store.live import Store
+from cloudir.settings import load_settings
 
 
 @importer.command("answers")
@@ -35,13 +30,8 @@ def import_answers(
     from cloudir.evaluation import imported_answers
 
     settings, release = load_settings(), release or LIVE
-    store = Store(settings.home)
-    _check_name(settings, model)
-    with store.transaction() as session:
-        Selection(release=release).check(settings, session)
-    entrant = imported_answers.Entrant(model, mode, release, cutoff.date() if cutoff else None)
-    imported = imported_answers.import_answers(store, file, entrant)
-    store.publish()
+    origin = imported_answers.Origin(model, mode, release, cutoff.date() if cutoff else None)
+    imported = imported_answers.import_answers(settings, file, origin)
     for reason, (place, *others) in imported.left_out.items():
         more = f" (and {len(others):,} more)" if others else ""
         complain("Warning", f"{place}{more}: left out, as {reason}.")
@@ -49,14 +39,3 @@ def import_answers(
     problems = run_flow(settings, "evaluate.score_answers", release=release)
     show_leaderboard(settings, form, release)
     exit_if_failed(problems)
-
-
-def _check_name(settings: Settings, model: str) -> None:
-    if model in settings.models:
-        raise BadInputError(f"{model} is a model that is asked from here. Give --model a new name.")
-    try:
-        TypeAdapter(Name).validate_python(model)
-    except ValidationError:
-        raise BadInputError(
-            f"--model {model!r}: use only letters, digits, dots, dashes and underscores."
-        ) from None

@@ -14,12 +14,10 @@ from cloudir.cli.options import (
     TaskOption,
     check_filters,
 )
-from cloudir.cli.output import note
-from cloudir.cli.running import exit_if_failed, show_problems
+from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
 from cloudir.records import LIVE
 from cloudir.settings import load_settings
-from cloudir.store.files import job_lock
 from cloudir.store.live import Store
 
 
@@ -47,28 +45,15 @@ def judge(
         raise BadInputError(
             'No judge is named. Run cloudir judge MODEL, or set judge = "MODEL" under [scoring].'
         )
-    settings.chosen_models([name])
-    from cloudir.scoring.judge import Case, judge_cases
+    from cloudir.models.json_model import language_model
 
-    store, filters = Store(settings.home), Filters(release or LIVE, models=tuple(models or ()))
-    with job_lock(settings.home, "judge"):
-        with store.transaction() as session:
-            check_filters(session, settings, filters, sources or ())
-            cases = session.records(
-                Case,
-                "judging.unjudged",
-                judge=name,
-                release=filters.release,
-                models=models or [],
-                task=task,
-                mode=mode,
-                sources=sources or [],
-                most=limit,
-            )
-        sitting = judge_cases(settings, name, cases)
-    store.publish()
-    show_problems(sitting.problems)
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in sitting.verdicts.most_common())
-    note(f"New verdicts by {name}: {counts or 'none'}.")
+    language_model(settings, name, "judge")
+    filters = Filters(release or LIVE, models=tuple(models or ()))
+    with Store(settings.home).transaction() as session:
+        check_filters(session, settings, filters, sources or ())
+    scope = {"models": models, "task": task, "mode": mode, "sources": sources, "limit": limit}
+    problems = run_flow(
+        settings, "evaluate.score_answers", release=filters.release, judge=name, **scope
+    )
     show_leaderboard(settings, form, filters.release)
-    exit_if_failed(sitting.problems)
+    exit_if_failed(problems)

@@ -6,10 +6,9 @@ import typer
 from cloudir.cli.app import RUN, app
 from cloudir.cli.options import FormatOption
 from cloudir.cli.output import note, show_rows, show_table
-from cloudir.models.requirements import needs
+from cloudir.models.requirements import unmet_requirements
 from cloudir.settings import Settings, load_settings
 from cloudir.settings.evaluation import VLLM_INSTALLATION
-from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
 models = typer.Typer()
@@ -47,24 +46,23 @@ def check(
     form: FormatOption = "table",
 ) -> None:
     """Try a model on one item, and say what came back."""
-    from cloudir.evaluation.model_check import try_model
+    from cloudir.evaluation.model_check import check_model
     from cloudir.models.budget import dollars
     from cloudir.models.storage import ranked_rows
 
     settings = load_settings()
     model = settings.chosen_models([name])[name]
     began = time.monotonic()
-    trial = try_model(settings, name)
+    result = check_model(settings, name)
     seconds = time.monotonic() - began
-    Store(settings.home).publish()
-    rows = ranked_rows(trial.replies[-1])
+    rows = ranked_rows(result.replies[-1])
     for row in rows:
-        row["thinking_words"] = len(trial.replies[-1].answers[row["sample"] - 1].thinking.split())
+        row["thinking_words"] = len(result.replies[-1].answers[row["sample"] - 1].thinking.split())
     if model.backend != "baseline":
-        note(f"Asked:\n{trial.request.messages[-1].content}\n")
+        note(f"Asked:\n{result.request.messages[-1].content}\n")
     columns = ["rank", "outcome", "confidence", "thinking_words", "text"]
     show_rows([{column: row[column] for column in columns} for row in rows], form)
-    used = [reply.usage for reply in trial.replies if reply.usage]
+    used = [reply.usage for reply in result.replies if reply.usage]
     note(
         f"\n{len(rows)} answers, ranked by {rows[0]['ranked_by']}, in {seconds:.1f} s. "
         f"Calls: {len(used)}. Tokens: {sum(usage.prompt_tokens for usage in used):,} read, "
@@ -91,7 +89,7 @@ def _rows(settings: Settings) -> list[dict[str, Any]]:
                 "cutoff": model.cutoff if model else stored[name]["cutoff"],
                 "input_price": prices.input if prices else None,
                 "output_price": prices.output if prices else None,
-                "needs": ", ".join(needs(settings, name)) if model else "",
+                "needs": ", ".join(unmet_requirements(settings, name)) if model else "",
                 **totals.get(name, dict.fromkeys(_COUNTS, 0)),
             }
         )

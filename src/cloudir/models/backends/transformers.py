@@ -90,7 +90,7 @@ def draw(
     turns in one sequence after the prompt, and a mask shows each only the prompt and its own.
     """
     device, sampling = network.device, request.sampling
-    dice = torch.Generator(device).manual_seed(int(request.key[:8], 16))
+    generator = torch.Generator(device).manual_seed(int(request.key[:8], 16))
     samples = [Sample() for _ in range(sampling.samples)]
     going = torch.arange(len(samples), device=device)
     owners = torch.full((len(prompt),), _PROMPT, device=device)
@@ -99,7 +99,7 @@ def draw(
         read = network(torch.tensor([prompt], device=device), cache=cache, logits_to_keep=1)
         logits = read.logits[0].float().expand(len(samples), -1)
         for position in range(len(prompt), len(prompt) + most):
-            drawn = _choose(logits, sampling.temperature, dice)
+            drawn = _choose(logits, sampling.temperature, generator)
             logprobs = logits.log_softmax(-1).gather(1, drawn[:, None])[:, 0]
             for number, token, logprob in zip(
                 going.tolist(), drawn.tolist(), logprobs.tolist(), strict=True
@@ -125,10 +125,10 @@ def draw(
     return samples
 
 
-def _choose(logits: Any, temperature: float, dice: Any) -> Any:
+def _choose(logits: Any, temperature: float, generator: Any) -> Any:
     if not temperature:
         return logits.argmax(-1)
     # One random number a sample, where `multinomial` draws one for each word of the vocabulary.
     cumulative = (logits / temperature).softmax(-1).cumsum(-1)
-    points = torch.rand((len(logits), 1), generator=dice, device=logits.device)
+    points = torch.rand((len(logits), 1), generator=generator, device=logits.device)
     return torch.searchsorted(cumulative, points * cumulative[:, -1:])[:, 0]

@@ -1,4 +1,4 @@
-"""vLLM: a server that is running already, or one that lives for the length of a workload."""
+"""vLLM: a server that is running already, or one that is started for a workload."""
 
 import logging
 import os
@@ -36,8 +36,8 @@ def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
 def _serving(workload: Workload) -> Iterator[str]:
     if not (program := workload.vllm.program):
         raise ModelError(
-            f"vLLM is not at {workload.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or set "
-            "command under [evaluation.vllm], or base_url for a server that is running."
+            f"vLLM is not at {workload.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or "
+            "set command under [evaluation.vllm], or base_url for a server that is running."
         )
     port, log = (
         _free_port(),

@@ -1,24 +1,21 @@
 """BLEU-4: sacrebleu's `sentence_bleu` with its defaults, on lower-cased text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from cloudir.scoring.metrics import Scorer
-from cloudir.settings.evaluation import ScoringSettings
-
-
-def signature(settings: ScoringSettings) -> str:
-    return "bleu4|case:lower|tok:13a|smooth:exp|eff:yes"
+from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.settings.scoring import ScoringSettings
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
+    return Scorer("bleu4", "bleu4|case:lower|tok:13a|smooth:exp|eff:yes", _score)
+
+
+def _score(pairs: Sequence[Pair]) -> Iterator[Score]:
     from sacrebleu import BLEU
 
     # `sentence_bleu` would make this anew for each pair, and lose the tokenizer's cache.
     bleu = BLEU(lowercase=True, effective_order=True)
-    return lambda answers, references: (
-        bleu.sentence_score(answer, [reference]).score
-        for answer, reference in zip(answers, references, strict=True)
-    )
+    return (bounded(bleu.sentence_score(pair.answer, [pair.reference]).score) for pair in pairs)
 
 
 def corpus_bleu(answers: Sequence[str], references: Sequence[str]) -> float:

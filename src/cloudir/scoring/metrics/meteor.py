@@ -1,20 +1,21 @@
 """METEOR: nltk's, on lower-cased words, with WordNet 3.0."""
 
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from types import SimpleNamespace
 
-from cloudir.scoring.metrics import Scorer
-from cloudir.settings.evaluation import ScoringSettings
+from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.settings.scoring import ScoringSettings
 
 _WORDS_REMEMBERED = 50_000
 _TEXTS_REMEMBERED = 4096
 
 
-def signature(settings: ScoringSettings) -> str:
-    return "meteor|case:lower|wordnet:3.0"
-
-
 def scorer(settings: ScoringSettings) -> Scorer:
+    return Scorer("meteor", "meteor|case:lower|wordnet:3.0", _score)
+
+
+def _score(pairs: Sequence[Pair]) -> Iterator[Score]:
     from nltk.corpus import wordnet
     from nltk.stem import PorterStemmer
     from nltk.tokenize import PunktSentenceTokenizer, word_tokenize
@@ -32,10 +33,6 @@ def scorer(settings: ScoringSettings) -> Scorer:
         sentences = splitter.tokenize(text.lower())
         return [word for each in sentences for word in word_tokenize(each, preserve_line=True)]
 
-    def meteor(answer: str, reference: str) -> float:
-        score = single_meteor_score(
-            words(reference), words(answer), stemmer=stemmer, wordnet=synonyms
-        )
-        return 100 * float(score)
-
-    return lambda answers, references: map(meteor, answers, references)
+    for pair in pairs:
+        texts = words(pair.reference), words(pair.answer)
+        yield bounded(100 * single_meteor_score(*texts, stemmer=stemmer, wordnet=synonyms))

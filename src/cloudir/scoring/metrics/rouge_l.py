@@ -1,13 +1,15 @@
-"""ROUGE-L as a metric."""
+"""ROUGE-L: the F-measure, with no stemmer."""
 
-from cloudir.scoring.metrics import Scorer
-from cloudir.settings.evaluation import ScoringSettings
+from collections.abc import Iterator, Sequence
+
+from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.settings.scoring import ScoringSettings
 from cloudir.text.rouge_l import rouge_l
 
 
-def signature(settings: ScoringSettings) -> str:
-    return "rouge_l|f|stem:no|non-latin:kept"
-
-
 def scorer(settings: ScoringSettings) -> Scorer:
-    return lambda answers, references: map(rouge_l, answers, references)
+    return Scorer("rouge_l", "rouge_l|f|stem:no|non-latin:kept", _score)
+
+
+def _score(pairs: Sequence[Pair]) -> Iterator[Score]:
+    return (bounded(rouge_l(pair.answer, pair.reference)) for pair in pairs)

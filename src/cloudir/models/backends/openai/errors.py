@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from cloudir.models.request import Outcome, Workload
 
-Kind = Literal["fatal", "throttled", "unreachable", "passing", "rejected"]
+Kind = Literal["fatal", "throttled", "unreachable", "transient", "rejected"]
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit.balance|billing_hard_limit", re.I)
 _BAD_KEY = re.compile(r"invalid_api_key|API.key.(?:not valid|invalid)", re.I)
@@ -28,11 +28,11 @@ _OUTCOMES: dict[Outcome, re.Pattern[str]] = {
 
 
 @dataclass
-class Failure(Exception):  # noqa: N818
-    """A call that gave no answers. `words` are the server's, and `status` is 0 without a reply."""
+class CallError(Exception):
+    """A call that gave no answers. `message` is the server's, and `status` is 0 without a reply."""
 
     status: int
-    words: str
+    message: str
     param: str | None = None
     retry_after: float | None = None
     timed_out: bool = False
@@ -46,7 +46,7 @@ class Failure(Exception):  # noqa: N818
 
     @property
     def outcome(self) -> Outcome | None:
-        found = (name for name, words in _OUTCOMES.items() if words.search(self.words))
+        found = (name for name, words in _OUTCOMES.items() if words.search(self.message))
         return next(found, None) if self.status in (400, 413, 422) else None
 
     @property
@@ -56,11 +56,11 @@ class Failure(Exception):  # noqa: N818
         if self.status in (429, 529):
             return "throttled"
         if not self.status:
-            return "passing" if self.timed_out else "unreachable"
-        return "passing" if self.status in (200, 408, 409) or self.status >= 500 else "rejected"
+            return "transient" if self.timed_out else "unreachable"
+        return "transient" if self.status in (200, 408, 409) or self.status >= 500 else "rejected"
 
     def explain(self, workload: Workload) -> str:
-        """In our own words alone, since the server's may quote a report."""
+        """A message for the user. It leaves out the server's, which may quote a report."""
         model = workload.model
         server = urlsplit(model.base_url or "").netloc.rpartition("@")[2]
         if self._lacks_credit:
@@ -80,15 +80,16 @@ class Failure(Exception):  # noqa: N818
         if self.timed_out:
             return f"{server} gave no reply in {model.timeout:g} seconds. Raise timeout."
         what = "no answers" if self.status == 200 else f"HTTP {self.status}"
-        return f"{server} replied with {what}. For its own words: cloudir models check {workload.name}."
+        check = f"cloudir models check {workload.name}"
+        return f"{server} replied with {what}. To see the server's message, run: {check}"
 
     @property
     def _lacks_credit(self) -> bool:
-        return self.status == 402 or bool(_NO_CREDIT.search(self.words))
+        return self.status == 402 or bool(_NO_CREDIT.search(self.message))
 
     @property
     def _lacks_key(self) -> bool:
-        return self.status in (401, 403) or bool(_BAD_KEY.search(self.words))
+        return self.status in (401, 403) or bool(_BAD_KEY.search(self.message))
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

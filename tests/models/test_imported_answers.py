@@ -5,7 +5,7 @@ import json
 import pytest
 
 from cloudir.errors import BadInputError
-from cloudir.evaluation.imported_answers import Entrant, import_answers
+from cloudir.evaluation.imported_answers import Origin, import_answers
 from cloudir.evaluation.prompts.export import question_rows, training_chats
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.records import LIVE
@@ -19,10 +19,10 @@ def rows(acme, store, configure):
 
 
 @pytest.fixture
-def bring(store, tmp_path):
+def bring(configure, tmp_path):
     def run(text, name="answers.csv", model="agent"):
         (tmp_path / name).write_text(text)
-        return import_answers(store, tmp_path / name, Entrant(model, "zero-shot", LIVE))
+        return import_answers(configure(), tmp_path / name, Origin(model, "zero-shot", LIVE))
 
     return run
 

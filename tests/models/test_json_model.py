@@ -1,9 +1,10 @@
 import json
 
+import pytest
 from pydantic import BaseModel
 
-from cloudir.models.json_model import consult
-from cloudir.models.request import Message
+from cloudir.models.json_model import JsonModel, Prompt, read_json
+from cloudir.tasks.workers import sender_for_run
 from tests.support.chat_server import ChatServer, choice
 
 
@@ -13,7 +14,7 @@ class Cause(BaseModel):
 
 
 def about(*texts):
-    return [[Message("system", "Find the cause."), Message("user", text)] for text in texts]
+    return [Prompt("Find the cause.", text) for text in texts]
 
 
 def echo(body):
@@ -23,8 +24,9 @@ def echo(body):
 def test_replies_come_in_order_and_are_bought_once(configure, sql):
     with ChatServer(echo) as server:
         settings = configure(server.entry("mine") + "prices = { input = 1, output = 10 }")
-        first = consult(settings, "mine", "label", about("dns", "disk", "dns"), Cause)
-        second = consult(settings, "mine", "label", about("disk"), Cause)
+        model = JsonModel(sender_for_run(settings), "mine", "label")
+        first = model.ask(about("dns", "disk", "dns"), Cause)
+        second = model.ask(about("disk"), Cause)
     assert [json.loads(text)["cause"] for text in first + second] == ["dns", "disk", "dns", "disk"]
     assert len(server.requests) == 2
     assert sql("SELECT purpose, calls, round(dollars, 6) FROM costs") == [("label", 2, 0.0004)]
@@ -37,9 +39,22 @@ def test_what_fails_has_no_reply_yet_and_the_reason_is_reported(configure):
     def picky(body):
         return (400, {"error": "no"}) if body["messages"][-1]["content"] == "dns" else echo(body)
 
-    problems = []
     with ChatServer(picky) as server:
         settings = configure(server.entry("mine"))
-        replies = consult(settings, "mine", "judge", about("dns", "disk"), Cause, problems.append)
+        model = JsonModel(sender_for_run(settings), "mine", "judge")
+        replies = model.ask(about("dns", "disk"), Cause)
     assert replies == [None, '{"cause": "disk"}']
-    assert [(each.kind, each.failed) for each in problems] == [("model", True)]
+    assert [(each.kind, each.failed) for each in model.problems] == [("model", True)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ('Here:\n```json\n{"cause": "dns"}\n```', "dns"),
+        ('{"reason": "dns"}', None),
+        ('{"cause": "cut off in the mid', None),
+        ("", None),
+    ],
+)
+def test_reading_a_reply(reply, cause):
+    assert getattr(read_json(Cause, reply), "cause", None) == cause

@@ -9,7 +9,7 @@ import torch
 from bert_score.utils import greedy_cos_idf
 from torch.nn.utils.rnn import pad_sequence
 
-from cloudir.scoring.encoder import Embedded, Encoder
+from cloudir.scoring.metrics.bertscore.encoder import Embedded, Encoder
 
 _log = logging.getLogger(__name__)
 _WINDOW_PAIRS = 1024

@@ -1,0 +1,21 @@
+"""BERTScore: bert-score's F1, with no idf and no rescaling."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.settings.scoring import ScoringSettings
+
+
+def scorer(settings: ScoringSettings) -> Scorer:
+    model, layer = settings.bertscore_model, settings.bertscore_layer
+    signature = f"bertscore|f1|{model}|layer:{layer}|idf:no"
+    return Scorer("bertscore", signature, partial(_score, settings), needs_gpu=True)
+
+
+def _score(settings: ScoringSettings, pairs: Sequence[Pair]) -> Iterator[Score]:
+    from cloudir.scoring.metrics.bertscore.encoder import Encoder
+    from cloudir.scoring.metrics.bertscore.matching import f1_scores
+
+    answers, references = [pair.answer for pair in pairs], [pair.reference for pair in pairs]
+    return map(bounded, f1_scores(Encoder(settings), answers, references))
