@@ -20,10 +20,12 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import sentence_bleu
 
 import cloudir
-from cloudir.scoring.metrics import METRICS, Scorer, metric
+from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.scorer import Pair
 from cloudir.scoring.metrics.bertscore.encoder import tuning_for
 from cloudir.settings.scoring import ScoringSettings
 
+Scorer = Callable[[list[str], list[str]], list[float]]
 SETTINGS = ScoringSettings()
 SPLITTER = PunktSentenceTokenizer()
 
@@ -66,6 +68,11 @@ def usual_scorers() -> dict[str, Scorer]:
     }
 
 
+def our_scorer(name: str, settings: ScoringSettings) -> Scorer:
+    score = metric(name, settings).score
+    return lambda *texts: [each.score for each in score([*map(Pair, *texts)])]
+
+
 def timed(
     clock: Callable[[], float], scorer: Scorer, answers: list[str], references: list[str]
 ) -> tuple[list[float], float]:
@@ -86,7 +93,7 @@ def main() -> None:
     clock = time.process_time if options.cpu_time else time.perf_counter
     answers, references = real_pairs(options.home, options.pairs)
     settings = ScoringSettings(half_precision=not options.fp32)
-    ours, usual = {name: metric(name).scorer(settings) for name in METRICS}, usual_scorers()
+    ours, usual = {name: our_scorer(name, settings) for name in METRICS}, usual_scorers()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     print(f"{len(answers)} pairs, {device}, {torch.get_num_threads()} threads")
     print(tuning_for(device, settings.half_precision))

@@ -1,5 +1,6 @@
 """Fixtures of the whole suite. Prefect, DuckDB and HTTP are real; only the far side is ours."""
 
+import atexit
 import os
 import shutil
 import sys
@@ -25,10 +26,10 @@ SAMPLE_SOURCES = demo_settings().partition("[models.")[0]
 NOTHING_LISTENS = "http://127.0.0.1:9"
 
 
-def pytest_configure(config):
+def _isolate():
     """Keep the suite away from the user's home, Prefect server and the real status sites."""
     scratch = Path(tempfile.mkdtemp(prefix="cloudir-tests-"))
-    config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     os.environ.update(
         CLOUDIR_HOME=str(scratch),
         CLOUDIR_MIRROR=NOTHING_LISTENS,
@@ -38,6 +39,9 @@ def pytest_configure(config):
     if running_server := os.environ.get("CLOUDIR_TEST_PREFECT_API_URL"):
         os.environ["PREFECT_API_URL"] = running_server
     configure_prefect(scratch)
+
+
+_isolate()  # on import, since a folder's own conftest may import Prefect before any hook runs
 
 
 @dataclass

@@ -14,8 +14,8 @@ def scorer(settings: ScoringSettings) -> Scorer:
 
 
 def _score(settings: ScoringSettings, pairs: Sequence[Pair]) -> Iterator[Score]:
-    from cloudir.scoring.metrics.bertscore.encoder import Encoder
+    from cloudir.scoring.metrics.bertscore.encoder import load_encoder
     from cloudir.scoring.metrics.bertscore.matching import f1_scores
 
     answers, references = [pair.answer for pair in pairs], [pair.reference for pair in pairs]
-    return map(bounded, f1_scores(Encoder(settings), answers, references))
+    return map(bounded, f1_scores(load_encoder(settings), answers, references))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -20,7 +21,7 @@ _MOST_TOKENS = 512
 class Tuning:
     """Texts are padded to a multiple of `step` tokens, and only equal lengths share a batch.
 
-    So nothing is spent on padding where arithmetic is dear, and a text's score does not depend on
+    So nothing is spent on padding where arithmetic is slow, and a text's score does not depend on
     its neighbours. Quicker hardware pads more, to have fewer and larger batches.
     """
 
@@ -107,6 +108,10 @@ class Encoder:
             )
             for row, tokens in enumerate(batch)
         ]
+
+
+# The last one stays loaded, for the next batch or call.
+load_encoder = lru_cache(maxsize=1)(Encoder)
 
 
 def _halve_linear_parts(layers: Any) -> None:
