@@ -1,5 +1,5 @@
 -- name: kept
-SELECT item_id, input_hash, rules, example_id, version, input, reference
+SELECT item_id, examples.input_hash, rules, example_id, version, input, reference
 FROM internal.examples
 JOIN internal.item_versions USING (version)
 ORDER BY rank;
