@@ -21,9 +21,9 @@ from sacrebleu import sentence_bleu
 
 import cloudir
 from cloudir.scoring.metrics import METRICS, metric
-from cloudir.scoring.scorer import Pair
 from cloudir.scoring.metrics.bertscore.encoder import tuning_for
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.scoring.scorer import Pair
+from cloudir.settings.evaluation import ScoringSettings
 
 Scorer = Callable[[list[str], list[str]], list[float]]
 SETTINGS = ScoringSettings()

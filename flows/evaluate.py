@@ -12,7 +12,7 @@ from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.predict import predict, warn_of_other_prompts
 from cloudir.tasks.score import judge_answers, score
-from cloudir.tasks.snapshot import publish_snapshot
+from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_scores
 
 

@@ -9,6 +9,6 @@ SELECT annotator, count(*) FILTER (job = 'annotate') AS annotations, count(*) FI
 FROM (
     SELECT annotator, 'annotate' AS job FROM internal.annotations
     UNION ALL
-    SELECT author, 'review' FROM internal.verdicts WHERE kind = 'person'
+    SELECT author, 'review' FROM internal.reviews
 )
 GROUP BY ALL;

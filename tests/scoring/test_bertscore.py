@@ -19,7 +19,7 @@ from cloudir.scoring.metrics.bertscore.encoder import (
     tuning_for,
 )
 from cloudir.scoring.metrics.bertscore.matching import f1_scores
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from tests.support.texts import TEXTS
 
 DEFAULT = ScoringSettings(half_precision=False)

@@ -14,7 +14,7 @@ import cloudir
 from cloudir.scoring.metrics import METRICS, metric
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
 from cloudir.scoring.scorer import Pair
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.text.rouge_l import rouge_l
 from tests.support.texts import TEXTS
 

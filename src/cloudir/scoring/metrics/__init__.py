@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from cloudir.scoring.scorer import Scorer
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 METRICS = ("bleu4", "rouge_l", "meteor", "bertscore")
 # What a table ranks by unless told: it needs no download, so it is always there.

@@ -5,7 +5,7 @@ from functools import lru_cache
 from types import SimpleNamespace
 
 from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 _WORDS_REMEMBERED = 50_000
 _TEXTS_REMEMBERED = 4096

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.text.rouge_l import rouge_l
 
 

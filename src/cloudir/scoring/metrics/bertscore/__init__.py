@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
-from cloudir.settings.scoring import ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
