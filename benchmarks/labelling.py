@@ -12,8 +12,7 @@ from cloudir.settings import Settings, load_settings
 from cloudir.settings.labelling import LabellingSettings
 from cloudir.store.engine import run
 from cloudir.store.live import Store
-from cloudir.tasks.items import make_items
-from cloudir.tasks.label import label_reports
+from cloudir.tasks.items import label_reports, make_items
 
 FORGET = ("DELETE FROM internal.labels WHERE tier = 'auto'", "DELETE FROM internal.proposals")
 

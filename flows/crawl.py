@@ -12,9 +12,7 @@ from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of, 
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
 from cloudir.tasks.crawl import crawl_site, reparse_source
-from cloudir.tasks.deduplicate import deduplicate, merge_by_cause
-from cloudir.tasks.items import make_items
-from cloudir.tasks.label import label_reports
+from cloudir.tasks.items import deduplicate, label_reports, make_items, merge_by_cause
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
 

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 from cloudir.records import Incident, Label, Span, texts_of
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.tasks.items import make_items
-from cloudir.tasks.label import label_reports
+from cloudir.tasks.items import label_reports, make_items
 
 DAY = datetime(2025, 5, 2, tzinfo=UTC)
 TITLE = "Slow image uploads"
