@@ -10,7 +10,7 @@ import duckdb
 import httpx
 
 from cloudir.errors import CloudirError, describe
-from cloudir.models.requirements import gpu_count, needs
+from cloudir.models.requirements import gpu_count, unmet_requirements
 from cloudir.settings import Settings
 from cloudir.settings.evaluation import VLLM_INSTALLATION
 from cloudir.settings.models import ModelSettings
@@ -89,7 +89,7 @@ def _model(settings: Settings, name: str, model: ModelSettings) -> Finding:
         return Finding(check, "warning", f"Retired on {model.retired}. Set enabled = false.")
     if settings.operations.dask_scheduler:
         return Finding(check, "ok", "It runs on a worker; run cloudir doctor there too.")
-    if lacks := needs(settings, name):
+    if lacks := unmet_requirements(settings, name):
         return Finding(check, "problem", " ".join(map(_remedy, lacks)))
     if not model.base_url:
         return Finding(check, "ok", f"It runs here. Try it with: cloudir models check {name}")

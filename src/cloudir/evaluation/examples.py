@@ -135,8 +135,8 @@ class Examples:
         if self._new_vectors:
             encoder, vectors = {"encoder": self._rules.encoder}, self._new_vectors.items()
             with self._store.vault() as session:
-                rows = [encoder | {"text_hash": key, "vector": vector} for key, vector in vectors]
-                session.append("embeddings", rows)
+                new = [encoder | {"text_hash": key, "vector": vector} for key, vector in vectors]
+                session.append("embeddings", new)
         if self._chosen:
             rows = [
                 dict(zip(("item_id", "input_hash", "rules"), self._key(item), strict=True))
