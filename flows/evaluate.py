@@ -1,9 +1,12 @@
 """From items to scores."""
 
+from dataclasses import replace
+from datetime import date
+
 from prefect import flow
 
 from cloudir.errors import Problem
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.selection import Selection, missing_baselines
 from cloudir.flows.outcome import exclusive, named_after, problems_of, raise_if_failed
 from cloudir.records import LIVE, Mode, Task
 from cloudir.scoring.metrics import METRICS
@@ -24,19 +27,23 @@ def evaluate(
     sources: list[str] | None = None,
     limit: int | None = None,
     release: str | None = None,
+    sample: int | None = None,
+    since: date | None = None,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 
     Args:
-        models: The models to ask; the baselines and those in the settings if left out.
+        models: The models to ask, beside the baselines; those in the settings if left out.
         task: Only this task.
         mode: Only this mode.
         sources: Only these sources' items.
         limit: Only this many of each task's newest items.
         release: A frozen release instead of the current data.
+        sample: Only this many of each task's items, drawn at random, the same for every model.
+        since: Only incidents from this day on.
     """
     settings = load_settings()
-    selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE)
+    selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE, sample, since)
     with Store(settings.home).transaction() as session:
         selection.check(settings, session)
     with exclusive(settings, "evaluation"):
@@ -44,6 +51,10 @@ def evaluate(
         for name in settings.chosen_models(models):
             state = predict(settings, name, selection, return_state=True)
             problems += problems_of(state, "model", name)
+        for name, items in missing_baselines(settings, models, selection).items():
+            state = predict(settings, name, items, return_state=True)
+            # Nobody named this baseline, so its failure is only a warning.
+            problems += [replace(each, failed=False) for each in problems_of(state, "model", name)]
         warn_of_other_prompts(settings, selection.release)
         return raise_if_failed(problems + _score(settings, selection.release))
 

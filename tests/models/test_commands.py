@@ -15,7 +15,8 @@ def test_a_bad_key_stops_one_model_and_the_others_are_scored(
         options = "--model", "locked", "--model", "mine", "--mode", "zero-shot", "--limit", 2
         result = cloudir("evaluate", *options)
     assert (result.code, "Check the key in MY_KEY" in result.err) == (1, True)
-    assert sql("SELECT model, count(DISTINCT item_id) FROM scores GROUP BY ALL") == [("mine", 2)]
+    scored = dict(sql("SELECT model, count(DISTINCT item_id) FROM scores GROUP BY ALL"))
+    assert scored == dict.fromkeys(["mine", "constant", "copy-input", "nearest-incident"], 2)
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert "sk-secret" not in result.err + result.out + stored.decode(errors="ignore")
 

@@ -36,6 +36,10 @@ ReleaseOption = Annotated[
 LimitOption = Annotated[
     int | None, typer.Option("--limit", min=1, help="Only the newest N items of each task.")
 ]
+SampleOption = Annotated[
+    int | None,
+    typer.Option(min=1, help="Only N items of each task, drawn at random, the same every time."),
+]
 MetricOption = Annotated[str | None, typer.Option(help=f"One of {', '.join(METRICS)}.")]
 ModelsOption = Annotated[
     list[str] | None, typer.Option("--model", help="Only this model; may be repeated.")

@@ -11,6 +11,8 @@ from cloudir.cli.options import (
     LimitOption,
     ModeOption,
     ReleaseOption,
+    SampleOption,
+    SinceOption,
     SourcesOption,
     TaskOption,
 )
@@ -24,12 +26,15 @@ from cloudir.settings import Settings, load_settings
 @app.command(rich_help_panel=RUN)
 def evaluate(
     models: Annotated[
-        list[str] | None, typer.Option("--model", help="Only this model; may be repeated.")
+        list[str] | None,
+        typer.Option("--model", help="Only this model and the baselines; may be repeated."),
     ] = None,
     task: TaskOption = None,
     mode: ModeOption = None,
     sources: SourcesOption = None,
     limit: LimitOption = None,
+    sample: SampleOption = None,
+    since: SinceOption = None,
     release: ReleaseOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print requests, tokens and dollars; send nothing.")
@@ -39,7 +44,7 @@ def evaluate(
     """Ask the models what they have not yet answered, and score the answers."""
     settings = load_settings()
     chosen = settings.chosen_models(models)
-    selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE)
+    selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE, sample, since)
     if reason := why_nothing_is_selected(settings, selection):
         note(reason)
         if form == "json":
@@ -47,10 +52,8 @@ def evaluate(
     elif dry_run:
         _show_costs(settings, chosen, selection, form)
     else:
-        options = {"task": task, "mode": mode, "sources": sources, "limit": limit}
-        problems = run_flow(
-            settings, "evaluate.evaluate", models=models, release=release, **options
-        )
+        options = vars(selection) | {"sources": sources, "release": release}
+        problems = run_flow(settings, "evaluate.evaluate", models=models, **options)
         show_leaderboard(settings, form, selection.release)
         exit_if_failed(problems)
 
@@ -63,7 +66,8 @@ def _show_costs(
     estimates = estimate_costs(settings, names, selection)
     show_rows([asdict(each) for each in estimates], form)
     total, budget = sum(each.dollars or 0 for each in estimates), settings.evaluation.budget
-    rest = ", so the oldest items would wait for later runs" if total > budget else ""
+    last = "last items of the draw" if selection.sample else "oldest items"
+    rest = f", so the {last} would wait for later runs" if total > budget else ""
     note(f"Nothing was sent. This comes to about ${total:.2f}; the budget is ${budget:g}{rest}.")
     for each in estimates:
         if each.dollars is None and each.requests:
