@@ -21,16 +21,16 @@ WHERE suite_hash IS DISTINCT FROM $suite_hash;
 WITH posts AS (
     SELECT
         sites.source,
-        site,
+        sites.site,
         started_at::DATE AS day,
         greatest(date_trunc('week', site_date)::DATE, max(day) OVER history) - day AS age,
         day - lag(day) OVER (history ORDER BY day) AS gap,
         row_number() OVER (history ORDER BY day DESC) AS recency
     FROM internal.last_crawls AS sites
     JOIN internal.current_revisions AS incidents
-        ON incidents.source = sites.source AND starts_with(url, site || '/')
+        ON incidents.source = sites.source AND starts_with(url, sites.site || '/')
     WHERE error IS NULL AND started_at <= site_date
-    WINDOW history AS (PARTITION BY sites.source, site)
+    WINDOW history AS (PARTITION BY sites.source, sites.site)
 ),
 counts AS (
     SELECT

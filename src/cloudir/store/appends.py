@@ -7,7 +7,9 @@ from cloudir.records import FIELDS, Incident, Label, content_hash
 from cloudir.store.session import Session
 
 
-def append_revisions(session: Session, source: str, incidents: Iterable[Incident]) -> int:
+def append_revisions(
+    session: Session, source: str, incidents: Iterable[Incident], site: str | None = None
+) -> int:
     """Store the incidents that differ from their latest revision, and count them."""
     by_id = {incident.incident_id: incident for incident in incidents}
     if not by_id:
@@ -20,7 +22,8 @@ def append_revisions(session: Session, source: str, incidents: Iterable[Incident
         row = vars(incident) | {"updates": [vars(update) for update in incident.updates]}
         # A site's routes name components differently, and a change of route is no revision.
         if (new_hash := content_hash(row | {"components": None})) != stored_hash:
-            rows.append(row | {"source": source, "revision": number + 1, "content_hash": new_hash})
+            row |= {"source": source, "site": site}
+            rows.append(row | {"revision": number + 1, "content_hash": new_hash})
     session.append("revisions", rows)
     return len(rows)
 
