@@ -36,3 +36,10 @@ LEFT JOIN made USING (incident_id)
 LEFT JOIN refused USING (incident_id)
 WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]))
 ORDER BY made.items IS NULL, incident_id;
+
+-- name: sources
+SELECT
+    source, vendor, kind, private,
+    (SELECT count(DISTINCT incident_id) FROM internal.revisions WHERE source = sources.source) AS incidents,
+    (SELECT count(*) FROM items WHERE source = sources.source) AS items
+FROM internal.sources;
