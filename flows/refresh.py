@@ -9,8 +9,9 @@ from prefect.states import Cancelled
 
 from cloudir.errors import CloudirError, Problem
 from cloudir.flows.crawl import crawl
-from cloudir.flows.evaluate import evaluate
+from cloudir.flows.evaluate import evaluate, score_answers
 from cloudir.flows.outcome import attempt, exclusive, raise_if_failed
+from cloudir.records import LIVE
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
@@ -29,6 +30,8 @@ def refresh() -> list[Problem] | State[Any]:
         started_at = datetime.now(UTC)
         problems = attempt(crawl)
         problems += attempt(evaluate)
+        if settings.scoring.judge_nightly:
+            problems += attempt(score_answers, LIVE, settings.scoring.judge)
         problems += attempt(write_site, settings)
         problems += attempt(forget_old_runs)
         problems += attempt(write_artifacts, settings, started_at, problems)

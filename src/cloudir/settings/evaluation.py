@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 from string import Template
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from cloudir.settings.section import Section
 
@@ -57,3 +57,10 @@ class ScoringSettings(Section):
     bertscore_layer: PositiveInt = 5
     half_precision: bool = True
     judge: str | None = None
+    judge_nightly: bool = False
+
+    @model_validator(mode="after")
+    def _check_judge(self) -> Self:
+        if self.judge_nightly and not self.judge:
+            raise ValueError('judge_nightly needs a judge; add judge = "MODEL"')
+        return self
