@@ -1,6 +1,7 @@
 """The Prefect server that `serve` starts, and the file by which other commands find it."""
 
 import json
+import logging
 import socket
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from cloudir.atomic import write_atomically
 from cloudir.errors import CloudirError
 
 _START_SECONDS = 180
-_STOP_SECONDS = 20
+_STOP_SECONDS = 3
 
 
 def running_server(home: Path) -> tuple[psutil.Process, str] | None:
@@ -50,7 +51,7 @@ def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[
     try:
         details = {"pid": server.pid, "created": process.create_time(), "api": api}
         write_atomically(_server_file(home), json.dumps(details).encode())
-        _await_health(server, api)
+        await_health(process, api)
         yield server
     finally:
         stop(process)
@@ -97,12 +98,13 @@ def is_healthy(api: str) -> bool:
         return False
 
 
-def _await_health(server: subprocess.Popen[bytes], api: str) -> None:
+def await_health(server: psutil.Process, api: str) -> None:
     deadline = time.monotonic() + _START_SECONDS
+    if not is_healthy(api):
+        logging.getLogger(__name__).info("Waiting for the Prefect server to start")
     while not is_healthy(api):
-        if server.poll() is not None or time.monotonic() > deadline:
-            raise CloudirError("The Prefect server did not start. See its error above.")
-        time.sleep(0.25)
+        if psutil.wait_procs([server], timeout=0.25)[0] or time.monotonic() > deadline:
+            raise CloudirError("The Prefect server did not start. cloudir serve prints its error.")
 
 
 def _server_file(home: Path) -> Path:

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from cloudir.deployments.launch import check_connection, configure_prefect
+from cloudir.deployments.launch import check_connection, configure_prefect, use_own_server
 from cloudir.deployments.local_server import api_address, listen, local_server, stop_children
 from cloudir.errors import CloudirError
 from cloudir.settings import Settings
@@ -27,7 +27,7 @@ def run_services(
     """`on_ready` gets the address of the Prefect UI and the time of the next refresh."""
     host, port = settings.operations.prefect_host, settings.operations.prefect_port
     if is_local := not os.environ.get("PREFECT_API_URL"):
-        os.environ["PREFECT_API_URL"] = api_address(host, port)
+        use_own_server(api_address(host, port))
     os.environ["CLOUDIR_HOME"] = str(settings.home)
     configure_prefect(settings.home)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

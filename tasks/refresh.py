@@ -1,5 +1,6 @@
 """The last steps of a refresh: write the site, record the run, and delete old Prefect runs."""
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -31,9 +32,9 @@ def record_night(settings: Settings, started_at: datetime, problems: Sequence[Pr
 @step("forget old runs")
 def forget_old_runs() -> None:
     """A long-running Prefect server deletes old runs by itself; a temporary one does not."""
-    prefect = get_current_settings()
-    if prefect.api.url:
+    if not os.environ.get("PREFECT__SERVER_EPHEMERAL"):
         return
+    prefect = get_current_settings()
     oldest_kept = datetime.now(UTC) - prefect.server.services.db_vacuum.retention_period
     old = FlowRunFilter.model_validate({"start_time": {"before_": oldest_kept}})
     with get_client(sync_client=True) as client:

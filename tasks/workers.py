@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TypeVar
 
-from prefect.runtime import flow_run
-
 from cloudir.errors import CloudirError
 from cloudir.models.backends import generate
 from cloudir.models.budget import Budget
@@ -13,6 +11,7 @@ from cloudir.models.request import Reply, Workload
 from cloudir.models.sending import Sender
 from cloudir.records import Deliver
 from cloudir.settings import Settings
+from cloudir.tasks.recording import current_run
 
 _Result = TypeVar("_Result")
 _budget_of_run = lru_cache(maxsize=16)(Budget)
@@ -46,7 +45,7 @@ def run_work(
 
 def sender_for_run(settings: Settings) -> Sender:
     """Sends requests through the workers. A flow run and its subflows share one budget."""
-    dollars, run = settings.evaluation.budget, flow_run.root_flow_run_id
+    dollars, run = settings.evaluation.budget, current_run()
     budget = _budget_of_run(dollars, run) if run else Budget(dollars)
     return Sender(settings, budget, partial(_dispatch, settings))
 

@@ -34,6 +34,8 @@ def _isolate():
         CLOUDIR_HOME=str(scratch),
         CLOUDIR_MIRROR=NOTHING_LISTENS,
         PREFECT_HOME=str(scratch / "prefect"),
+        PREFECT_SERVER_EPHEMERAL_ENABLED="true",
+        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="180",
     )
     os.environ.pop("PREFECT_API_URL", None)
     if running_server := os.environ.get("CLOUDIR_TEST_PREFECT_API_URL"):
