@@ -1,10 +1,13 @@
 """The decorator that makes a function a Prefect task."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
+from uuid import uuid4
 
 from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectConcurrentFuture
 from prefect.results import ResultRecord, ResultRecordMetadata
 from prefect.states import Completed, Failed
 
@@ -43,6 +46,14 @@ class _Step(Task[_Parameters, _Result]):
         except Exception as error:
             return Failed(data=error)
         return Completed(data=ResultRecord(result=result, metadata=ResultRecordMetadata()))
+
+    def submit(self, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+        if is_recorded():
+            return super().submit(*arguments, **named)
+        thread = ThreadPoolExecutor(1)
+        future = thread.submit(self, *arguments, return_state=True, **named)
+        thread.shutdown(wait=False)
+        return PrefectConcurrentFuture(uuid4(), future)
 
 
 def _lost_its_worker(task: object, task_run: object, state: State[Any]) -> bool:
