@@ -14,7 +14,7 @@ from scipy.stats import binomtest
 
 from cloudir.analysis.comparison import Comparison, Side, compare
 from cloudir.analysis.results import Entry
-from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.metrics import PAPER_METRICS
 from tests.support.results import entry_of, results_of
 
 
@@ -44,12 +44,14 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=40)
     options = parser.parse_args()
     random, items, count = np.random.default_rng(0), options.items, range(options.trials)
-    equal = [trial(random, items, METRICS[:1]) for _ in count]
+    equal = [trial(random, items, PAPER_METRICS[:1]) for _ in count]
     report("equal models, one metric", equal)
     lead = np.mean([row.smallest_visible for [row] in equal])
-    leading = [trial(random, items, METRICS[:1], lead) for _ in count[::4]]
+    leading = [trial(random, items, PAPER_METRICS[:1], lead) for _ in count[::4]]
     report(f"a lead of smallest_visible, {lead:.1f}", leading)
-    report("equal models, any of four metrics", [trial(random, items, METRICS) for _ in count])
+    report(
+        "equal models, any of four metrics", [trial(random, items, PAPER_METRICS) for _ in count]
+    )
 
 
 if __name__ == "__main__":

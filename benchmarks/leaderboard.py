@@ -19,7 +19,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.metrics import PAPER_METRICS
 from cloudir.store.engine import run
 from cloudir.store.live import Store
 
@@ -31,7 +31,7 @@ DELETE FROM internal.proposals WHERE (version, task) NOT IN (
 INSERT INTO internal.models (model, is_baseline, open_weights)
 SELECT 'model-' || range, range >= 8, true FROM range(11);
 INSERT INTO internal.setups (release, model, setup) SELECT '', model, 's' FROM internal.models;
-INSERT INTO internal.metrics SELECT '', name, name, 5 FROM unnest({list(METRICS)}) AS _(name);
+INSERT INTO internal.metrics SELECT '', name, name, 5 FROM unnest({list(PAPER_METRICS)}) AS _(name);
 -- Without their keys, which a reader never uses and which take minutes to build.
 CREATE OR REPLACE TABLE internal.questions AS FROM internal.questions;
 CREATE OR REPLACE TABLE internal.answers AS FROM internal.answers;

@@ -20,7 +20,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import sentence_bleu
 
 import cloudir
-from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.metrics import PAPER_METRICS, metric
 from cloudir.scoring.metrics.bertscore.encoder import tuning_for
 from cloudir.scoring.scorer import Pair
 from cloudir.settings.evaluation import ScoringSettings
@@ -93,13 +93,13 @@ def main() -> None:
     clock = time.process_time if options.cpu_time else time.perf_counter
     answers, references = real_pairs(options.home, options.pairs)
     settings = ScoringSettings(half_precision=not options.fp32)
-    ours, usual = {name: our_scorer(name, settings) for name in METRICS}, usual_scorers()
+    ours, usual = {name: our_scorer(name, settings) for name in PAPER_METRICS}, usual_scorers()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     print(f"{len(answers)} pairs, {device}, {torch.get_num_threads()} threads")
     print(tuning_for(device, settings.half_precision))
     print(f"{'metric':10} {'usual s':>8} {'ours s':>8} {'ratio':>6} {'largest difference':>19}")
     totals = [0.0, 0.0]
-    for name in METRICS:
+    for name in PAPER_METRICS:
         for scorer in (ours[name], usual[name]):
             timed(clock, scorer, ["A first call loads what it needs."], ["So it is not timed."])
         # Ours goes first, so whatever the libraries cache works for the other side.

@@ -36,7 +36,7 @@ SELECT
     model, mode, metric,
     list(position) AS positions,
     list(top1) AS top1,
-    list(top5) AS top5
+    list(coalesce(top5, 'NaN')) AS top5
 FROM internal.scores_on('chosen_items')
 JOIN chosen_items USING (release, item_id)
 WHERE release = $release AND ($metric IS NULL OR metric = $metric)

@@ -79,14 +79,15 @@ FROM internal.current_items AS items
 ORDER BY ALL;
 
 -- name: scores
+-- A metric that scores only the first answer has no Top5.
 SELECT
     source,
     model,
     metric,
     count(*) AS scores,
-    count(*) FILTER (NOT coalesce(isfinite(top1) AND isfinite(top5), false)) AS not_numbers,
+    count(*) FILTER (NOT coalesce(isfinite(top1 + coalesce(top5, 0)), false)) AS not_numbers,
     round(min(top1) FILTER (isfinite(top1)), 3) AS lowest,
-    round(max(top5) FILTER (isfinite(top5)), 3) AS highest,
+    round(max(greatest(top1, top5)) FILTER (isfinite(greatest(top1, top5))), 3) AS highest,
     round(min(top5 - top1) FILTER (isfinite(top5 - top1)), 3) AS least_gain
 FROM scores
 GROUP BY ALL

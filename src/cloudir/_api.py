@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cloudir.errors import BadInputError
 
@@ -63,31 +63,54 @@ def score(
     candidates: str | Iterable[str | None],
     references: str | Iterable[str],
     metrics: str | Iterable[str] | None = None,
+    *,
+    inputs: str | Iterable[str] | None = None,
+    task: str | Iterable[str] | None = None,
 ) -> "pl.DataFrame":
     """A row for each candidate and its reference, and a column for each metric, from 0 to 100.
 
+    The metrics are the paper's four unless named. `match` also needs `inputs`, the text that each
+    candidate answers, and `task`: "root_cause" or "mitigation", once or for each candidate.
     The metrics have their default settings, and no store is needed. A missing candidate scores 0.
     """
     import polars as pl
 
-    from cloudir.scoring.metrics import METRICS, metric
+    from cloudir.records import TASKS
+    from cloudir.scoring.metrics import METRICS, PAPER_METRICS, metric
     from cloudir.scoring.scorer import Pair
     from cloudir.settings import check_names
     from cloudir.settings.evaluation import ScoringSettings
 
-    names = list(METRICS) if metrics is None else _texts(metrics, "metrics")
+    names = list(PAPER_METRICS) if metrics is None else _texts(metrics, "metrics")
     check_names("metric", names, METRICS)
+    scorers = [metric(name, ScoringSettings()) for name in names]
     answers = _texts(candidates, "candidates", may_be_missing=True)
-    expected = _texts(references, "references")
-    if len(answers) != len(expected):
-        raise BadInputError(
-            f"There are {len(answers):,} candidates and {len(expected):,} references. "
-            "Give one reference for each candidate, in the same order."
+    fields: list[list[Any]] = [answers, _one_each(references, "reference", len(answers))]
+    if reader := next((scorer for scorer in scorers if scorer.reads_input), None):
+        if inputs is None or task is None:
+            raise BadInputError(
+                f"{reader.name} also reads what was asked. Pass inputs=, with the text that each "
+                'candidate answers, and task="root_cause" or task="mitigation".'
+            )
+        tasks = _one_each(
+            [task] * len(answers) if isinstance(task, str) else task, "task", len(answers)
         )
-    pairs = list(map(Pair, answers, expected))
-    scores = {name: metric(name, ScoringSettings()).score(pairs) if pairs else [] for name in names}
+        check_names("task", set(tasks), TASKS)
+        fields += [_one_each(inputs, "input", len(answers)), tasks]
+    pairs = list(map(Pair, *fields))
+    scores = {scorer.name: scorer.score(pairs) if pairs else [] for scorer in scorers}
     columns = {name: [each and each.score for each in column] for name, column in scores.items()}
     return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
+
+
+def _one_each(given: str | Iterable[str], what: str, candidates: int) -> list[str]:
+    texts = _texts(given, f"{what}s")
+    if len(texts) != candidates:
+        raise BadInputError(
+            f"There are {candidates:,} candidates and {len(texts):,} {what}s. "
+            f"Give one {what} for each candidate, in the same order."
+        )
+    return texts
 
 
 def _texts(given: str | Iterable[object], what: str, may_be_missing: bool = False) -> list[str]:

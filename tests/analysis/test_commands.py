@@ -65,7 +65,7 @@ def test_the_command_and_the_view_agree(ask, sql):
     names = ("model", "mode", "task", "metric", "top1", "top5", "items", "coverage")
     view = sql(f"SELECT {', '.join(names)} FROM leaderboard WHERE source = 'all'")
     board = {tuple(row[name] for name in names[:4]): row for row in ask("leaderboard")}
-    assert len(view) == 32
+    assert len(view) == 38
     for row in view:
         assert [board[row[:4]][name] for name in names[4:]] == pytest.approx(row[4:], abs=1e-4)
 

@@ -143,7 +143,8 @@ def test_verdicts_stored_under_a_name_alone_go_to_its_first_judge(server, cloudi
         run(
             session.connection,
             "UPDATE internal.judges SET signature = 'name:arbiter'; "
-            "UPDATE internal.pair_scores SET signature = 'name:arbiter' WHERE context <> ''; "
+            "UPDATE internal.pair_scores SET signature = 'name:arbiter' "
+            "WHERE signature NOT IN (SELECT signature FROM internal.metrics); "
             "DELETE FROM internal.answers WHERE text LIKE '{%'",
         )
     assert sql("FROM verdicts ORDER BY ALL") == verdicts

@@ -11,7 +11,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import sentence_bleu
 
 import cloudir
-from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.metrics import PAPER_METRICS, metric
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
 from cloudir.scoring.scorer import Pair
 from cloudir.settings.evaluation import ScoringSettings
@@ -53,7 +53,7 @@ def test_the_rules_for_blank_short_long_and_non_latin_texts():
     pairs = [(plain, plain), ("DNS", "dns"), (russian, russian), (long, long)]
     pairs += [("", plain), (" \n", plain), (None, plain), (plain, ""), ("", "")]
     frame = cloudir.score(*zip(*pairs, strict=True))
-    assert frame.columns == list(METRICS)
+    assert frame.columns == list(PAPER_METRICS)
     # METEOR charges even a copy for its one chunk: half of (1 / words) cubed.
     assert frame["meteor"].to_list() == pytest.approx([99.22, 50, 98.15, 100] + [0] * 5, abs=0.01)
     for name in ("bleu4", "rouge_l", "bertscore"):

@@ -42,7 +42,7 @@ class Standing:
     top1: float
     top1_low: float | None
     top1_high: float | None
-    top5: float
+    top5: float | None
     top5_low: float | None
     top5_high: float | None
     items: int
@@ -134,6 +134,8 @@ def _ranks(index: int, means: Values, resampled: Values) -> dict[str, int]:
 
 
 def _estimate(name: str, scores: Values, resampled: Values) -> dict[str, float | None]:
+    if np.isnan(scores).any():  # a metric of first answers has no Top5
+        return dict.fromkeys([name, f"{name}_low", f"{name}_high"])
     low, high = interval_of(resampled, len(scores))
     return {name: rounded(scores.mean()), f"{name}_low": low, f"{name}_high": high}
 

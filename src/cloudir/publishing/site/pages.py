@@ -20,6 +20,7 @@ _LABELS = {
     "rouge_l": "ROUGE-L",
     "meteor": "METEOR",
     "bertscore": "BERTScore",
+    "match": "Match",
 }
 
 

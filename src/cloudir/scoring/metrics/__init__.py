@@ -5,7 +5,8 @@ from importlib import import_module
 from cloudir.scoring.scorer import Scorer
 from cloudir.settings.evaluation import ScoringSettings
 
-METRICS = ("bleu4", "rouge_l", "meteor", "bertscore")
+PAPER_METRICS = ("bleu4", "rouge_l", "meteor", "bertscore")
+METRICS = (*PAPER_METRICS, "match")
 # What a table ranks by unless told: it needs no download, so it is always there.
 MAIN_METRIC = "rouge_l"
 
