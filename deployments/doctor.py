@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import duckdb
-import httpx
 
 from cloudir.errors import CloudirError, describe
-from cloudir.models.requirements import gpu_count, unmet_requirements
+from cloudir.models.requirements import gpus, remedy, unmet_requirements
 from cloudir.settings import Settings
-from cloudir.settings.evaluation import VLLM_INSTALLATION
 from cloudir.settings.models import ModelSettings
 from cloudir.sources.browser import CHROMIUM_NAMES
 from cloudir.store.engine import READ_ONLY, attach
@@ -34,7 +32,7 @@ def findings(settings: Settings) -> Iterator[Finding]:
     yield _disk(settings)
     yield _store(settings)
     yield _browser(settings)
-    yield Finding("gpu", "ok", f"{gpu_count() or 'None'} found.")
+    yield Finding("gpu", "ok", f"{len(gpus()) or 'None'} found.")
     for name, model in settings.chosen_models().items():
         if model.backend != "baseline":
             yield _model(settings, name, model)
@@ -90,32 +88,22 @@ def _model(settings: Settings, name: str, model: ModelSettings) -> Finding:
     if settings.operations.dask_scheduler:
         return Finding(check, "ok", "It runs on a worker; run cloudir doctor there too.")
     if lacks := unmet_requirements(settings, name):
-        return Finding(check, "problem", " ".join(map(_remedy, lacks)))
+        return Finding(check, "problem", " ".join(map(remedy, lacks)))
     if not model.base_url:
         return Finding(check, "ok", f"It runs here. Try it with: cloudir models check {name}")
-    key = {"Authorization": f"Bearer {os.environ[model.api_key_env]}"} if model.api_key_env else {}
+    from cloudir.models.backends.openai.connection import listing_failure
+
     try:
-        address = f"{model.base_url}/models"
-        status = httpx.get(address, headers=key | model.headers, timeout=_WAIT_SECONDS).status_code
-    except (httpx.HTTPError, ValueError) as error:
-        # Only its type, since the error's text may quote a header.
-        cause = f"{model.base_url} cannot be reached ({type(error).__name__})."
-        return Finding(check, "problem", f"{cause} Start the server, or correct base_url.")
-    if status in (401, 403):
-        remedy = f"Put a valid key in {model.api_key_env or 'a variable, named by api_key_env'}."
-        return Finding(check, "problem", f"{model.base_url} refused the key. {remedy}")
-    if status != 200:
-        remedy = f"Check base_url, with: cloudir models check {name}"
-        return Finding(check, "warning", f"{address} answered {status}. {remedy}")
-    return Finding(check, "ok", f"{model.base_url} answers.")
-
-
-def _remedy(lack: str) -> str:
-    if lack == "vLLM":
-        return f"Install vLLM: {VLLM_INSTALLATION}."
-    if lack.endswith((" GPU", " GPUs")):
-        return f"It needs {lack}: lower tensor_parallel_size, or set base_url or dask_scheduler."
-    return f"Set the variable {lack}."
+        failure = listing_failure(model, _WAIT_SECONDS)
+    except CloudirError as error:
+        return Finding(check, "problem", str(error))
+    if not failure:
+        return Finding(check, "ok", "Its server answers.")
+    if not failure.status or "invalid_api_key" in failure.message:
+        return Finding(check, "problem", failure.explain(name, model))
+    # Some servers refuse this list to a key that they take for answers.
+    said = f"Its server does not list its models (HTTP {failure.status})."
+    return Finding(check, "warning", f"{said} Try it and its key with: cloudir models check {name}")
 
 
 def _prefect() -> Finding:

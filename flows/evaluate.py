@@ -1,22 +1,30 @@
 """From items to scores."""
 
+import time
+from collections.abc import Sequence
+from concurrent import futures
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from prefect import flow
 
 from cloudir.errors import Problem
 from cloudir.evaluation.selection import Selection, missing_baselines
 from cloudir.flows.outcome import exclusive, named_after, problems_of, raise_if_failed
+from cloudir.models.requirements import gpus
 from cloudir.records import LIVE, Mode, Task
-from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.metrics import METRICS, metric
 from cloudir.scoring.pairs import Scope
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
-from cloudir.tasks.predict import predict, warn_of_other_prompts
+from cloudir.tasks.predict import Asking, plan_requests, predict, warn_of_other_prompts
 from cloudir.tasks.score import judge_answers, score
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_scores
+
+# Scoring takes processor time from the calls, so models that end close together are scored once.
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_SCORINGS = 15, 600
 
 
 @flow(flow_run_name=named_after("models", "every model"))
@@ -29,6 +37,7 @@ def evaluate(
     release: str | None = None,
     sample: int | None = None,
     since: date | None = None,
+    wait: bool = False,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 
@@ -41,20 +50,25 @@ def evaluate(
         release: A frozen release instead of the current data.
         sample: Only this many of each task's items, drawn at random, the same for every model.
         since: Only incidents from this day on.
+        wait: Stay until the models' batches have ended, which can take a day.
     """
     settings = load_settings()
     selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE, sample, since)
     with Store(settings.home).transaction() as session:
         selection.check(settings, session)
     with exclusive(settings, "evaluation"):
+        asking, chosen = Asking(settings, wait), settings.chosen_models(models)
+        baselines = [name for name in chosen if chosen[name].backend == "baseline"]
         problems = []
-        for name in settings.chosen_models(models):
-            state = predict(settings, name, selection, return_state=True)
+        for name in baselines:
+            state = predict(settings, name, selection, asking, return_state=True)
             problems += problems_of(state, "model", name)
         for name, items in missing_baselines(settings, models, selection).items():
-            state = predict(settings, name, items, return_state=True)
+            state = predict(settings, name, items, asking, return_state=True)
             # Nobody named this baseline, so its failure is only a warning.
             problems += [replace(each, failed=False) for each in problems_of(state, "model", name)]
+        if others := [name for name in chosen if name not in baselines]:
+            problems += _ask_side_by_side(settings, others, selection, asking)
         warn_of_other_prompts(settings, selection.release)
         return raise_if_failed(problems + _score(settings, selection.release))
 
@@ -80,10 +94,42 @@ def score_answers(
         return raise_if_failed(problems_of(state, "model", judge))
 
 
+def _ask_side_by_side(
+    settings: Settings, names: Sequence[str], selection: Selection, asking: Asking
+) -> list[Problem]:
+    """Each model has a thread. This one scores what has come, while slower models go on."""
+    plan_requests(asking, names, selection)
+    runs: dict[str, Any] = {}
+    try:
+        for name in names:
+            runs[name] = predict.submit(settings, name, selection, asking)
+        threads = {run.wrapped_future: name for name, run in runs.items()}
+        running, scored_at = len(threads), time.monotonic()
+        while rest := futures.wait(threads, _SECONDS_BETWEEN_LOOKS).not_done:
+            if len(rest) < running or time.monotonic() - scored_at > _SECONDS_BETWEEN_SCORINGS:
+                _score_meanwhile(settings, selection.release, [threads[each] for each in rest])
+                running, scored_at = len(rest), time.monotonic()
+    finally:
+        asking.sender.stop.set()  # Ctrl-C and a cancellation reach only this thread
+        for run in runs.values():
+            run.wait()
+    return [each for name in names for each in problems_of(runs[name].state, "model", name)]
+
+
+def _score_meanwhile(settings: Settings, release: str, running: Sequence[str]) -> None:
+    """A failure here is met again, and reported, by the scoring at the end."""
+    is_here = not settings.operations.dask_scheduler
+    gpu_is_taken = is_here and any(settings.models[n].needs_gpu for n in running) and bool(gpus())
+    for name in METRICS:
+        if not (gpu_is_taken and metric(name, settings.scoring).needs_gpu):
+            score(settings, name, release, return_state=True)
+    publish_snapshot(settings, return_state=True)
+
+
 def _score(settings: Settings, release: str) -> list[Problem]:
     problems = []
-    for metric in METRICS:
-        problems += problems_of(score(settings, metric, release, return_state=True), "run", metric)
+    for name in METRICS:
+        problems += problems_of(score(settings, name, release, return_state=True), "run", name)
     problems += problems_of(validate_scores(settings, return_state=True), "validation", "scores")
     publish_snapshot(settings)
     return problems

@@ -1,11 +1,16 @@
-"""Ask a model."""
+"""Ask a model, alone or beside others."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from threading import Lock
 
-from cloudir.errors import Problem
+from cloudir.errors import PartlyFailedError, Problem
 from cloudir.evaluation import questions
 from cloudir.evaluation.selection import Selection
-from cloudir.models.request import Request
+from cloudir.models import storage
+from cloudir.models.request import Request, configuration
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
@@ -14,21 +19,102 @@ from cloudir.tasks.workers import sender_for_run
 _log = logging.getLogger(__name__)
 
 
+class Asking:
+    """What the models of one run share. With `wait`, each stays until its batches have ended."""
+
+    def __init__(self, settings: Settings, wait: bool = False) -> None:
+        self.sender, self.wait = sender_for_run(settings), wait
+        self._planners: dict[Selection, questions.Planner] = {}
+        self._plans: dict[str, questions.Plan] = {}
+        self._planning = Lock()
+        self._turns: dict[str, Lock] = defaultdict(Lock)
+
+    def plan(self, name: str, selection: Selection) -> questions.Plan:
+        with self._planning:
+            if selection not in self._planners:
+                self._planners[selection] = questions.Planner(self.sender.settings, selection)
+            if name not in self._plans:
+                plan = self._planners[selection].plan(name)
+                self._planners[selection].record(plan)
+                self._plans[name] = plan
+            return self._plans[name]
+
+    @contextmanager
+    def turn(self, plan: questions.Plan) -> Iterator[None]:
+        """Two names for one model take turns, or both would buy the same answers."""
+        with self._planning:
+            turn = self._turns[configuration(plan.model)]
+        if not turn.acquire(blocking=False):
+            self.sender.budget.leave(plan.name)
+            turn.acquire()
+        try:
+            yield
+        finally:
+            turn.release()
+
+
+@step("plan the requests")
+def plan_requests(asking: Asking, names: Sequence[str], selection: Selection) -> None:
+    """Before any model is asked, so that the first cannot spend the others' part of the budget."""
+    store, budget = Store(asking.sender.settings.home), asking.sender.budget
+    plans = []
+    for name in names:
+        with suppress(Exception):  # the model's own task meets the error again, and reports it
+            plans.append(asking.plan(name, selection))
+    priced = [plan for plan in plans if plan.model.prices and not plan.model.is_retired]
+    # A model with a limit has only some of the items, so the longest list gives their order.
+    places: dict[str, int] = {}
+    for plan in sorted(priced, key=lambda plan: -len({i.item_id for i, _ in plan.questions})):
+        for item, _ in plan.questions:
+            places.setdefault(item.item_id, len(places))
+        budget.set_order({request.key: places[item.item_id] for item, request in plan.questions})
+        asking.sender.expect(plan.name, questions.pending(store, plan), plan.model.batch)
+
+
 @step("ask {name}")
-def predict(settings: Settings, name: str, selection: Selection) -> list[Problem]:
-    store, planner = Store(settings.home), questions.Planner(settings, selection)
-    plan = planner.plan(name)
-    planner.record(plan)
+def predict(
+    settings: Settings, name: str, selection: Selection, asking: Asking | None = None
+) -> list[Problem]:
+    asking = asking or Asking(settings)
     try:
+        plan = asking.plan(name, selection)
+        with asking.turn(plan):
+            problems = _ask(asking, plan, selection)
+    finally:
+        asking.sender.budget.leave(name)
+    if any(problem.failed for problem in problems):
+        raise PartlyFailedError(problems)
+    return problems
+
+
+def _ask(asking: Asking, plan: questions.Plan, selection: Selection) -> list[Problem]:
+    store, name = Store(asking.sender.settings.home), plan.name
+    try:
+        problems = _collect(asking, name, wait=False)
         if plan.model.is_retired:
-            return _retirement(store, name, f"{plan.model.retired}")
-        problems = _withheld(plan, selection)
+            return problems + _retirement(store, name, f"{plan.model.retired}")
+        problems += _withheld(plan, selection)
         if requests := questions.pending(store, plan):
-            problems += sender_for_run(settings).send(name, requests)
-            _log_outcomes(store, name, requests)
+            problems += asking.sender.send(name, requests, in_batches=plan.model.batch)
+        asking.sender.budget.leave(name)
+        if asking.wait:
+            problems += [each for each in _collect(asking, name, wait=True) if each not in problems]
+        _log_outcomes(store, name, requests)
+        if batches := storage.open_batches(store, name):
+            _log.info("%s: batches open: %s. A later run collects them.", name, len(batches))
         return problems
     finally:
         questions.put_in_force(store, plan)
+
+
+def _collect(asking: Asking, name: str, wait: bool) -> list[Problem]:
+    """Also if `batch` has since been turned off, as those answers are paid for."""
+    settings = asking.sender.settings
+    if not storage.open_batches(Store(settings.home), name):
+        return []
+    from cloudir.models.batches import Batches  # the SDK takes a second to import
+
+    return Batches(settings, name, asking.sender.raise_if_stopped).collect(wait)
 
 
 @step("check prompts")

@@ -36,12 +36,16 @@ ORDER BY model;
 
 -- name: forget_overflows
 -- A prompt that was too long cost nothing, and may fit now that the context has another length.
+-- If no prompt of a setup has ever fitted, the server was at fault, and may have been mended.
 DELETE FROM internal.answers
 WHERE outcome = 'too_long' AND sample = 1 AND request IN (
     SELECT request
     FROM internal.questions
     JOIN internal.models USING (model)
-    WHERE model = $model AND context_length IS DISTINCT FROM $context_length::INTEGER
+    JOIN internal.answers USING (request)
+    WHERE model = $model AND sample = 1
+    QUALIFY context_length IS DISTINCT FROM $context_length::INTEGER
+        OR bool_and(outcome = 'too_long') OVER (PARTITION BY setup)
 );
 
 -- name: note_retirement

@@ -37,5 +37,12 @@ parts AS (
     )
     FROM predictions
     GROUP BY model
+    UNION ALL
+    SELECT 5, 'batch', model, 'open', format(
+        '{} is {}: {:,} requests since {}, for at most ${:.2f}',
+        coalesce(batch_id, 'One'), state, requests, strftime(created_at, '%Y-%m-%d %H:%M UTC'), dollars
+    )
+    FROM internal.batches
+    WHERE closed_at IS NULL
 )
 SELECT * EXCLUDE (place) FROM parts ORDER BY place, name;

@@ -3,11 +3,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from cloudir.errors import PartlyFailedError
 from cloudir.evaluation.selection import Selection
 from cloudir.models.backends.openai import client
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
-from cloudir.tasks.predict import predict
+from cloudir.tasks.predict import Asking, predict
 from tests.support.chat_server import ChatServer
 from tests.support.postmortems import add_postmortems, incident_ids
 
@@ -66,7 +67,13 @@ def server(configure):
 
 @pytest.fixture
 def ask():
-    def run(name="mine", mode="zero-shot", **selection):
-        return predict.fn(load_settings(), name, Selection(mode=mode, **selection))
+    def run(name="mine", mode="zero-shot", wait=False, **selection):
+        settings = load_settings()
+        try:
+            return predict.fn(
+                settings, name, Selection(mode=mode, **selection), Asking(settings, wait)
+            )
+        except PartlyFailedError as error:
+            return error.problems
 
     return run

@@ -51,6 +51,11 @@ def test_what_fails_has_no_reply_yet_and_the_reason_is_reported(configure):
     ("reply", "cause"),
     [
         ('Here:\n```json\n{"cause": "dns"}\n```', "dns"),
+        ("{'cause': 'dns', doubt: None,}", "dns"),
+        ('{"cause": "the "old" disk\nfilled"} Hope that helps.', 'the "old" disk\nfilled'),
+        ('I fill in {cause}: {"cause": "dns"}', "dns"),
+        ('{"cause": "dns"', "dns"),
+        ("{" * 3000, None),
         ('{"reason": "dns"}', None),
         ('{"cause": "cut off in the mid', None),
         ("", None),

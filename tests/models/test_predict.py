@@ -5,6 +5,7 @@ import pickle
 import pytest
 from prefect import flow
 
+from cloudir.progress import Progress
 from cloudir.settings.models import ModelSettings
 from cloudir.tasks.predict import warn_of_other_prompts
 from tests.support.chat_server import choice, error, guesses
@@ -91,13 +92,31 @@ def test_thinking_is_stored_outside_the_snapshot(server, store, home, ask, sql):
 
 
 def test_an_overflow_is_asked_again_only_when_the_context_changes(server, configure, ask, sql):
+    ask(limit=1)
     server.respond = lambda body: error(400, "maximum context length is 9")
-    assert ask(limit=1) == ask(limit=1) == []
-    assert sql("SELECT outcome FROM predictions") == [("too_long",)]
+    assert ask(limit=2) == ask(limit=2) == []
+    assert sql("SELECT count(*) FROM predictions WHERE outcome = 'too_long'") == [(1,)]
     server.respond = guesses
     configure("context_length = 8000")
+    ask(limit=2)
+    assert (sql("SELECT DISTINCT outcome FROM predictions"), len(server.requests)) == ([("ok",)], 3)
+
+
+def test_a_server_that_had_room_for_no_prompt_is_asked_again(server, ask, sql):
+    server.respond = lambda body: error(400, "The request exceeds the context size.")
+    ask(limit=2)
+    server.respond = guesses
+    ask(limit=2)
+    assert sql("SELECT DISTINCT outcome FROM predictions") == [("ok",)]
+
+
+def test_progress_counts_answers_and_so_moves_within_an_item(server, configure, ask, monkeypatch):
+    counts = []
+    monkeypatch.setattr(Progress, "advance", lambda _, count: counts.append(count))
+    configure("samples_per_request = 4")
+    server.respond = lambda body: guesses(body) if len(server.requests) < 3 else error(402, "Pay")
     ask(limit=1)
-    assert (sql("SELECT DISTINCT outcome FROM predictions"), len(server.requests)) == ([("ok",)], 2)
+    assert sum(counts) == 8
 
 
 def test_a_retired_model_keeps_its_results_is_reported_once_and_is_skipped(

@@ -1,6 +1,10 @@
 """How servers really behave, each played on loopback and met through the real SDK."""
 
+import gzip
+import json
 import pickle
+import ssl
+import subprocess
 import threading
 import time
 from dataclasses import dataclass
@@ -12,8 +16,19 @@ import pytest
 from cloudir.errors import CloudirError
 from cloudir.models import budget
 from cloudir.models.backends import generate
-from cloudir.models.backends.openai.errors import CallError
-from cloudir.models.request import Answer, Message, ModelError, Request, Sampling, Usage, Workload
+from cloudir.models.backends.openai.bodies import BodyBuilder
+from cloudir.models.backends.openai.refusals import CallError
+from cloudir.models.prices import dollars
+from cloudir.models.request import (
+    Answer,
+    Message,
+    ModelError,
+    Request,
+    Sampling,
+    SomeRequestsError,
+    Usage,
+    Workload,
+)
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
 from tests.support.chat_server import ChatServer, choice, completion, error, guesses, spelled
@@ -55,6 +70,13 @@ def run(respond, items=1, allowance=10, json_schema=None, **settings):
     return Run(model, server, replies, None)
 
 
+def send(address):
+    model, replies = ModelSettings(backend="openai", model="m", base_url=address), []
+    request = Request("0" * 7, "icl", (Message("user", "Why?"),), Sampling())
+    generate(Workload("mine", model, [request], 0, VllmSettings()), replies.extend)
+    return replies[-1]
+
+
 def is_first(body):
     return body["messages"][0]["content"] == "Why 0?"
 
@@ -81,6 +103,7 @@ def test_the_protocol_is_sent_in_full():
     assert body == {
         "model": "m",
         "messages": [{"role": "user", "content": "Why 0?"}],
+        "store": False,
         "n": 10,
         "temperature": 0.6,
         "max_tokens": 200,
@@ -141,6 +164,100 @@ def test_a_refused_field_is_dropped_after_one_refusal(field, message):
     assert "logprobs" in last or "top_logprobs" not in last
 
 
+@pytest.mark.parametrize("status", [400, 403, 404, 422])
+@pytest.mark.parametrize("field", ["logprobs", "n", "seed", "store", "temperature"])
+def test_only_the_refused_field_is_dropped_though_the_refusal_names_none(field, status):
+    refusal = error(status, "No host can handle the requested parameters.")
+    result = run(refusing(lambda body: field in body, refusal), items=2, samples_per_request=5)
+    assert (len(result.complete), result.error) == (2, None)
+    assert {"logprobs", "n", "seed", "store", "temperature"} - result.bodies[-1].keys() == {field}
+
+
+def test_a_field_is_found_in_a_list_of_details_whatever_the_status():
+    detail = {"detail": [{"loc": ["body", "store"], "msg": "Not permitted", "input": "seed"}]}
+    assert len(run(refusing(lambda body: "store" in body, (422, detail))).bodies) == 2
+    refusal = error(403, "You may not ask for logprobs.")
+    assert len(run(refusing(lambda body: "logprobs" in body, refusal)).bodies) == 2
+
+
+def test_a_server_that_knows_only_the_older_cap_is_given_that():
+    refusal = error(400, "Unrecognized request argument: max_completion_tokens")
+    respond = refusing(lambda body: "max_tokens" not in body, refusal)
+    assert len(run(respond, max_tokens_field="max_completion_tokens").answers) == 10
+
+
+def test_a_refused_system_message_joins_the_users():
+    model = ModelSettings(backend="openai", model="m", base_url="http://localhost")
+    messages = Message("system", "Be brief."), Message("user", "Why?")
+    request, bodies = Request("0" * 7, "judge", messages, Sampling()), BodyBuilder("mine", model)
+    assert bodies.adapt(bodies.body(request, 0), CallError(400, "System role not supported"))
+    assert bodies.body(request, 0)["messages"] == [{"role": "user", "content": "Be brief.\n\nWhy?"}]
+
+
+def test_a_report_that_the_server_quotes_says_nothing_about_the_cause():
+    text = "Calls failed with invalid_api_key after the context window grew."
+    request = Request("0" * 7, "icl", (Message("user", text),), Sampling())
+    cause = CallError(400, f"Cannot take {text!r}", request=request).cause
+    assert (cause.about, cause.outcome) == ("prompt", None)
+
+
+def test_a_firewall_that_blocks_one_prompt_stops_no_other():
+    page = 403, b"<html>Blocked for your safety. Authentication needed.</html>"
+    assert len(run(refusing(is_first, page), items=9, concurrency=1).complete) == 8
+
+
+def test_a_cap_that_fills_the_context_is_not_the_prompts_fault():
+    result = run(always(error(400, "Maximum context length is 4096.")), thinking_tokens=4096)
+    assert (result.replies, "Lower thinking_tokens" in str(result.error)) == ([], True)
+
+
+def test_the_query_of_an_address_stays_after_the_path():
+    with ChatServer() as server:
+        assert send(f"{server.url}?api-version=7").is_complete
+    assert server.paths == ["/v1/chat/completions?api-version=7"]
+
+
+def test_a_proxy_is_used_except_for_this_machine(monkeypatch):
+    with ChatServer() as proxy, ChatServer() as here:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+        send("http://models.invalid/v1")
+        send(here.url)
+    assert (proxy.paths, len(here.paths)) == (["http://models.invalid/v1/chat/completions"], 1)
+
+
+def test_a_companys_own_certificate_authority_is_trusted_once_named(tmp_path, monkeypatch):
+    pem = tmp_path / "company.pem"
+    command = (
+        "openssl req -x509 -newkey ed25519 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([*command.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ChatServer()
+    context.load_cert_chain(pem)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    with server:
+        address = server.url.replace("http", "https")
+        with pytest.raises(CloudirError, match="name its file in SSL_CERT_FILE"):
+            send(address)
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert send(address).is_complete
+
+
+def test_a_reply_that_unpacks_beyond_the_limit_is_refused():
+    packed = {"Content-Encoding": "gzip"}
+    whole = json.dumps(completion(guesses({"n": 10}))).encode()
+    assert len(run(always((200, gzip.compress(whole), packed))).answers) == 10
+    result = run(always((200, gzip.compress(b" " * 21_000_000 + whole, 1), packed)))
+    assert ("too large" in str(result.error), len(result.bodies)) == (True, 1)
+
+
+def test_thinking_that_shows_only_in_the_total_is_charged_and_the_budget_learns_of_it():
+    usage = {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 5100}
+    reply = 200, completion([choice("DNS")] * 10) | {"usage": usage}
+    result = run(always(reply), 9, allowance=1.3, concurrency=1, prices={"input": 0, "output": 100})
+    assert [each.usage for each in result.replies] == [Usage(100, 0, 5000)] * 2  # $0.50 each
+
+
 def test_a_refused_seed_is_dropped_and_vllm_gets_none():
     respond = refusing(lambda body: "seed" in body, error(400, 'Unknown name "seed"'))
     assert len(run(respond, samples_per_request=5).bodies) == 3
@@ -155,7 +272,7 @@ def test_a_refused_response_format_is_dropped():
 
 def test_a_refused_field_of_the_users_own_is_an_error_and_no_loop():
     result = run(always(error(400, "Bad seed", param="seed")), extra_body={"seed": 1})
-    assert (len(result.bodies), type(result.error)) == (1, ModelError)
+    assert (len(result.bodies), type(result.error)) == (1, SomeRequestsError)
 
 
 THOUGHT = [("Hm", -9.0), ("</think>", -9.0), ("\n\n", -9.0)]
@@ -179,6 +296,22 @@ CHOICES = {
         spelled([*SAID, ("<|im_end|>", -9.0)], content="Bad DNS"),
         Answer("Bad DNS", -2),
     ),
+    "cut off, in capitals": (
+        choice("Bad", finish_reason="MAX_TOKENS"),
+        Answer("Bad", None, "cut_off"),
+    ),
+    "cut off by the context": (
+        choice("Bad", finish_reason="model_length"),
+        Answer("Bad", None, "cut_off"),
+    ),
+    "cut off, with no message": ({"finish_reason": "length"}, Answer("", outcome="cut_off")),
+    "safety": (choice(None, finish_reason="SAFETY"), Answer("", outcome="filtered")),
+    "guardrail": (
+        choice("No.", finish_reason="guardrail_intervened"),
+        Answer("", outcome="filtered"),
+    ),
+    "ended by refusal": (choice("", finish_reason="refusal"), Answer("", outcome="refused")),
+    "ended otherwise": (choice("Bad DNS", finish_reason="eos_token"), Answer("Bad DNS")),
     "refusal": (choice(None, refusal="I cannot."), Answer("", outcome="refused")),
     "null content": (choice(None), Answer("", outcome="empty")),
     "tool call": (choice(None, finish_reason="tool_calls"), Answer("", outcome="empty")),
@@ -222,11 +355,16 @@ def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
     ("reply", "outcome"),
     [
         (error(400, "The prompt was blocked.", code="content_filter"), "filtered"),
+        (error(403, "This model requires moderation, and your input was flagged."), "filtered"),
+        (error(400, "Content Exists Risk"), "filtered"),
+        (error(200, "Blocked.", code="content_policy_violation"), "filtered"),
+        (error(500, "The request exceeds the available context size."), "too_long"),
+        ((413, b"<html>Entity too large</html>"), "too_long"),
         (error(400, "Too long.", code="context_length_exceeded"), "too_long"),
         (error(400, "This model's maximum context length is 1024 tokens.", code=400), "too_long"),
         (error(400, "'max_completion_tokens' exceeds the model's context length"), "too_long"),
         (error(400, "max_tokens must be at least 1, got 0.", param="max_tokens"), "too_long"),
-        (error(400, "The prompt is longer than the maximum model length of 9"), "too_long"),
+        (error(400, "The prompt is longer than the maximum model length of 4"), "too_long"),
     ],
 )
 def test_a_prompt_that_will_never_pass_is_an_outcome(reply, outcome):
@@ -250,7 +388,7 @@ def test_usage_details_break_the_totals_down_and_missing_usage_is_not_free():
     answers = completion([choice("12345678")] * 10)
     prices = {"input": 2, "cached": 0.5, "output": 8}
     result = run(always((200, answers | {"usage": usage})), prices=prices)
-    assert budget.dollars(result.model, result.replies[0].usage) == pytest.approx(0.0019)
+    assert dollars(result.model, result.replies[0].usage) == pytest.approx(0.0019)
     assert run(always((200, answers | {"usage": None}))).replies[0].usage == Usage(6, 0, 20)
 
 
@@ -269,7 +407,8 @@ PASSING = {
 def test_a_passing_failure_is_retried_and_never_becomes_an_answer(reply):
     assert len(run(at_first(reply, reply)).answers) == 10
     lasting = run(always(reply))
-    assert (lasting.replies, len(lasting.bodies), type(lasting.error)) == ([], 5, ModelError)
+    assert (lasting.replies, len(lasting.bodies)) == ([], 5)
+    assert isinstance(lasting.error, ModelError)
 
 
 def test_a_stalled_server_times_out():
@@ -290,6 +429,10 @@ def test_one_bad_request_stops_no_other_but_a_broken_server_stops_them_all():
         (error(429, "Pay.", code="insufficient_quota"), "no credit"),
         (error(401, "Incorrect API key provided: sk-secret"), "Check the key in MY_KEY"),
         (error(404, "It has been deprecated.", code="model_not_found"), "set retired"),
+        (error(400, "`big` is not a valid model ID"), "Check model and base_url"),
+        (error(403, "This project has no access to model big"), "Check model and base_url"),
+        (error(400, "API key not valid.", status_text="INVALID_ARGUMENT"), "Check the key"),
+        (error(403, "Your credit balance is too low."), "no credit"),
         (error(429, "Slow down.", {"Retry-After": "3600"}), "keeps throttling"),
         (error(307, "Moved.", {"Location": "/elsewhere"}), "Check model and base_url"),
     ],

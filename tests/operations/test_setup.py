@@ -58,7 +58,7 @@ def test_doctor_says_how_to_mend_each_fault(configure, cloudir, monkeypatch):
     found = {row["check"]: f"{row['state']}: {row['detail']}" for row in json.loads(result.out)}
     assert result.code == 1
     assert found["model RIGHT"].startswith("ok")
-    assert re.match("problem.*valid key in WRONG", found["model WRONG"])
+    assert re.match("warning.*models check WRONG", found["model WRONG"])
     assert found["model UNSET"] == "problem: Set the variable UNSET."
     assert re.match("problem.*Start the server", found["model HOME"])
     assert re.match("warning.*Install chromium", found["browser"])

@@ -44,7 +44,7 @@ def completion(choices):
 
 class ChatServer(ThreadingHTTPServer):
     """`respond(body)` returns a list of choices, `(status, JSON or bytes[, headers])`,
-    or None to hang up. `requests` holds the bodies that came, and `headers` their headers.
+    or None to hang up. `requests`, `headers` and `paths` hold what came.
     """
 
     request_queue_size = 256
@@ -52,11 +52,20 @@ class ChatServer(ThreadingHTTPServer):
     def __init__(self, respond=guesses, port=0):
         super().__init__(("127.0.0.1", port), _Handler)
         self.respond = respond
-        self.requests, self.headers = [], []
+        self.requests, self.headers, self.paths = [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def entry(self, name):
         return f'[models.{name}]\nbackend = "openai"\nmodel = "{name}"\nbase_url = "{self.url}"\n'
+
+    def route(self, method, path, headers, content):
+        if method == "GET":
+            return 200 if path == "/health" else 404, b""
+        self.requests.append(body := json.loads(content))
+        self.headers.append(headers)
+        self.paths.append(path)
+        reply = self.respond(body)
+        return (200, completion(reply)) if isinstance(reply, list) else reply
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -71,18 +80,15 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def do_GET(self):
-        self._send(200 if self.path == "/health" else 404, b"")
-
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(body)
-        self.server.headers.append(self.headers)
-        reply = self.server.respond(body)
-        if reply is None:
-            self.close_connection = True
+        content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if reply := self.server.route(self.command, self.path, self.headers, content):
+            self._send(*reply)
         else:
-            self._send(*reply if isinstance(reply, tuple) else (200, completion(reply)))
+            self.close_connection = True
+
+    def do_GET(self):
+        self.do_POST()
 
     def _send(self, status, payload, headers=()):
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()

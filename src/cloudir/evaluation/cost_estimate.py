@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cloudir.evaluation import questions
 from cloudir.evaluation.selection import Selection
-from cloudir.models import budget
+from cloudir.models import prices
 from cloudir.models.request import Usage
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -36,19 +36,20 @@ def estimate_costs(
         requests = [request for request in pending if request.key not in counted]
         counted.update(request.key for request in requests)
         sent = [] if model.backend == "baseline" else requests
-        usages = [budget.greatest_usage(model, r, model.samples_per_request) for r in sent]
+        usages = [prices.greatest_usage(model, r, model.samples_per_request) for r in sent]
         read = sum(usage.prompt_tokens for usage in usages)
         written = sum(usage.completion_tokens for usage in usages)
+        price = prices.BATCH_PRICE if model.batch else 1
         is_known = model.prices or model.is_local
         estimates.append(
             CostEstimate(
                 name,
                 len(requests),
-                sum(budget.calls_needed(request, model.samples_per_request) for request in sent),
+                sum(prices.calls_needed(request, model.samples_per_request) for request in sent),
                 read,
                 written // 2,
-                budget.dollars(model, Usage(read, 0, written // 2)) if is_known else None,
-                budget.dollars(model, Usage(read, 0, written)) if is_known else None,
+                price * prices.dollars(model, Usage(read, 0, written // 2)) if is_known else None,
+                price * prices.dollars(model, Usage(read, 0, written)) if is_known else None,
             )
         )
     return estimates

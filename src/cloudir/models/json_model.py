@@ -1,10 +1,13 @@
 """Ask a configured model for JSON, as a labeller, a condenser or a judge."""
 
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+import json_repair
 from pydantic import BaseModel, ValidationError
 
 from cloudir.errors import BadInputError, Problem
@@ -17,6 +20,7 @@ from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 
 _Schema = TypeVar("_Schema", bound=BaseModel)
+_OBJECT = re.compile(r"""\{\s*(?:["'“}/]|\w+\s*:)""")
 _SAMPLING = Sampling(samples=1, temperature=0, max_tokens=1000)
 
 
@@ -76,8 +80,19 @@ def language_model(settings: Settings, name: str, purpose: str) -> ModelSettings
 
 
 def read_json(schema: type[_Schema], reply: str) -> _Schema | None:
-    """Models wrap JSON in fences and remarks, so only what lies between the braces is read."""
-    try:
-        return schema.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
-    except ValidationError:
+    """Models wrap JSON in remarks, and get its quotes and commas wrong. That is repaired.
+
+    A reply that breaks off inside a value is not: its repair would pass for a whole answer.
+    """
+    start = _OBJECT.search(reply)
+    text = reply[start.start() if start else 0 :].rstrip("` \n")
+    if text.count("{") > text.count("}") and text.count('"') % 2:
         return None
+    try:
+        found = json_repair.loads(text[: text.rfind("}") + 1] or text)
+    except (ValueError, RecursionError):
+        return None
+    for candidate in found if isinstance(found, list) else [found]:
+        with suppress(ValidationError):
+            return schema.model_validate_json(json.dumps(candidate))
+    return None

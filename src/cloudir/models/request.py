@@ -108,6 +108,10 @@ class ModelError(CloudirError):
         self.server_said = server_said
 
 
+class SomeRequestsError(ModelError):
+    """Some requests failed, and the model can go on with others."""
+
+
 def configuration(model: ModelSettings) -> str:
     """A hash of what changes a model's answers. A server is a server, whoever started it."""
     engine = "server" if model.backend in ("openai", "vllm") else model.backend

@@ -1,11 +1,22 @@
 """What a model lacks before it can run on this machine."""
 
 import os
+import re
 import subprocess
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cloudir.settings import Settings
+from cloudir.settings.evaluation import VLLM_INSTALLATION
+from cloudir.settings.models import ModelSettings
+
+_DRIVER_FOR_CUDA_13 = 580
+
+
+class Gpu(NamedTuple):
+    gigabytes: float
+    driver: int
 
 
 def unmet_requirements(settings: Settings, name: str) -> list[str]:
@@ -18,21 +29,49 @@ def unmet_requirements(settings: Settings, name: str) -> list[str]:
     if model.needs_gpu and model.backend == "vllm":
         if not settings.evaluation.vllm.program:
             lacks.append("vLLM")
-        if (count := model.tensor_parallel_size) > gpu_count():
-            lacks.append(f"{count} GPUs" if count > 1 else "a GPU")
+        lacks += _unmet_by_gpus(model)
     if model.needs_gpu and model.gated and not _has_hub_token():
         lacks.append("HF_TOKEN")
     return lacks
 
 
+def _unmet_by_gpus(model: ModelSettings) -> list[str]:
+    count = model.tensor_parallel_size
+    if len(gpus()) < count:
+        return [f"{count} GPUs" if count > 1 else "a GPU"]
+    lacks = []
+    # Each GPU takes an equal part of the model, so the smallest decides.
+    sizes = sorted((gpu.gigabytes for gpu in gpus() if gpu.gigabytes), reverse=True)[:count]
+    if sizes and sizes[-1] * count < model.gpu_gigabytes:
+        lacks.append(f"{model.gpu_gigabytes:g} GB of GPU memory (has {sizes[-1] * count:.0f})")
+    if 0 < (driver := gpus()[0].driver) < _DRIVER_FOR_CUDA_13:
+        lacks.append(f"NVIDIA driver {_DRIVER_FOR_CUDA_13} for CUDA 13 (has {driver})")
+    return lacks
+
+
+def remedy(lack: str) -> str:
+    if lack == "vLLM":
+        return f"Install vLLM: {VLLM_INSTALLATION}."
+    if "driver" in lack:
+        return f"vLLM needs {lack}: update the driver."
+    if "GPU memory" in lack:
+        return f"It needs {lack}: raise tensor_parallel_size, or set base_url or dask_scheduler."
+    if lack.endswith((" GPU", " GPUs")):
+        return f"It needs {lack}: lower tensor_parallel_size, or set base_url or dask_scheduler."
+    return f"Set the variable {lack}."
+
+
 @cache
-def gpu_count() -> int:
+def gpus() -> list[Gpu]:
     """By the driver's own tool, since torch takes seconds to import."""
+    query = "--query-gpu=memory.total,driver_version", "--format=csv,noheader,nounits"
     try:
-        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=10)
-    except (OSError, subprocess.TimeoutExpired):
-        return 0
-    return sum(line.startswith("GPU ") for line in listed.stdout.splitlines())
+        listed = subprocess.check_output(["nvidia-smi", *query], text=True, timeout=10)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    # A GPU that shares the system's memory gives "[N/A]" as its own.
+    rows = re.findall(r"^(\d*).*, (\d+)\.", listed, re.MULTILINE)
+    return [Gpu(int(mebibytes or 0) * 2**20 / 1e9, int(driver)) for mebibytes, driver in rows]
 
 
 def _has_hub_token() -> bool:

@@ -1,13 +1,14 @@
-"""Store answers, ranked, with what they cost, so that no request is sent twice."""
+"""Store ranked answers, their cost and open batches, so that no request is sent twice."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
-from cloudir.models import budget
-from cloudir.models.request import Answer, Reply, Request
+from cloudir.models import prices
+from cloudir.models.request import Answer, Reply, Request, Sampling
 from cloudir.records import text_hash
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
@@ -15,39 +16,116 @@ from cloudir.store.session import Session
 from cloudir.text.rouge_l import rouge_l
 
 
+@dataclass(frozen=True)
+class OpenBatch:
+    """`batch_id` is the server's, and None until its reply to the creation is stored."""
+
+    key: str
+    batch_id: str | None
+    run: str | None
+    state: str
+    days: int
+
+
 def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
-    """Each request that is not complete, once, with the answers that it has."""
-    complete = set(session.values("answers.complete"))
-    begun = defaultdict(list)
-    for row in session.rows("answers.begun"):
-        begun[row.pop("request")].append(Answer(**row))
+    """Each request that is neither complete nor in a batch, once, with the answers that it has."""
+    taken = {*session.values("answers.complete"), *session.values("batches.awaited")}
+    begun = _begun(session)
     return [
         replace(request, answers=tuple(begun[key]))
         for key, request in {request.key: request for request in requests}.items()
-        if key not in complete
+        if key not in taken
     ]
+
+
+def _begun(session: Session) -> dict[str, list[Answer]]:
+    begun = defaultdict(list)
+    for row in session.rows("answers.begun"):
+        begun[row.pop("request")].append(Answer(**row))
+    return begun
 
 
 def save(
     store: Store, name: str, model: ModelSettings, replies: Sequence[Reply], run: str | None
 ) -> None:
+    with _saving(store, replies) as session:
+        session.append("usage", _usage_rows(name, model, replies, run))
+
+
+def open_batch(
+    store: Store, key: str, name: str, run: str | None, requests: Sequence[Request], dollars: float
+) -> None:
+    batch = {"key": key, "model": name, "run": run, "requests": len(requests), "dollars": dollars}
+    rows = [
+        {"key": key, "request": each.key, "purpose": each.purpose}
+        | {"samples": each.sampling.samples, "max_tokens": each.sampling.max_tokens}
+        for each in requests
+    ]
+    with store.transaction() as session:
+        session.append("batches", [batch])
+        session.append("batch_requests", rows)
+
+
+def open_batches(store: Store, name: str) -> list[OpenBatch]:
+    with store.transaction() as session:
+        return session.records(OpenBatch, "batches.open", model=name)
+
+
+def batch_requests(store: Store, key: str) -> dict[str, Request]:
+    """Without their messages, which reading the replies does not need."""
+    with store.transaction() as session:
+        rows, begun = session.rows("batches.requests", key=key), _begun(session)
+    return {
+        row["request"]: Request(
+            row["request"],
+            row["purpose"],
+            messages=(),
+            sampling=Sampling(row["samples"], max_tokens=row["max_tokens"]),
+            answers=tuple(begun[row["request"]]),
+        )
+        for row in rows
+    }
+
+
+def close_batch(
+    store: Store,
+    batch: OpenBatch,
+    name: str,
+    model: ModelSettings,
+    replies: Sequence[Reply],
+    state: str,
+) -> None:
+    """In one transaction, so that a kill neither loses its answers nor counts them twice."""
+    with _saving(store, replies) as session:
+        session.append("usage", _usage_rows(name, model, replies, batch.run, prices.BATCH_PRICE))
+        session.execute("batches.close", key=batch.key, state=state)
+
+
+@contextmanager
+def _saving(store: Store, replies: Sequence[Reply]) -> Iterator[Session]:
+    """A transaction that holds the replies' answers. Ranking is done before the store is locked."""
     save_thoughts(store, replies)
     latest = {reply.request: reply for reply in replies}.values()
     complete = [row for reply in latest if reply.is_complete for row in ranked_rows(reply)]
     begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
-    usage = [
-        vars(reply.usage)
-        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
-        | {"dollars": budget.dollars(model, reply.usage)}
-        for reply in replies
-        if reply.usage
-    ]
     with store.transaction() as session:
         session.append("answers", complete)
         session.append("unranked_answers", begun)
         if ended := [reply.request for reply in latest if reply.is_complete]:
             session.execute("answers.forget_begun", requests=ended)
-        session.append("usage", usage)
+        yield session
+
+
+def _usage_rows(
+    name: str, model: ModelSettings, replies: Sequence[Reply], run: str | None, price: float = 1
+) -> list[dict[str, Any]]:
+    return [
+        vars(reply.usage)
+        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
+        | {"dollars": price * prices.dollars(model, reply.usage)}
+        for reply in replies
+        if reply.usage
+    ]
 
 
 def save_thoughts(store: Store, replies: Sequence[Reply]) -> None:

@@ -57,11 +57,13 @@ class ModelSettings(Section):
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     timeout: PositiveFloat = 600
     context_length: PositiveInt | None = None
+    batch: bool = False
 
     # How vLLM is started
     tensor_parallel_size: PositiveInt = 1
     reasoning_parser: str | None = None
     vllm_arguments: tuple[str, ...] = ()
+    gpu_gigabytes: NonNegativeFloat = 0
 
     # What is known of it
     prices: Prices | None = None
@@ -72,6 +74,12 @@ class ModelSettings(Section):
 
     @property
     def is_local(self) -> bool:
+        """Whether its prompts stay on this machine. Ollama forwards those of its cloud models."""
+        is_forwarded = self.base_url and self.model.lower().endswith((":cloud", "-cloud"))
+        return self.is_on_loopback and not is_forwarded
+
+    @property
+    def is_on_loopback(self) -> bool:
         host = urlsplit(self.base_url).hostname if self.base_url else "localhost"
         return host in ("localhost", "127.0.0.1", "::1")
 
@@ -100,6 +108,8 @@ class ModelSettings(Section):
             )
         if self.backend == "transformers" and self.base_url:
             raise ValueError('to use base_url, also set backend = "openai" or "vllm"')
+        if self.batch and self.backend != "openai":
+            raise ValueError('batch = true needs backend = "openai"')
         if self.backend == "baseline" and self.model not in BASELINES:
             raise ValueError(f"the baselines are {', '.join(BASELINES)}")
         return self

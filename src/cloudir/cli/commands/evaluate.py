@@ -39,6 +39,9 @@ def evaluate(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print requests, tokens and dollars; send nothing.")
     ] = False,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Stay until the batches have ended; up to a day.")
+    ] = False,
     form: FormatOption = "table",
 ) -> None:
     """Ask the models what they have not yet answered, and score the answers."""
@@ -53,7 +56,7 @@ def evaluate(
         _show_costs(settings, chosen, selection, form)
     else:
         options = vars(selection) | {"sources": sources, "release": release}
-        problems = run_flow(settings, "evaluate.evaluate", models=models, **options)
+        problems = run_flow(settings, "evaluate.evaluate", models=models, wait=wait, **options)
         show_leaderboard(settings, form, selection.release)
         exit_if_failed(problems)
 

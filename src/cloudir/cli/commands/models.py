@@ -47,7 +47,7 @@ def check(
 ) -> None:
     """Try a model on one item, and say what came back."""
     from cloudir.evaluation.model_check import check_model
-    from cloudir.models.budget import dollars
+    from cloudir.models.prices import dollars
     from cloudir.models.storage import ranked_rows
 
     settings = load_settings()

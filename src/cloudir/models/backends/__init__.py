@@ -7,5 +7,8 @@ from cloudir.records import Deliver
 
 
 def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
-    """Deliver the replies as they come, or raise `ModelError` or `BudgetSpentError`."""
+    """Deliver the replies as they come, or raise `ModelError` or `BudgetSpentError`.
+
+    While none comes, an empty list is delivered each second, so that `deliver` can end the work.
+    """
     import_module(f"{__name__}.{workload.model.backend}").generate(workload, deliver)

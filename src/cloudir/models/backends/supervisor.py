@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from select import select
 
-_SECONDS_TO_LEAVE = 20
+_SECONDS_TO_LEAVE = 5
 
 
 def supervise(command: list[str]) -> None:

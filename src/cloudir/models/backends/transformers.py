@@ -1,5 +1,8 @@
 """A model that runs in this process."""
 
+import logging
+import time
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +19,9 @@ from cloudir.records import Deliver
 from cloudir.settings.models import ModelSettings
 from cloudir.text import pretrained
 
+_log = logging.getLogger(__name__)
 _PROMPT = -1
+_SECONDS_BETWEEN_LINES = 5
 
 
 @dataclass
@@ -27,7 +32,8 @@ class Sample:
 
 
 def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
-    with holding_gpus() if torch.cuda.is_available() else nullcontext():
+    turn = holding_gpus(workload.name, lambda: deliver([]))
+    with turn if torch.cuda.is_available() else nullcontext():
         try:
             _answer_all(workload, deliver)
         except torch.OutOfMemoryError:
@@ -49,11 +55,35 @@ def _answer_all(workload: Workload, deliver: Deliver[Reply]) -> None:
             "The transformers backend takes chat models with full attention in every layer, "
             f'which {workload.model.model} is not. Set backend = "vllm".'
         )
+    on_tokens = _reporting(workload.name, deliver)
     for request in workload.requests:
-        deliver([_reply(tokenizer, network, workload.model, request)])
+        deliver([_reply(tokenizer, network, workload.model, request, on_tokens)])
 
 
-def _reply(tokenizer: Any, network: Any, model: ModelSettings, request: Request) -> Reply:
+def _reporting(name: str, deliver: Deliver[Reply]) -> Callable[[int], None]:
+    """An item's answers end together, after minutes on a CPU, so tokens show the progress."""
+    written, last_call, last_line = 0, time.monotonic(), time.monotonic()
+
+    def on_tokens(count: int) -> None:
+        nonlocal written, last_call, last_line
+        written, now = written + count, time.monotonic()
+        if now - last_call >= 1:
+            last_call = now
+            deliver([])
+        if now - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = now
+            _log.info("%s has written %s tokens", name, f"{written:,}")
+
+    return on_tokens
+
+
+def _reply(
+    tokenizer: Any,
+    network: Any,
+    model: ModelSettings,
+    request: Request,
+    on_tokens: Callable[[int], None],
+) -> Reply:
     options: Any = model.extra_body.get("chat_template_kwargs", {})
     prompt = tokenizer.apply_chat_template(
         [vars(message) for message in request.messages], add_generation_prompt=True, **options
@@ -63,7 +93,7 @@ def _reply(tokenizer: Any, network: Any, model: ModelSettings, request: Request)
         return Reply(request.key, request.purpose, (Answer("", outcome="too_long"),))
     listed = network.generation_config.eos_token_id
     endings = {tokenizer.eos_token_id, *(listed if isinstance(listed, list) else [listed])}
-    samples = draw(network, prompt, request, most, endings)
+    samples = draw(network, prompt, request, most, endings, on_tokens)
     answers = tuple(
         answer_of(
             Generation(
@@ -82,7 +112,12 @@ def _reply(tokenizer: Any, network: Any, model: ModelSettings, request: Request)
 
 
 def draw(
-    network: Any, prompt: list[int], request: Request, most: int, endings: set[int]
+    network: Any,
+    prompt: list[int],
+    request: Request,
+    most: int,
+    endings: set[int],
+    on_tokens: Callable[[int], None],
 ) -> list[Sample]:
     """Draw all the samples at once, with their log-probabilities before temperature.
 
@@ -108,6 +143,7 @@ def draw(
                 if token not in endings:
                     samples[number].tokens.append(token)
                     samples[number].logprobs.append(logprob)
+            on_tokens(len(drawn))
             rows = [row for row, token in enumerate(drawn.tolist()) if token not in endings]
             if not rows:
                 break

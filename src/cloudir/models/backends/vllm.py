@@ -7,9 +7,10 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -27,13 +28,14 @@ _log = logging.getLogger(__name__)
 def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
     if workload.model.base_url:
         return openai.generate(workload, deliver)
-    with holding_gpus(), _serving(workload) as address:
+    waiting = partial(deliver, [])
+    with holding_gpus(workload.name, waiting), _serving(workload, waiting) as address:
         model = workload.model.model_copy(update={"base_url": f"{address}/v1"})
         return openai.generate(replace(workload, model=model), deliver)
 
 
 @contextmanager
-def _serving(workload: Workload) -> Iterator[str]:
+def _serving(workload: Workload, each_second: Callable[[], None]) -> Iterator[str]:
     if not (program := workload.vllm.program):
         raise ModelError(
             f"vLLM is not at {workload.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or "
@@ -58,10 +60,10 @@ def _serving(workload: Workload) -> Iterator[str]:
         )
     try:
         address = f"http://127.0.0.1:{port}"
-        _await_health(server, address, workload.vllm.startup_timeout, log)
+        _await_health(server, address, workload.vllm.startup_timeout, log, each_second)
         yield address
     except ModelError as error:
-        raise ModelError(f"{error} vLLM's log is {log}.", error.server_said) from None
+        raise type(error)(f"{error} vLLM's log is {log}.", error.server_said) from None
     finally:
         server.communicate()  # closes the supervisor, and waits until the GPUs are free
 
@@ -80,7 +82,13 @@ def _arguments(workload: Workload, port: int) -> list[str]:
     return ["serve", model.model, *flags, *model.vllm_arguments]
 
 
-def _await_health(server: subprocess.Popen[bytes], address: str, seconds: float, log: Path) -> None:
+def _await_health(
+    server: subprocess.Popen[bytes],
+    address: str,
+    seconds: float,
+    log: Path,
+    each_second: Callable[[], None],
+) -> None:
     deadline = time.monotonic() + seconds
     with httpx.Client(trust_env=False) as client:
         while server.poll() is None:
@@ -92,7 +100,8 @@ def _await_health(server: subprocess.Popen[bytes], address: str, seconds: float,
                     f"vLLM was not ready after {seconds:g} seconds. If it is only slow, raise "
                     "startup_timeout under [evaluation.vllm]."
                 )
-            time.sleep(0.2)
+            each_second()
+            time.sleep(0.5)
     errors = re.findall(r"\w*[Ee]rror: .*", log.read_text(errors="replace"))
     cause = f" ({errors[0][:300]})" if errors else ""
     raise ModelError(f"vLLM ended before it was ready{cause}.")

@@ -1,34 +1,48 @@
 """Any server that speaks OpenAI's Chat Completions."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from queue import SimpleQueue
+from typing import Any, TypeVar
 
+from cloudir.models.backends.openai.bodies import BodyBuilder
 from cloudir.models.backends.openai.client import Client
 from cloudir.models.request import Reply, Workload
 from cloudir.records import Deliver
 
-_SECONDS_BETWEEN_SAVES = 1
+_Result = TypeVar("_Result")
 
 
-def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
-    """The calls run in a thread of their own, so that the server is busy while this one saves."""
+def generate(
+    workload: Workload, deliver: Deliver[Reply], bodies: BodyBuilder | None = None
+) -> None:
+    """`bodies` is left knowing which parameters the server takes."""
     arrived: SimpleQueue[Reply] = SimpleQueue()
-    client = Client(workload, arrived.put)
+    client = Client(workload, bodies or BodyBuilder(workload.name, workload.model), arrived.put)
 
     def save() -> None:
-        if replies := [arrived.get() for _ in range(arrived.qsize())]:
-            deliver(replies)
+        deliver([arrived.get() for _ in range(arrived.qsize())])
 
-    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
-        calls = loop.create_task(client.ask_all())
-        ended = thread.submit(loop.run_until_complete, calls)
-        try:
-            while not wait([ended], _SECONDS_BETWEEN_SAVES).done:
-                save()
-        finally:
-            loop.call_soon_threadsafe(calls.cancel)
-            wait([ended])
+    try:
+        run_calls(client.ask_all(), save)
+    finally:
+        if arrived.qsize():
             save()
-        ended.result()
+
+
+def run_calls(calls: Coroutine[Any, Any, _Result], each_second: Callable[[], None]) -> _Result:
+    """The calls run in a thread of their own, so that the server is busy while this one saves.
+
+    They are cancelled if `each_second` raises.
+    """
+    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+        task = loop.create_task(calls)
+        ended = thread.submit(loop.run_until_complete, task)
+        try:
+            while not wait([ended], timeout=1).done:
+                each_second()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)
+        return ended.result()

@@ -1,22 +1,27 @@
 """Send a workload's requests through the SDK, several at once, and retry those that fail."""
 
 import asyncio
-import os
 import random
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
-import openai
-
-from cloudir.models import budget
-from cloudir.models.backends.openai.completions import BodyBuilder, read_completion
-from cloudir.models.backends.openai.errors import CallError, Kind
-from cloudir.models.request import Answer, ModelError, Reply, Request, Usage, Workload
-from cloudir.settings.models import ModelSettings
+from cloudir.models import budget, prices
+from cloudir.models.backends.openai.bodies import Body, BodyBuilder
+from cloudir.models.backends.openai.completions import read_completion
+from cloudir.models.backends.openai.connection import Connection
+from cloudir.models.backends.openai.refusals import UNNAMED_PARAMETER, CallError
+from cloudir.models.request import (
+    Answer,
+    ModelError,
+    Reply,
+    Request,
+    SomeRequestsError,
+    Usage,
+    Workload,
+)
 
 _TRIES = 5
 _TRIES_WHEN_THROTTLED = 12
@@ -26,11 +31,12 @@ _MOST_FAILURES_IN_A_ROW = 16
 
 
 class Client:
-    def __init__(self, workload: Workload, on_reply: Callable[[Reply], None]) -> None:
-        self._workload, self._on_reply = workload, on_reply
+    def __init__(
+        self, workload: Workload, bodies: BodyBuilder, on_reply: Callable[[Reply], None]
+    ) -> None:
+        self._workload, self._bodies, self._on_reply = workload, bodies, on_reply
         self._waiting = iter(workload.requests)
         self._connection = Connection(workload.model)
-        self._bodies = BodyBuilder(workload.name, workload.model)
         self._throttle = Throttle(workload.model.concurrency)
         self._allowance = budget.Allowance(workload.allowance)
         self._answered = self._failures_in_a_row = 0
@@ -47,10 +53,10 @@ class Client:
 
     async def _work(self) -> None:
         for request in self._waiting:
-            most = budget.greatest_cost(self._workload.model, request)
+            most = prices.greatest_cost(self._workload.model, request)
             try:
-                async with self._allowance.reserve(most):
-                    await self._complete(request)
+                async with self._allowance.reserve(most) as spend:
+                    await self._complete(request, spend)
             except budget.BudgetSpentError as error:
                 self._error = self._error or error
                 return
@@ -59,11 +65,12 @@ class Client:
             if self._stopped.is_set():
                 return
 
-    async def _complete(self, request: Request) -> None:
+    async def _complete(self, request: Request, spend: Callable[[float], None]) -> None:
         """Call until there are enough answers, since a server may give fewer than it is asked."""
         is_complete = False
         while not is_complete and (result := await self._call(request)):
             answers, usage = result
+            spend(prices.dollars(self._workload.model, usage) if usage else 0)
             request = replace(request, answers=(*request.answers, *answers))
             is_complete = not usage or len(request.answers) >= request.sampling.samples
             self._answered, self._failures_in_a_row = self._answered + 1, 0
@@ -74,35 +81,49 @@ class Client:
         model = self._workload.model
         if model.context_length and request.prompt_tokens > model.context_length:
             return [Answer("", outcome="too_long")], None  # some servers would cut it in silence
-        tries: Counter[Kind] = Counter()
+        tries: Counter[bool] = Counter()  # by whether the call was throttled
         answered_before = self._answered
+        suspects: Iterator[tuple[str, ...]] | None = None
+        without: tuple[str, ...] = ()
         while True:
             try:
                 async with self._throttle.slot():
                     if self._stopped.is_set():
                         return None
-                    body = self._bodies.body(request)
-                    answers, usage = await self._connection.call(request, body)
-            except CallError as failure:
-                if failure.outcome:
-                    return [Answer("", outcome=failure.outcome)], None
-                if self._answered > answered_before:  # throttling that lets others by is no outage
-                    answered_before, tries["throttled"] = self._answered, 0
-                if not self._bodies.adapt(body, failure):
-                    tries[failure.kind] += 1
-                    await self._pause(failure, tries[failure.kind])
+                    body = self._bodies.body(request, len(request.answers), without)
+                    answers, usage = await self._post(request, body)
+            except CallError as error:
+                failure = replace(error, request=request, model=model)
             else:
-                self._allowance.spend(budget.dollars(model, usage))
+                self._bodies.leave_out(without)
                 return answers, usage
+            if failure.cause.outcome:
+                return [Answer("", outcome=failure.cause.outcome)], None
+            if failure.cause.about == "parameter" and self._bodies.adapt(body, failure):
+                continue
+            if failure.cause is UNNAMED_PARAMETER:
+                suspects = suspects or self._bodies.suspects(body)
+                if without := next(suspects, ()):
+                    continue
+            if self._answered > answered_before:  # throttling that lets others by is no outage
+                answered_before, tries[True] = self._answered, 0
+            await self._pause(failure, tries)
 
-    async def _pause(self, failure: CallError, tries: int) -> None:
+    async def _post(self, request: Request, body: Body) -> tuple[list[Answer], Usage]:
+        async with self._connection.calling() as client:
+            content = await client.post("/chat/completions", body=body, cast_to=bytes)
+            return read_completion(content, request, self._workload.model.thinking_tokens > 0)
+
+    async def _pause(self, failure: CallError, tries: Counter[bool]) -> None:
         """Wait for the next try, or raise the failure if there is to be none."""
-        backoff = min(_FIRST_PAUSE * 2 ** (tries - 1), _LONGEST_PAUSE / 2) * random.uniform(0.7, 1)
-        seconds = failure.retry_after or backoff
-        allowed = _TRIES_WHEN_THROTTLED if failure.kind == "throttled" else _TRIES
-        if failure.kind in ("fatal", "rejected") or tries >= allowed or seconds > _LONGEST_PAUSE:
+        is_throttled = failure.cause.about == "rate"
+        tries[is_throttled] += 1
+        backoff = min(_FIRST_PAUSE * 2 ** (tries[is_throttled] - 1), _LONGEST_PAUSE / 2)
+        seconds = failure.retry_after or backoff * random.uniform(0.7, 1)
+        allowed = _TRIES_WHEN_THROTTLED if is_throttled else _TRIES
+        if not failure.may_pass or tries[is_throttled] >= allowed or seconds > _LONGEST_PAUSE:
             raise failure
-        if failure.kind == "throttled":
+        if is_throttled:
             self._throttle.back_off(seconds)
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopped.wait(), seconds)
@@ -111,52 +132,11 @@ class Client:
         if self._stopped.is_set():
             return
         self._failures_in_a_row += 1
-        self._error = ModelError(failure.explain(self._workload), failure.message)
-        concerns_all = failure.kind in ("fatal", "throttled", "unreachable")
-        if concerns_all or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+        if failure.stops_the_model or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
             self._stopped.set()
-
-
-class Connection:
-    def __init__(self, model: ModelSettings) -> None:
-        key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else "no-key"
-        if not key:
-            raise ModelError(f"It has no key. Set the variable {model.api_key_env}.")
-        self._model, self._secrets = model, [key, *filter(None, model.headers.values())]
-        if not all(secret.isascii() and secret.isprintable() for secret in self._secrets):
-            raise ModelError("Its key or a header holds a character that HTTP forbids. Retype it.")
-        self._client = openai.AsyncOpenAI(
-            base_url=model.base_url,
-            api_key=key,
-            default_headers=model.headers,
-            timeout=openai.Timeout(model.timeout, connect=10),
-            max_retries=0,  # the SDK would also retry an account that has no credit
-            # Text for this machine must not leave it by a proxy or a redirect.
-            http_client=openai.DefaultAsyncHttpxClient(
-                trust_env=not model.is_local, follow_redirects=False
-            ),
-        )
-
-    async def aclose(self) -> None:
-        await self._client.close()
-
-    async def call(self, request: Request, body: dict[str, Any]) -> tuple[list[Answer], Usage]:
-        """At least one answer, or a `CallError`."""
-        try:
-            content = await self._client.post("/chat/completions", body=body, cast_to=bytes)
-        except openai.APIStatusError as error:
-            failure = CallError.of(error.status_code, error.body, error.response.headers)
-        except openai.APIConnectionError as error:
-            timed_out = isinstance(error, openai.APITimeoutError)
-            failure = CallError(0, str(error.__cause__ or error), timed_out=timed_out)
-        else:
-            try:
-                return read_completion(content, request, self._model.thinking_tokens > 0)
-            except (ValueError, LookupError, TypeError, AttributeError):
-                failure = CallError(200, content[:500].decode(errors="replace"))
-        for secret in self._secrets:
-            failure = replace(failure, message=failure.message.replace(secret, "***"))
-        raise failure
+        kind = ModelError if self._stopped.is_set() else SomeRequestsError
+        explanation = failure.explain(self._workload.name, self._workload.model)
+        self._error = kind(explanation, failure.message)
 
 
 class Throttle:

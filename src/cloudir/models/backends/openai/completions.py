@@ -1,80 +1,23 @@
-"""The Chat Completions format: a request's body, and a reply as answers and usage."""
+"""Read a Chat Completions reply as answers and usage."""
 
 import json
-import logging
 import re
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from cloudir.models.backends.openai.errors import CallError
+from cloudir.models.backends.openai.refusals import CallError
 from cloudir.models.request import Answer, Request, Usage, estimate_tokens
 from cloudir.models.thinking import Generation, answer_of
-from cloudir.settings.models import ModelSettings
 
-_log = logging.getLogger(__name__)
-
-# How a refusal names each field that can be done without.
-_NAMED_BY = {
-    "max_tokens": r"max_completion_tokens",
-    "top_logprobs": r"top_logprobs",
-    "logprobs": r"logprob",
-    "response_format": r"response_format|json_schema",
-    "seed": r"\bseed\b",
-    "temperature": r"\btemperature\b",
-    "n": r"(?<![\w\\])n\b|n_cmpl|completion choice|candidate",
+# How servers spell a `finish_reason`. Any other is an ordinary end.
+_ENDINGS = {
+    "failed": r"error|abort|cancel|insufficient_system_resource|timeout",
+    "cut_off": r"length|max\w*token|token_?limit|context_window",
+    "filtered": r"filter|safety|recitation|prohibited|block|spii|sensitive|guardrail|moderat",
+    "refused": r"refus",
 }
-_GREATEST = re.compile(r"(?:<=|at most|less than or equal to|maximum (?:is|of)|1 and) (\d+)")
-
-
-class BodyBuilder:
-    """Servers differ in the fields that they take, and say so only by refusing a request."""
-
-    def __init__(self, name: str, model: ModelSettings) -> None:
-        self._name, self._model = name, model
-        self._refused = set() if model.max_tokens_field == "max_tokens" else {"max_tokens"}
-        self._n = model.samples_per_request
-
-    def body(self, request: Request) -> dict[str, Any]:
-        sampling, have = request.sampling, len(request.answers)
-        cap = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        body: dict[str, Any] = {
-            "model": self._model.model,
-            "messages": [vars(message) for message in request.messages],
-            "temperature": sampling.temperature,
-            cap: sampling.max_tokens + self._model.thinking_tokens,
-        }
-        # A top-up must not draw the same again. vLLM never does, and a seed crashes its CPU build.
-        if have and self._model.backend != "vllm":
-            body["seed"] = int(request.key[:7], 16) + have
-        if (n := min(sampling.samples - have, self._n)) > 1:  # some refuse even n=1
-            body["n"] = n
-        if request.json_schema:
-            form = {"name": "reply", "strict": True, "schema": request.json_schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": form}
-        elif "logprobs" not in self._refused:
-            body |= {"logprobs": True, "top_logprobs": 1}  # llama.cpp gives none without the 1
-        kept = {field: value for field, value in body.items() if field not in self._refused}
-        return kept | self._model.extra_body
-
-    def adapt(self, body: dict[str, Any], failure: CallError) -> bool:
-        """Learn from a failed call. True if the next body will differ, and is worth sending."""
-        if failure.status not in (400, 422, 500, 501):
-            return False
-        ours = [field for field in _NAMED_BY if field in body.keys() - self._model.extra_body]
-        named = [field for field in ours if re.search(_NAMED_BY[field], failure.message, re.I)]
-        if not (field := failure.param if failure.param in named else next(iter(named), None)):
-            return False
-        if field == "n":
-            stated = _GREATEST.search(failure.message)
-            most = int(stated[1]) if stated else 0
-            self._n = min(self._n, most if 0 < most < body["n"] else body["n"] // 2)
-        elif field not in self._refused:
-            self._refused.add(field)
-            _log.warning("%s refuses %s, and is asked without it", self._name, field)
-        return True
-
 
 _Content = str | list[dict[str, Any]] | None
 
@@ -89,7 +32,7 @@ class _Logprobs(TypedDict, total=False):
 
 
 class _Choice(TypedDict, total=False):
-    message: dict[str, Any]
+    message: dict[str, Any] | None
     logprobs: _Logprobs | None
     finish_reason: str | None
 
@@ -105,26 +48,42 @@ _ONLY_WHAT_IS_USED = TypeAdapter(_Completion)
 
 
 def read_completion(content: bytes, request: Request, thinks: bool) -> tuple[list[Answer], Usage]:
-    """At least one answer, or an error about its shape."""
-    reply = _parse(content)
+    """At least one answer, or a `CallError` with what the reply holds instead."""
+    try:
+        return _read(_parse(content), request, thinks)
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        try:
+            raise CallError.of(200, json.loads(content), {}) from None
+        except (ValueError, RecursionError):
+            raise CallError(200, content[:500].decode(errors="replace")) from None
+
+
+def _read(reply: _Completion, request: Request, thinks: bool) -> tuple[list[Answer], Usage]:
     counts = reply.get("usage") or {}
-    thinks_unseen = (counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    read, written = (int(counts.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
+    # Some servers bill thinking, and count it only in the total.
+    hidden = max(0, int(counts.get("total_tokens") or 0) - read - written) if read else 0
+    thinks_unseen = hidden or (counts.get("completion_tokens_details") or {}).get(
+        "reasoning_tokens"
+    )
     answers = [
         _answer(choice, request.sampling.max_tokens, thinks and not thinks_unseen)
         for choice in reply["choices"][: request.sampling.samples - len(request.answers)]
-        if choice.get("finish_reason") not in ("error", "abort")
+        if _ending(choice) != "failed"
     ]
     if not answers:
         raise ValueError
     # A reply that reports no usage is not free, so the estimate stands in.
     return answers, Usage(
-        int(counts.get("prompt_tokens") or request.prompt_tokens),
+        read or request.prompt_tokens,
         int((counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
-        int(
-            counts.get("completion_tokens")
-            or sum(estimate_tokens(answer.thinking + answer.text) for answer in answers)
-        ),
+        written + hidden or sum(estimate_tokens(each.thinking + each.text) for each in answers),
     )
+
+
+def _ending(choice: _Choice) -> str | None:
+    reason = (choice.get("finish_reason") or "").lower()
+    return next((name for name, words in _ENDINGS.items() if re.search(words, reason)), None)
 
 
 def _parse(content: bytes) -> _Completion:
@@ -137,10 +96,12 @@ def _parse(content: bytes) -> _Completion:
 
 
 def _answer(choice: _Choice, max_tokens: int, opens_thinking: bool) -> Answer:
-    if choice.get("finish_reason") == "content_filter":
+    if (ending := _ending(choice)) == "filtered":
         return Answer("", outcome="filtered")
-    message = choice["message"]
-    if message.get("refusal"):
+    message = choice.get("message") or {}
+    if not (message or ending):
+        raise ValueError
+    if ending == "refused" or message.get("refusal"):
         return Answer("", outcome="refused")
     listed = (choice.get("logprobs") or {}).get("content") or []
     logprobs = [token["logprob"] for token in listed if token["logprob"] is not None]
@@ -149,7 +110,7 @@ def _answer(choice: _Choice, max_tokens: int, opens_thinking: bool) -> Answer:
     thinking = message.get("reasoning") or message.get("reasoning_content")
     generation = Generation(
         text=_text(message.get("content")),
-        was_cut=choice.get("finish_reason") == "length",
+        was_cut=ending == "cut_off",
         thinking=_text(thinking) or _thinking_parts(message.get("content")),
         tokens=[token["token"] for token in listed],
         logprobs=logprobs,

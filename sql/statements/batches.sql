@@ -1,0 +1,30 @@
+-- name: open
+SELECT key, batch_id, run, state, date_diff('hour', created_at, now()) // 24 AS days
+FROM internal.batches
+WHERE model = $model AND closed_at IS NULL
+ORDER BY created_at;
+
+-- name: awaited
+SELECT request FROM internal.batch_requests JOIN internal.batches USING (key) WHERE closed_at IS NULL;
+
+-- name: requests
+SELECT request, purpose, samples, max_tokens FROM internal.batch_requests WHERE key = $key;
+
+-- name: note
+UPDATE internal.batches SET batch_id = $batch_id, state = $state WHERE key = $key;
+
+-- name: close
+UPDATE internal.batches SET state = $state, closed_at = now() WHERE key = $key;
+
+-- name: room
+-- How many more requests may be queued: NULL, unless the account's queue was lately found full.
+SELECT CASE WHEN count(*) FILTER (was_full) > 0 THEN greatest(
+    0,
+    greatest(1, min(requests) FILTER (was_full) // 2)
+    - coalesce(sum(requests) FILTER (closed_at IS NULL), 0)
+) END
+FROM (
+    SELECT *, state = 'queue_full' AND closed_at > now() - INTERVAL 7 DAY AS was_full
+    FROM internal.batches
+    WHERE model = $model
+);

@@ -1,0 +1,93 @@
+"""A request as the body of a Chat Completions call, in the form that this server takes."""
+
+import logging
+import re
+from collections.abc import Collection, Iterator
+from itertools import combinations
+from typing import Any
+
+from cloudir.models.backends.openai.refusals import NAMED_BY, CallError
+from cloudir.models.request import Request
+from cloudir.settings.models import ModelSettings
+
+_log = logging.getLogger(__name__)
+
+_GREATEST = re.compile(r"(?:<=|at most|less than or equal to|maximum (?:is|of)|1 and) (\d+)")
+_CAPS = ("max_tokens", "max_completion_tokens")
+# Those that change the answers least come first.
+_OPTIONAL = ("store", "seed", "n", "logprobs", "response_format", "temperature")
+
+Body = dict[str, Any]
+
+
+class BodyBuilder:
+    """Servers differ in the fields that they take, and say so only by refusing a request."""
+
+    def __init__(self, name: str, model: ModelSettings) -> None:
+        self._name, self._model = name, model
+        self._refused: set[str] = set()
+        self.samples_per_call = model.samples_per_request
+
+    def body(self, request: Request, have: int, without: Collection[str] = ()) -> Body:
+        """A call for more answers, after the first `have`."""
+        model, sampling, refused = self._model, request.sampling, {*self._refused, *without}
+        messages = [vars(message) for message in request.messages]
+        if "system" in refused and messages[0]["role"] == "system":
+            joined = "\n\n".join(message["content"] for message in messages[:2])
+            messages[:2] = [{"role": "user", "content": joined}]
+        cap = next(cap for cap in _CAPS if (cap == model.max_tokens_field) != ("cap" in refused))
+        body: Body = {
+            "model": model.model,
+            "messages": messages,
+            "temperature": sampling.temperature,
+            cap: sampling.max_tokens + model.thinking_tokens,
+        }
+        if model.backend == "openai":
+            body["store"] = False  # or the account's setting decides whether the vendor keeps it
+            # A top-up must not draw the same again. vLLM never does, and a seed crashes it on CPUs.
+            if have:
+                body["seed"] = int(request.key[:7], 16) + have
+        if (n := min(sampling.samples - have, self.samples_per_call)) > 1:  # some refuse even n=1
+            body["n"] = n
+        if request.json_schema:
+            form = {"name": "reply", "strict": True, "schema": request.json_schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": form}
+        elif "logprobs" not in refused:
+            body |= {"logprobs": True, "top_logprobs": 1}  # llama.cpp gives none without the 1
+        return {field: body[field] for field in body if field not in refused} | model.extra_body
+
+    def adapt(self, body: Body, failure: CallError) -> bool:
+        """Learn from a refusal that names a field. True if the next body will differ."""
+        ours = body.keys() - self._model.extra_body
+        if self._model.max_tokens_field in ours:
+            ours.add("cap")
+        if body["messages"][0]["role"] == "system":
+            ours.add("system")
+        named = [f for f in NAMED_BY if f in ours and re.search(NAMED_BY[f], failure.words, re.I)]
+        if not (field := failure.param if failure.param in named else next(iter(named), None)):
+            return False
+        if field == "n":
+            stated = _GREATEST.search(failure.words)
+            most = int(stated[1]) if stated else 0
+            self.give_at_most(most if 0 < most < body["n"] else body["n"] // 2)
+        else:
+            self.leave_out([field])
+        return True
+
+    def suspects(self, body: Body) -> Iterator[tuple[str, ...]]:
+        """What to try without, when a refusal names no field: each alone, then several."""
+        fields = [field for field in _OPTIONAL if field in body.keys() - self._model.extra_body]
+        for count in range(1, len(fields) + 1):
+            yield from combinations(fields, count)
+
+    def leave_out(self, fields: Collection[str]) -> None:
+        for field in sorted({*fields} - self._refused):
+            self._refused.add(field)
+            if field == "n":
+                self.give_at_most(1)
+            elif field not in ("store", "cap"):
+                what = "system messages" if field == "system" else field
+                _log.warning("%s refuses %s, and is asked without it", self._name, what)
+
+    def give_at_most(self, samples: int) -> None:
+        self.samples_per_call = min(self.samples_per_call, samples)
