@@ -18,6 +18,17 @@ _NO_CHATTER = {
 }
 
 
+def keep_loopback_off_the_proxy() -> None:
+    """A proxy cannot reach this machine's own Prefect server, browser driver or model servers."""
+    if not {"http_proxy", "https_proxy", "all_proxy"} & {name.lower() for name in os.environ}:
+        return
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
+    hosts = [host.strip() for host in listed.split(",") if host.strip()]
+    if "*" not in hosts:
+        hosts = list(dict.fromkeys([*hosts, "localhost", "127.0.0.1", "::1"]))
+        os.environ.update(dict.fromkeys(["no_proxy", "NO_PROXY"], ",".join(hosts)))
+
+
 def silence_libraries() -> None:
     for name, value in (_NO_TELEMETRY | _NO_CHATTER).items():
         os.environ.setdefault(name, value)
