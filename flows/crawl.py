@@ -11,6 +11,7 @@ from cloudir.errors import Problem
 from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of, raise_if_failed
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
+from cloudir.sources.storage import crawled_sources
 from cloudir.tasks.crawl import crawl_site, reparse_source
 from cloudir.tasks.items import deduplicate, label_reports, make_items, merge_by_cause
 from cloudir.tasks.store import publish_snapshot
@@ -39,8 +40,10 @@ def crawl(
         reparse: Parse the stored documents again, and fetch nothing.
     """
     settings = load_settings()
-    names = [name for name, source in settings.chosen_sources(sources).items() if source.urls]
+    chosen = settings.chosen_sources(sources)
     with exclusive(settings, "crawl"):
+        entries = crawled_sources(settings)
+        names = [name for name in chosen if entries[name].urls]
         if reparse:
             states = [(name, reparse_source(settings, name, return_state=True)) for name in names]
         else:
@@ -74,6 +77,4 @@ async def _crawl_sites(
 
     # The tasks share one Prefect client; each would otherwise load the root certificates anew.
     async with AsyncClientContext.get_or_create(), Crawler(settings, sources) as crawler:
-        return await asyncio.gather(
-            *(crawl_one(name, site) for name in sources for site in settings.sources[name].urls)
-        )
+        return await asyncio.gather(*(crawl_one(*site) for site in crawler.sites))

@@ -9,6 +9,7 @@ SELECT
     source,
     incident_id,
     regexp_extract(url, '//([^/]*)', 1) AS host,
+    nullif(regexp_extract(components[1], '^[\w-]+@[\w-]*$'), '') AS service,
     trim(regexp_replace(lower(title), '[^\pL\pN]+', ' ', 'g')) AS title,
     epoch(started_at) AS start,
     [

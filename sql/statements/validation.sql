@@ -1,5 +1,5 @@
 -- name: incidents
--- The rows of every suite hold measures of the text, and never the text.
+-- The rows of every suite hold measures of the text. The report is only for finding its language.
 SELECT
     source,
     incident_id,
@@ -10,27 +10,31 @@ SELECT
     year(started_at) AS start_year,
     datediff('minute', started_at, ended_at) AS minutes,
     length(report) - coalesce(length(title), 0) AS body_length,
-    length(report) AS report_length
+    length(report) AS report_length,
+    coalesce(report, '') AS report
 FROM internal.current_revisions
 LEFT JOIN internal.sources USING (source)
-WHERE suite_hash IS DISTINCT FROM $suite_hash;
+WHERE suite_hash IS DISTINCT FROM $suite_hash OR is_english IS NULL;
 
 -- name: sources
 -- Each working site against its own history. Time moves by the week, so that a quiet night
 -- seldom changes these rows, and so seldom has to check them.
 WITH posts AS (
     SELECT
-        sites.source,
-        sites.site,
+        source,
+        site,
         started_at::DATE AS day,
         greatest(date_trunc('week', site_date)::DATE, max(day) OVER history) - day AS age,
         day - lag(day) OVER (history ORDER BY day) AS gap,
         row_number() OVER (history ORDER BY day DESC) AS recency
-    FROM internal.last_crawls AS sites
-    JOIN internal.current_revisions AS incidents
-        ON incidents.source = sites.source AND starts_with(url, sites.site || '/')
+    FROM internal.last_crawls
+    JOIN internal.site_incidents USING (source, site)
+    -- A site with no page that is read every crawl is an archive, and is expected to be silent.
+    ANTI JOIN (
+        SELECT source, site FROM internal.pages GROUP BY ALL HAVING NOT bool_or(every_crawl)
+    ) USING (source, site)
     WHERE error IS NULL AND started_at <= site_date
-    WINDOW history AS (PARTITION BY sites.source, sites.site)
+    WINDOW history AS (PARTITION BY source, site)
 ),
 counts AS (
     SELECT

@@ -9,6 +9,7 @@ SELECT
     revisions.*,
     latest.first_seen_at,
     checks.suite_hash,
+    checks.is_english,
     checks.reason AS quarantine_reason,
     checks.suite_hash IS NOT NULL AND checks.reason IS NULL AS is_valid
 FROM latest

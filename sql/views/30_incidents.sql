@@ -11,7 +11,7 @@
 -- revision: How many different versions have been seen.
 -- first_seen_at: When it was first stored.
 -- duplicate_of: The first post of the same event in the same source, if this is a later one.
--- stage: included, or why not: quarantined, maintenance, open, duplicate, no_answer, held, excluded.
+-- stage: included, or why not: quarantined, maintenance, open, duplicate, not_english, no_answer, held, excluded.
 CREATE OR REPLACE VIEW incidents AS
 WITH outcomes AS (
     SELECT
@@ -42,6 +42,7 @@ SELECT
         WHEN label.excluded IS NOT NULL THEN 'excluded'
         WHEN outcomes.any_included THEN 'included'
         WHEN outcomes.any_held THEN 'held'
+        WHEN NOT posts.has_english_post THEN 'not_english'
         ELSE 'no_answer'
     END AS stage
 FROM internal.current_revisions AS post

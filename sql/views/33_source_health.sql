@@ -1,7 +1,7 @@
 -- How a source's sites stood at their last crawl.
 -- source: The source's name.
 -- state: ok, or the worst of its sites: failing, moved or stale.
--- problem: What is wrong, if anything. An odd volume shows here, and leaves the state ok.
+-- problem: What is wrong, if anything. An odd volume, or for 30 days a gap, shows here and leaves the state ok.
 -- incidents: How many incidents are stored.
 -- newest_incident: When the newest one began.
 -- last_crawl: When the source was last tried.
@@ -14,6 +14,11 @@ WITH troubles AS (
     SELECT source, CASE WHEN kind = 'stale' THEN 'stale' ELSE 'ok' END, message
     FROM internal.findings
     WHERE suite = 'sources'
+    UNION ALL
+    SELECT source, 'ok', gap
+    FROM internal.crawls
+    QUALIFY gap IS NOT NULL
+        AND site_date > max(site_date) OVER (PARTITION BY source) - INTERVAL 30 DAY
 ),
 worst AS (
     SELECT source, arg_min(state, rank) AS state, string_agg(problem, ' ' ORDER BY rank, problem) AS problem

@@ -14,7 +14,6 @@ from cloudir.sample import SampleSites
 from cloudir.settings import load_settings
 from cloudir.sources import http_client
 from cloudir.sources.crawler import Crawler
-from cloudir.sources.storage import StatusSite
 
 
 @dataclass
@@ -100,14 +99,12 @@ def fetch(home, faulty):
     """Crawl the sources, with a fresh log of requests, and return the problems."""
 
     async def crawl(sources, since):
-        settings = load_settings()
-        sites = [StatusSite(name, url) for name in sources for url in settings.sources[name].urls]
-        async with Crawler(settings, list(sources)) as crawler:
-            return await asyncio.gather(*(crawler.crawl(site, since) for site in sites))
+        async with Crawler(load_settings(), list(sources)) as crawler:
+            return await asyncio.gather(*(crawler.crawl(site, since) for site in crawler.sites))
 
     def run(*sources, since=None):
         faulty.log.clear()
-        return list(filter(None, asyncio.run(crawl(sources, since))))
+        return [problem for found in asyncio.run(crawl(sources, since)) for problem in found]
 
     return run
 

@@ -1,12 +1,14 @@
 """What one crawl after another reads, and what each kind of trouble costs."""
 
 import json
+import time
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from cloudir.sources import crawler, page_queue, storage
+from cloudir.settings import load_settings
+from cloudir.sources import crawler, fetcher, page_queue, storage
 from cloudir.sources.kinds import google
 from cloudir.sources.storage import reparse
 
@@ -92,6 +94,33 @@ def test_a_broken_site_fails_alone(fetch, faulty, stored, fault, state, told):
     assert stored("SELECT state, incidents FROM source_health") == [(state, others)]
 
 
+def test_what_was_read_is_stored_while_another_site_hangs(fetch, faulty, stored, monkeypatch):
+    monkeypatch.setattr(storage, "_SECONDS_BETWEEN_SAVES", 0.05)
+    total, answer = sum(report.id.startswith("nb") for report in faulty.reports), faulty.answer
+
+    def hang_until_the_other_is_stored(path):
+        while "orvane" in path and stored(COUNT) != [(total,)]:
+            time.sleep(0.05)
+        return answer(path)
+
+    monkeypatch.setattr(faulty, "answer", hang_until_the_other_is_stored)
+    assert fetch("orvane", "nimbrel") == []
+
+
+def test_a_page_has_one_time_limit_for_all_its_tries(fetch, faulty, monkeypatch):
+    monkeypatch.setattr(fetcher, "SECONDS_PER_PAGE", 0.3)
+    faulty.lay("incidents.json", 429, headers={"Retry-After": "200"})
+    [problem] = fetch("nimbrel")
+    assert "could not be read within" in problem.message
+
+
+def test_a_bot_check_is_named_and_no_other_route_is_tried(fetch, faulty):
+    faulty.lay("statushistoryapi", 200, "<title>Just a moment...</title>")
+    [problem] = fetch("orvane")
+    assert "answers with a bot check" in problem.message
+    assert len(faulty.log) == 2
+
+
 def test_a_listing_that_goes_blank_is_a_failure_and_a_site_turned_off_is_none(
     fetch, faulty, stored, home
 ):
@@ -153,11 +182,15 @@ def test_reparsing_takes_the_newest_copy_and_needs_no_network(
     edit(faulty, "nb01", cause="A newer cause.")
     fetch("nimbrel")
     faulty.log.clear()
-    assert reparse(store, "nimbrel", "google") == []
+    entry = load_settings().sources["nimbrel"]
+    assert reparse(store, "nimbrel", entry) == []
     assert stored(REVISED) == [("nb01",)]
     monkeypatch.setattr(google, "_first_line", str.upper)
-    reparse(store, "nimbrel", "google")
+    reparse(store, "nimbrel", entry)
     assert stored("SELECT DISTINCT title = upper(title) FROM incidents") == [(True,)]
     assert stored("SELECT incident_id FROM incidents WHERE report LIKE '%newer%'") == [("nb01",)]
-    assert "could not be parsed" in reparse(store, "nimbrel", "statuspage")[0].message
+    assert (
+        "could not be parsed"
+        in reparse(store, "nimbrel", entry.model_copy(update={"kind": "statuspage"}))[0].message
+    )
     assert faulty.log == []

@@ -66,6 +66,8 @@ def test_passing_failures_are_retried_and_retry_after_is_obeyed(faulty):
         ({"status": 429, "headers": {"Retry-After": "3600"}}, "asks for a pause of 60 minutes"),
         ({"status": 503}, "answered 503"),
         ({"status": 403}, "answered 403"),
+        ({"status": 403, "headers": {"cf-mitigated": "challenge"}}, "answers with a bot check"),
+        ({"status": 503, "body": "Verify you are human"}, "answers with a bot check"),
         ({"body": "x" * 2000}, "is larger than"),
         ({"delay": 5}, "timed out after 0.5 seconds"),
     ],
@@ -75,6 +77,11 @@ def test_a_lasting_failure_names_the_host_and_the_cause(faulty, monkeypatch, fau
     faulty.lay("summary", **fault)
     with pytest.raises(SiteError, match=f"status.nimbrel.example.* {told}"):
         get(faulty.address, PAGE, timeout_seconds=0.5 if "delay" in fault else 20)
+
+
+def test_a_very_long_header_is_read(faulty):
+    faulty.lay("summary", 200, "fine", {"Content-Security-Policy": "img-src " + "x" * 30_000})
+    assert get(faulty.address, PAGE)[0].body == "fine"
 
 
 def test_a_redirect_is_followed_only_to_the_same_page(faulty):

@@ -2,16 +2,19 @@
 
 import html
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from cloudir.errors import BadInputError
 from cloudir.records import Incident
 from cloudir.settings.sources import kind_names
 from cloudir.sources.kind import Document, load_kind
+from cloudir.sources.report import nearest_year, to_minute
 
 EXAMPLES = Path(__file__).parent / "examples"
 TODAY = datetime(2026, 6, 30, tzinfo=UTC)
@@ -31,11 +34,25 @@ def test_every_kind_has_examples_and_parses_them(kind):
 
 
 @pytest.mark.parametrize("kind", kind_names())
-@pytest.mark.parametrize("body", ["", "{}", "<div id='app'>We have a new look.</div>"])
+@pytest.mark.parametrize("body", ["", '{"new": "look"}', "<div>We have a new look.</div>"])
 def test_no_kind_takes_an_unknown_page_for_a_quiet_one(kind, body):
-    for link in load_kind(kind).entries("https://status.example", TODAY.date()):
-        with pytest.raises((ValueError, KeyError)):
-            load_kind(kind).links(Document(link.url, body, TODAY))
+    module = load_kind(kind)
+    for link in module.entries("https://status.example", TODAY.date()):
+        read = module.parse if link.holds == "incidents" else module.links
+        with pytest.raises((ValueError, KeyError, TypeError)):
+            read(Document(link.url, body, TODAY))
+
+
+def test_a_feed_that_is_only_a_file_name_is_not_opened(tmp_path):
+    (tmp_path / "feed").write_text('<rss version="2.0"><channel/></rss>')
+    with pytest.raises(ValueError, match="not an Atom or RSS feed"):
+        load_kind("feed").parse(Document("https://status.example", str(tmp_path / "feed"), TODAY))
+
+
+@given(st.datetimes(datetime(2020, 1, 1), datetime(2030, 1, 1)), st.integers(-120, 120))  # noqa: DTZ001
+def test_a_time_with_no_year_gets_the_year_of_a_nearby_day(naive, days):
+    moment = to_minute(naive.replace(tzinfo=UTC))
+    assert nearest_year(f"{moment:%b %d, %H:%M} UTC", moment + timedelta(days)) == moment
 
 
 def history_links(start, incidents=(), note="", as_page=False):
@@ -74,6 +91,7 @@ def test_the_history_page_gives_what_its_json_does():
         ('kind = "statuspag"\nurls = ["https://x.example"]', "Did you mean statuspage"),
         ('kind = "statuspage"', "a kind needs urls"),
         ('urls = ["https://x.example"]', "urls need a kind"),
+        ('other_sites = [{ kind = "feed", url = "https://x.example" }]', "beside a first site"),
         ('[crawl]\ncontact = "me\\nX-Other: 1"', "on one line"),
     ],
 )

@@ -12,6 +12,8 @@ _WRITE_UP, _MORE_THAN_A_PHRASE = 500, 100
 # Words. A short cause, such as an expired certificate, can strike twice.
 _TELLING_CAUSE, _UNIQUE_CAUSE = 8, 25
 _SHARED_WORDING = 0.8
+# How long an outage takes to reach the services that depend on the first.
+_SPREADING = 2 * _HOUR
 
 
 class Text(NamedTuple):
@@ -22,7 +24,11 @@ class Text(NamedTuple):
 
 @dataclass(frozen=True)
 class Post:
-    """Times are seconds, and the title is in lower case with no punctuation."""
+    """Times are seconds, and the title is in lower case with no punctuation.
+
+    On a site that posts an event once for each service, `service` is as "storage@eu-west-1", or
+    "dns@" for one that has no region.
+    """
 
     source: str
     incident_id: str
@@ -31,6 +37,7 @@ class Post:
     start: float | None
     texts: tuple[Text, ...]
     is_new: bool
+    service: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,11 @@ def _are_one_event(one: Post, other: Post, gap: float) -> bool:
     longest = max((text.length for text, _ in shared), default=0)
     if longest >= _WRITE_UP:
         return True  # one report under two ids, whatever their titles
-    if one.host == other.host:
+    if one.service and other.service:
+        regions = {service.partition("@")[2] for service in (one.service, other.service)}
+        if (len(regions) == 1 and gap <= _SPREADING) or ("" in regions and gap <= _HOUR):
+            return True
+    if (one.host, one.service) == (other.host, other.service):
         # A page reuses its titles and stock updates, so only a post made twice counts.
         return one.title == other.title and bool(shared) and gap <= 2 * _MINUTE
     if one.title == other.title:

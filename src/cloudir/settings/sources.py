@@ -1,47 +1,21 @@
 """`[sources.NAME]` and `[crawl]`: where reports come from, and how sites are fetched."""
 
+import tomllib
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from cloudir.settings.section import Section, WebAddress, unknown_name
 
 IMPORTED = "imported"
 
-_ATLASSIAN_PRODUCTS = (
-    "bitbucket confluence developer guard jira-align jira-service-management jira-software "
-    "jira-work-management opsgenie partners support trello"
-)
-
-BUILT_IN_SOURCES: dict[str, dict[str, Any]] = {
-    "github": {"kind": "statuspage", "vendor": "GitHub", "urls": ["https://www.githubstatus.com"]},
-    "atlassian": {
-        "kind": "statuspage",
-        "vendor": "Atlassian",
-        "urls": [
-            "https://status.atlassian.com",
-            "https://metastatuspage.com",
-            *(f"https://{name}.status.atlassian.com" for name in _ATLASSIAN_PRODUCTS.split()),
-        ],
-    },
-    "google_cloud": {
-        "kind": "google",
-        "vendor": "Google Cloud",
-        "urls": ["https://status.cloud.google.com"],
-    },
-    "google_workspace": {
-        "kind": "google",
-        "vendor": "Google Workspace",
-        "urls": ["https://www.google.com/appsstatus/dashboard"],
-    },
-    "azure": {
-        "kind": "azure",
-        "vendor": "Microsoft Azure",
-        "urls": ["https://azure.status.microsoft/en-us"],
-    },
-}
+_KNOWN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+BUILT_IN_SOURCES: dict[str, dict[str, Any]] = _KNOWN["default"]
+# Off until the settings have an entry of that name.
+CATALOGUE: dict[str, dict[str, Any]] = _KNOWN["recorded"] | _KNOWN["untried"]
+UNTRIED = frozenset(_KNOWN["untried"])
 
 
 def kind_names() -> list[str]:
@@ -50,22 +24,44 @@ def kind_names() -> list[str]:
     return [module.name for module in iter_modules([str(folder)])]
 
 
-class SourceSettings(Section):
-    """A site to crawl or, with neither `kind` nor `urls`, a source that is imported."""
+def _known_kind(kind: str) -> str:
+    if kind not in kind_names():
+        raise ValueError(unknown_name("kind", kind, kind_names()).removesuffix("."))
+    return kind
 
-    kind: str = IMPORTED
+
+KindName = Annotated[str, AfterValidator(_known_kind)]
+
+
+class OtherSite(Section):
+    kind: KindName
+    url: WebAddress
+
+
+class SourceSettings(Section):
+    """Sites to crawl. With neither `kind` nor `urls`, an imported source or a catalogue vendor."""
+
+    kind: KindName = IMPORTED
     urls: tuple[WebAddress, ...] = ()
+    other_sites: tuple[OtherSite, ...] = ()
     vendor: str | None = None
     enabled: bool = True
     browser: bool = False
     allow_models: tuple[str, ...] = ()
 
-    @field_validator("kind")
-    @classmethod
-    def _is_known(cls, kind: str) -> str:
-        if kind not in kind_names():
-            raise ValueError(unknown_name("kind", kind, kind_names()).removesuffix("."))
-        return kind
+    @property
+    def sites(self) -> dict[str, str]:
+        """Each site's address, and its kind."""
+        others = {site.url: site.kind for site in self.other_sites}
+        return dict.fromkeys(self.urls, self.kind) | others
+
+    def with_catalogue(self, name: str) -> "SourceSettings":
+        """The catalogue's vendor, unless the entry has sites or is plainly for an import."""
+        if name not in CATALOGUE or self.urls or self.allow_models:
+            return self
+        return SourceSettings(
+            **CATALOGUE[name] | self.model_dump(exclude_unset=True, exclude={"urls"})
+        )
 
     @field_validator("urls")
     @classmethod
@@ -78,6 +74,8 @@ class SourceSettings(Section):
             raise ValueError(f"urls need a kind; add one of {', '.join(kind_names())}")
         if self.kind != IMPORTED and not self.urls:
             raise ValueError('a kind needs urls; add them, as urls = ["https://..."]')
+        if self.other_sites and not self.urls:
+            raise ValueError("other_sites go beside a first site; add its kind and urls")
         return self
 
 

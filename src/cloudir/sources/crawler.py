@@ -2,10 +2,11 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Self
 from urllib.parse import urlsplit
@@ -18,7 +19,16 @@ from cloudir.sources.fetcher import FetchedPage, Fetcher
 from cloudir.sources.http_client import CONNECTIONS_PER_HOST, HttpClient
 from cloudir.sources.kind import Link, load_kind
 from cloudir.sources.page_queue import FAILURES_UNTIL_WARNING, Page, PageQueue, watch_until
-from cloudir.sources.storage import BatchWriter, PageResult, SiteResult, StatusSite, start_crawl
+from cloudir.sources.storage import (
+    BatchWriter,
+    PageResult,
+    SiteResult,
+    StatusSite,
+    crawled_sources,
+    last_starts,
+    start_crawl,
+    stored_pages,
+)
 from cloudir.store.live import Store
 
 _FAILURES_TO_GIVE_UP = 20
@@ -26,40 +36,56 @@ _FAILURES_TO_GIVE_UP = 20
 _READS_AT_ONCE = CONNECTIONS_PER_HOST + 2
 # An empty listing is an error if at least this many incidents of the last month are known.
 _RECENT, _FEWEST_RECENT = timedelta(days=30), 3
+# Other sites make way for a site only while it has answered within this many seconds.
+_STALLED_SECONDS = 0.5
 
 
 class Crawler:
     """What the sites of one crawl share: the HTTP client, and the one writer to the store."""
 
     def __init__(self, settings: Settings, sources: list[str]) -> None:
-        self._settings, store = settings, Store(settings.home)
-        self._pages = start_crawl(store, settings.sources, sources)
-        self._writer = BatchWriter(store)
-        self._running: set[PageQueue] = set()
+        self._settings, self._store = settings, Store(settings.home)
+        self._sources = crawled_sources(settings)
+        start_crawl(self._store, self._sources, sources)
+        self.sites = [
+            StatusSite(name, url) for name in sources for url in self._sources[name].sites
+        ]
+        self._pages = stored_pages(self._store, sources)
+        self._last_starts = last_starts(self._store, _FEWEST_RECENT)
+        self._answered: dict[PageQueue, float] = {}
 
     async def __aenter__(self) -> Self:
         self._client = HttpClient(self._settings.crawl, self._settings.mirror)
+        self._writer = BatchWriter(self._store)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.gather(self._client.close(), self._writer.finish())
 
-    async def crawl(self, site: StatusSite, since: date | None) -> Problem | None:
-        entry = self._settings.sources[site.source]
-        kind, today = load_kind(entry.kind), None
+    async def crawl(self, site: StatusSite, since: date | None) -> list[Problem]:
+        source = self._sources[site.source]
+        kind, today, gap = load_kind(source.sites[site.url]), None, None
+        entries = kind.entries(site.url, datetime.now(UTC).date())
         try:
-            today = await self._client.site_date(site.url)
+            today = await self._client.site_date(entries[0].url)
             queue = PageQueue(self._pages.pop(site, []), today, since)
-            async with aclosing(Fetcher(kind, self._client, entry.browser)) as fetcher:
-                crawl = SiteCrawl(fetcher, queue, self._running, partial(self._writer.add, site))
-                await crawl.run(kind.entries(site.url, today.date()))
+            save = partial(self._writer.add, site)
+            fetcher = Fetcher(kind, self._client, "first" if source.browser else "fallback")
+            async with aclosing(fetcher):
+                crawl = SiteCrawl(fetcher, queue, self._answered, save)
+                await crawl.run(kind.entries(site.url, today.date()), self._last_starts[site])
             problem, is_moved = _problem(site, crawl), crawl.new_host is not None
+            gap = crawl.gap and _gap_message(site, *crawl.gap)
         except SiteError as error:
-            problem = Problem("source", site.source, _error_message(error))
-            is_moved = isinstance(error, MovedError)
+            # An archive, which has no page that is read every crawl, is expected to go one day.
+            is_archive = not any(link.every_crawl for link in entries)
+            failed = not (is_archive and isinstance(error, MissingError))
+            problem = Problem("source", site.source, _error_message(error), failed)
+            is_moved = failed and isinstance(error, MovedError)
         stored_error = problem.message if problem and (problem.failed or is_moved) else None
-        await self._writer.add(site, SiteResult(today, stored_error, is_moved))
-        return problem
+        await self._writer.add(site, SiteResult(today, stored_error, is_moved, gap))
+        warning = Problem("source", site.source, gap, failed=False) if gap else None
+        return [each for each in (problem, warning) if each]
 
 
 class SiteCrawl:
@@ -69,46 +95,49 @@ class SiteCrawl:
         self,
         fetcher: Fetcher,
         queue: PageQueue,
-        running: set[PageQueue],
+        answered: dict[PageQueue, float],
         save: Callable[[PageResult], Awaitable[None]],
     ) -> None:
         self.failures: list[tuple[Page, SiteError]] = []
         self.pages_read = 0
         self.new_host: str | None = None
+        self.gap: tuple[datetime, datetime] | None = None
         self._fetcher, self._queue, self._save = fetcher, queue, save
-        self._today, self._running = queue.today, running
+        self._today, self._answered = queue.today, answered
         self._failures_in_a_row = 0
 
-    async def run(self, entries: list[Link]) -> None:
+    async def run(self, entries: list[Link], last_starts: Sequence[datetime]) -> None:
         """Raises if the site as a whole cannot be read; a bad page goes into `failures`."""
+        recent = sum(self._today - _RECENT <= start <= self._today for start in last_starts)
         for page in self._queue.due_entries(entries):
-            await self._read_entry(page)
+            await self._read_entry(page, may_be_empty=recent < _FEWEST_RECENT)
         for add_pages in (self._queue.add_due, self._queue.add_sweep):
             add_pages()
             await self._read_queue()
 
     def _reads_wanted(self) -> int:
         """The site with the longest queue finishes last, so the others read fewer pages at once."""
-        most = max(queue.waiting for queue in self._running)
-        return math.ceil(_READS_AT_ONCE * self._queue.waiting / max(most, 1))
+        since = time.monotonic() - _STALLED_SECONDS
+        others = (queue.waiting for queue, answered in self._answered.items() if answered > since)
+        most = max(1, self._queue.waiting, *others)
+        return math.ceil(_READS_AT_ONCE * self._queue.waiting / most)
 
-    async def _read_entry(self, page: Page) -> None:
+    async def _read_entry(self, page: Page, may_be_empty: bool) -> None:
         fetched = await self._fetcher.fetch(page, self._today)
         host = urlsplit(fetched.response.url).netloc
         if host != urlsplit(page.link.url).netloc:
             self.new_host = host
-        if fetched.document and page.link.every_crawl and self._lists_nothing(fetched):
-            raise UnrecognisedError(f"{page.link.url} no longer lists any incident")
+        if fetched.document and page.link.every_crawl:
+            lists_some = fetched.incidents or any(
+                link.holds == "incidents" for link in fetched.links
+            )
+            if not (lists_some or may_be_empty):
+                raise UnrecognisedError(f"{page.link.url} no longer lists any incident")
+            self.gap = _gap(page, fetched) or self.gap
         await self._save(self._record_success(page, fetched))
-
-    def _lists_nothing(self, fetched: FetchedPage) -> bool:
-        if fetched.incidents or any(link.holds == "incidents" for link in fetched.links):
-            return False
-        return self._queue.incidents_within(_RECENT) >= _FEWEST_RECENT
 
     async def _read_queue(self) -> None:
         reads: set[asyncio.Task[None]] = set()
-        self._running.add(self._queue)
         try:
             while self._queue.waiting or reads:
                 while len(reads) < self._reads_wanted():
@@ -118,7 +147,7 @@ class SiteCrawl:
                 if self._failures_in_a_row >= _FAILURES_TO_GIVE_UP:
                     raise self.failures[-1][1]
         finally:
-            self._running.remove(self._queue)
+            self._answered.pop(self._queue, None)
             for task in reads:
                 task.cancel()
 
@@ -130,7 +159,7 @@ class SiteCrawl:
         await self._save(result)
 
     def _record_success(self, page: Page, fetched: FetchedPage) -> PageResult:
-        self._failures_in_a_row = 0
+        self._failures_in_a_row, self._answered[self._queue] = 0, time.monotonic()
         self.pages_read += page.link.holds != "links"
         page = replace(page, read_as=page.link.fingerprint, failures=0)
         document = fetched.document
@@ -167,6 +196,21 @@ class SiteCrawl:
         return incident.is_open or self._queue.is_wanted(last.date() if last else None)
 
 
+def _gap(page: Page, fetched: FetchedPage) -> tuple[datetime, datetime] | None:
+    """The time between two reads of a page that had incidents, if it now shows only later ones."""
+    starts = [incident.started_at for incident in fetched.incidents if incident.started_at]
+    if fetched.links or not (starts and page.site_date and page.watch_until):
+        return None
+    return (page.site_date, min(starts)) if page.site_date < min(starts) else None
+
+
+def _gap_message(site: StatusSite, last_read: datetime, oldest_shown: datetime) -> str:
+    return (
+        f"{site.url} shows only its newest incidents, so there is a gap: any from "
+        f"{last_read:%Y-%m-%d} to {oldest_shown:%Y-%m-%d} were missed. Crawl it more often."
+    )
+
+
 def _problem(site: StatusSite, crawl: SiteCrawl) -> Problem | None:
     if crawl.failures:
         _, error = min(crawl.failures, key=lambda failure: failure[0].failures)
@@ -185,4 +229,4 @@ def _problem(site: StatusSite, crawl: SiteCrawl) -> Problem | None:
 
 
 def _error_message(error: SiteError) -> str:
-    return f"{error}. {error.advice}. Stored incidents are kept."
+    return f"{error.with_advice()} Stored incidents are kept."

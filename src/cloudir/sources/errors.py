@@ -6,6 +6,9 @@ from cloudir.errors import CloudirError
 class SiteError(CloudirError):
     advice = "Check the address and the network"
 
+    def with_advice(self) -> str:
+        return f"{self}. {self.advice}."
+
 
 class MissingError(SiteError):
     """The site has no such page."""
@@ -17,6 +20,29 @@ class MovedError(MissingError):
 
 class UnrecognisedError(SiteError):
     advice = "If the site was redesigned, look for a newer cloudir-live, or check its kind"
+
+
+class DisallowedError(SiteError):
+    advice = "The crawler obeys robots.txt. Ask the vendor for a feed, or for access"
+
+
+class RefusedError(SiteError):
+    """The site answers with a status that says nothing more, such as 403."""
+
+
+class BotCheckError(SiteError):
+    advice = "The crawler does not work around bot checks. Ask the vendor for a feed, or for access"
+
+    def __init__(self, url: str) -> None:
+        super().__init__(f"{url} answers with a bot check")
+
+
+class ProxyError(SiteError):
+    advice = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
+
+
+class CertificateError(SiteError):
+    advice = "If your network has its own certificate authority, name its file in SSL_CERT_FILE"
 
 
 class NoBrowserError(SiteError):

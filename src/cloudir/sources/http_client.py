@@ -1,12 +1,15 @@
 """Polite requests: robots.txt, rate limits for each host, retries, and limits on time and size."""
 
 import asyncio
+import re
+import ssl
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from importlib.metadata import version
 from ipaddress import ip_address
 from urllib.parse import urljoin, urlsplit
@@ -16,7 +19,18 @@ from protego import Protego
 from tenacity import RetryCallState, retry, retry_if_exception_type
 
 from cloudir.settings.sources import CrawlSettings
-from cloudir.sources.errors import MissingError, MovedError, SiteError, TransientError
+from cloudir.sources.errors import (
+    BotCheckError,
+    CertificateError,
+    DisallowedError,
+    MissingError,
+    MovedError,
+    ProxyError,
+    RefusedError,
+    SiteError,
+    TransientError,
+)
+from cloudir.sources.network import proxy_for, trusted_authorities
 
 CONNECTIONS_PER_HOST = 4
 # A little over half a second, so that no second holds three requests.
@@ -26,6 +40,16 @@ CRAWLER_NAME = "cloudir-live"
 LARGEST_PAGE = 30_000_000
 FIRST_RETRY_SECONDS = 0.25
 _MOST_REDIRECTS = 5
+# As in browsers. A Content-Security-Policy can be far longer than aiohttp's 8 kB.
+_LONGEST_HEADER = 256_000
+_BOT_CHECK_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
+_BOT_CHECK_WORDS = re.compile(
+    r"<(?:title|h1)[^>]{0,200}>[^<]{0,100}(?:just a moment|attention required|captcha"
+    r"|human verification|security checkpoint|are you a robot)"
+    r"|(?:verify|confirm|prove)(?:ing)? (?:that )?you(?: are|'re) (?:a )?human"
+    r"|checking your browser",
+    re.IGNORECASE,
+)
 
 
 class Host:
@@ -67,6 +91,13 @@ class Response:
         value = self.headers.get(name)
         return value if value and value.isascii() else None
 
+    def raise_if_bot_check(self) -> None:
+        """Only for a response that is of no use: a real report may hold the same words."""
+        if any(name in self.headers for name in _BOT_CHECK_HEADERS) or _BOT_CHECK_WORDS.search(
+            self.body[:100_000]
+        ):
+            raise BotCheckError(self.url)
+
 
 @dataclass(frozen=True)
 class _Robots:
@@ -94,10 +125,14 @@ class HttpClient:
             headers={"User-Agent": self.user_agent},
             timeout=aiohttp.ClientTimeout(total=settings.timeout_seconds),
             connector=aiohttp.TCPConnector(limit=0),
-            trust_env=not mirror,
+            max_line_size=_LONGEST_HEADER,
+            max_field_size=_LONGEST_HEADER,
         )
+        self._proxies: dict[str, str | None] = {}
 
     async def close(self) -> None:
+        for reading in self._robots_by_origin.values():
+            reading.cancel()
         await self._session.close()
 
     def host(self, url: str) -> Host:
@@ -115,7 +150,7 @@ class HttpClient:
 
     async def check_allowed(self, url: str) -> None:
         if not (await self._robots(url)).rules.can_fetch(url, CRAWLER_NAME):
-            raise SiteError(f"robots.txt disallows {url}")
+            raise DisallowedError(f"robots.txt disallows {url}")
 
     async def get(self, url: str, conditions: Mapping[str, str]) -> Response:
         """A 200 or, given conditions, perhaps a 304."""
@@ -124,16 +159,17 @@ class HttpClient:
             return response
         if "Location" in response.headers:
             raise MovedError(f"{url} has moved: it redirects to {self._target(response)}")
-        failure = MissingError if response.status in (404, 410) else SiteError
+        response.raise_if_bot_check()
+        failure = MissingError if response.status in (404, 410) else RefusedError
         raise failure(f"{url} answered {response.status}")
 
-    def _robots(self, url: str) -> "asyncio.Task[_Robots]":
-        origin = "/".join(url.split("/", 3)[:3])
+    async def _robots(self, url: str) -> _Robots:
+        origin = _origin(url)
         if origin not in self._robots_by_origin:
             self._robots_by_origin[origin] = asyncio.create_task(
                 self._read_robots(f"{origin}/robots.txt")
             )
-        return self._robots_by_origin[origin]
+        return await asyncio.shield(self._robots_by_origin[origin])  # other sites may wait for it
 
     async def _read_robots(self, url: str) -> _Robots:
         response = await self._follow(url, {}, obey_robots=False)
@@ -163,35 +199,72 @@ class HttpClient:
         reraise=True,
     )
     async def _request(self, url: str, conditions: Mapping[str, str]) -> Response:
-        host, address = self.host(url), self.address(url)
+        host = self.host(url)
         try:
-            async with (
-                host.turn(),
-                self._session.get(address, headers=conditions, allow_redirects=False) as received,
-            ):
-                if received.status in (429, 503):
-                    host.pause(_retry_after(received.headers))
-                body = await _body(url, received)
+            async with host.turn(), await self._send(self.address(url), conditions) as reply:
+                if reply.status in (429, 503):
+                    host.pause(_retry_after(reply.headers))
+                response = Response(url, reply.status, reply.headers, await _body(url, reply))
         except TimeoutError:
             limit = self.settings.timeout_seconds
             raise TransientError(f"{url} timed out after {limit:g} seconds", tries=2) from None
-        except aiohttp.ClientConnectorError as error:
-            raise TransientError(f"{url} cannot be reached ({error.os_error})", tries=3) from None
         except aiohttp.ClientError as error:
-            raise TransientError(
-                f"{url} sent an incomplete received ({type(error).__name__})"
-            ) from None
-        if received.status in (408, 429) or received.status >= 500:
-            raise TransientError(f"{url} answered {received.status}")
-        return Response(url, received.status, received.headers, body)
+            raise _site_error(url, error) from None
+        if response.status == 407:
+            raise ProxyError(f"The proxy answered 407 for {url}")
+        if response.status in (408, 429) or response.status >= 500:
+            response.raise_if_bot_check()
+            raise TransientError(f"{url} answered {response.status}")
+        return response
+
+    async def _send(self, address: str, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
+        if (origin := _origin(address)) not in self._proxies:
+            self._proxies[origin] = proxy_for(address)
+        return await self._session.get(
+            address,
+            headers=headers,
+            allow_redirects=False,
+            proxy=self._proxies[origin],
+            ssl=self._authorities if address.startswith("https:") else True,
+        )
+
+    @cached_property
+    def _authorities(self) -> ssl.SSLContext:
+        return trusted_authorities()
+
+
+def _origin(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def _site_error(url: str, error: aiohttp.ClientError) -> SiteError:
+    """In our own words, since aiohttp's may hold the proxy's password."""
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            cause = getattr(error.certificate_error, "verify_message", "no reason given")
+            return CertificateError(f"{url} has a certificate that is not trusted ({cause})")
+        case aiohttp.ClientProxyConnectionError():
+            return ProxyError(f"The proxy {error.host}:{error.port} cannot be reached")
+        case aiohttp.ClientHttpProxyError() if error.status < 500:
+            return ProxyError(f"The proxy answered {error.status} for {url}")
+        case aiohttp.ClientHttpProxyError():
+            return TransientError(f"The proxy answered {error.status} for {url}", tries=3)
+        case aiohttp.ClientConnectorError():
+            return TransientError(f"{url} cannot be reached ({error.os_error})", tries=3)
+    return TransientError(f"{url} sent an incomplete reply ({type(error).__name__})")
 
 
 def is_same_page(url: str, target: str) -> bool:
-    """Whether a redirect keeps the page's name, and does not lead to a private address."""
-    old, new = urlsplit(url), urlsplit(target)
-    old_name, new_name = (each.path.rstrip("/").rpartition("/")[2] for each in (old, new))
-    is_safe = new.hostname == old.hostname or _is_public(new.hostname or "")
-    return old_name == new_name and new.scheme in ("http", "https") and is_safe
+    """Whether a redirect keeps the page's name, and may be followed."""
+    old, new = (urlsplit(each).path.rstrip("/").rpartition("/")[2] for each in (url, target))
+    return old == new and may_lead_to(url, target)
+
+
+def may_lead_to(url: str, target: str) -> bool:
+    """A site may not send the crawler to a private address."""
+    new = urlsplit(target)
+    is_safe = new.hostname == urlsplit(url).hostname or _is_public(new.hostname or "")
+    return new.scheme in ("http", "https") and is_safe
 
 
 def _is_public(host: str) -> bool:
@@ -206,12 +279,12 @@ def check_size(url: str, size: int) -> None:
         raise SiteError(f"{url} is larger than {LARGEST_PAGE // 10**6} MB")
 
 
-async def _body(url: str, received: aiohttp.ClientResponse) -> str:
+async def _body(url: str, reply: aiohttp.ClientResponse) -> str:
     body = bytearray()
-    async for chunk in received.content.iter_any():
+    async for chunk in reply.content.iter_any():
         body += chunk
         check_size(url, len(body))
-    return body.decode(received.get_encoding() if received.charset else "utf-8-sig", "replace")
+    return body.decode(reply.get_encoding() if reply.charset else "utf-8-sig", "replace")
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

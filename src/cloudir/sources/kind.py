@@ -51,7 +51,8 @@ class Kind(Protocol):
     def routes(self, url: str) -> list[Route]:
         """The ways to a page, best first."""
 
-    def links(self, document: Document) -> list[Link]: ...
+    def links(self, document: Document) -> list[Link]:
+        """Needed only by a kind that has pages which hold links."""
 
     def parse(self, document: Document) -> list[Incident]: ...
 

@@ -119,11 +119,6 @@ class PageQueue:
     def is_wanted(self, day: date | None) -> bool:
         return day is None or self._since is None or day >= self._since
 
-    def incidents_within(self, span: timedelta) -> int:
-        today = self.today.date()
-        days = (page.link.day for page in self._pages.values() if page.link.holds == "incidents")
-        return sum(today - span <= day <= today for day in days if day)
-
     def _enqueue(self, page: Page) -> None:
         if page.link.url not in self._queued and self.is_wanted(page.link.day):
             self._queued.add(page.link.url)

@@ -1,12 +1,17 @@
-"""Join a update's title and updates into its report, the text that labels point into."""
+"""Join an incident's title and updates into its report, the text that labels point into."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from cloudir.records import Update
-from cloudir.sources.time_windows import window_in
+from dateutil.parser import parse as parse_time
 
+from cloudir.records import Update
+from cloudir.sources.time_windows import ZONES, window_in
+
+CLOSED_STATUSES = ("resolved", "completed", "postmortem")
+MAINTENANCE_STATUSES = ("scheduled", "in_progress", "verifying", "completed")
+_LONGEST_UNREPORTED = timedelta(days=7)
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
@@ -17,10 +22,10 @@ class UpdateText(NamedTuple):
 
 
 def compose(
-    title: str, texts: Iterable[tuple[datetime | None, str, str]]
+    title: str, texts: Iterable[tuple[datetime | None, str, str]], keep_empty: bool = False
 ) -> tuple[str, tuple[Update, ...]]:
     """The report, and each update's place in it. Updates of the same minute keep their order."""
-    rounded = [(at and to_minute(at), status, text) for at, status, text in texts if text]
+    rounded = [(at and to_minute(at), word, text) for at, word, text in texts if text or keep_empty]
     report, updates = title, []
     for posted_at, status, text in sorted(rounded, key=lambda update: update[0] or _EARLIEST):
         stamp = f"{posted_at:%Y-%m-%d %H:%M} UTC" if posted_at else "undated"
@@ -33,6 +38,27 @@ def compose(
 def to_minute(moment: datetime) -> datetime:
     """A site's routes differ in precision, and must give the same record."""
     return moment.astimezone(UTC).replace(second=0, microsecond=0)
+
+
+def nearest_year(stamp: str, near: datetime) -> datetime:
+    """A time with no year, such as "Feb 18, 09:57 GMT+01:00", in the year that lies nearest."""
+    # Any leap year lets 29 February through. dateutil would read GMT+1 as west of Greenwich.
+    moment = parse_time(f"2000 {stamp}".replace("GMT", "").replace("UTC", ""), tzinfos=ZONES)
+    year = near.year + round((near.month - moment.month) / 12)
+    return moment.replace(year=year, tzinfo=moment.tzinfo or UTC)
+
+
+def stated_window(
+    posted: datetime, updates: Sequence[UpdateText], zone: str
+) -> tuple[datetime, datetime | None]:
+    """The window that the last update states, as far as the times of posting bear it out."""
+    times = [to_minute(moment) for moment in (posted, *(each.posted_at for each in updates))]
+    start, end = min(times), max(times)
+    text = max(reversed(updates), key=lambda update: update.posted_at).text if updates else ""
+    stated = window_in(text, start, zone)
+    if stated and start - _LONGEST_UNREPORTED <= stated.start <= end:
+        start, end = stated.start, min(stated.end or end, end)
+    return start, end if end > start else None
 
 
 def settle_window(

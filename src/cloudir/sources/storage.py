@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from cloudir.errors import Problem, describe
 from cloudir.progress import Progress
 from cloudir.records import Incident, text_hash
+from cloudir.settings import Settings
 from cloudir.settings.sources import SourceSettings
 from cloudir.sources.kind import Document, Link, load_kind
 from cloudir.sources.page_queue import Page
@@ -20,7 +21,7 @@ from cloudir.store.appends import append_revisions
 from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
-_BATCH = 150
+_BATCH = 1000
 _SECONDS_BETWEEN_SAVES = 10
 _DOCUMENTS_PER_READ = 500
 
@@ -44,25 +45,49 @@ class SiteResult:
     site_date: datetime | None
     error: str | None
     is_moved: bool
+    gap: str | None
 
 
 _Result = tuple[StatusSite, PageResult | SiteResult]
 
 
+def crawled_sources(settings: Settings) -> dict[str, SourceSettings]:
+    """The settings' sources, with the catalogue filled in except where the name is private."""
+    with Store(settings.home).transaction() as session:
+        private = {row["source"] for row in session.rows("crawl.sources") if row["private"]}
+    return {
+        name: entry if name in private else entry.with_catalogue(name)
+        for name, entry in settings.sources.items()
+    }
+
+
 def start_crawl(
     store: Store, settings: Mapping[str, SourceSettings], sources: Sequence[str]
-) -> dict[StatusSite, list[Page]]:
-    """Bring the stored sources in line with the settings, and return the pages of `sources`."""
+) -> None:
+    """Bring the stored sources in line with the settings."""
     with store.transaction() as session:
         stored = {row["source"]: row for row in session.rows("crawl.sources")}
         rows = []
         for name in {*stored, *sources}:
             entry = settings.get(name)
-            sites = list(entry.urls) if entry and (entry.enabled or name in sources) else []
+            sites = list(entry.sites) if entry and (entry.enabled or name in sources) else []
             row = stored.get(name) or {"source": name, "vendor": name, "private": False}
             row = row | {"sites": sites, "vendor": (entry and entry.vendor) or row["vendor"]}
             rows.append(row | {"kind": entry.kind} if entry and name in sources else row)
         session.replace("sources", [row for row in rows if row != stored.get(row["source"])])
+
+
+def last_starts(store: Store, count: int) -> defaultdict[StatusSite, list[datetime]]:
+    """When each site's newest incidents began."""
+    with store.transaction() as session:
+        rows = session.rows("crawl.last_starts", count=count)
+    return defaultdict(
+        list, {StatusSite(row["source"], row["site"]): row["starts"] for row in rows}
+    )
+
+
+def stored_pages(store: Store, sources: Sequence[str]) -> dict[StatusSite, list[Page]]:
+    with store.transaction() as session:
         known = session.rows("crawl.pages", sources=sources)
     pages, link_fields = defaultdict(list), [field.name for field in fields(Link)]
     for row in known:
@@ -73,7 +98,7 @@ def start_crawl(
 
 def _save(store: Store, batch: Sequence[_Result]) -> None:
     documents, fetches, pages, crawls = {}, [], {}, []
-    incidents: dict[str, list[Incident]] = defaultdict(list)
+    incidents: dict[StatusSite, list[Incident]] = defaultdict(list)
     for site, result in batch:
         site_columns = {"source": site.source, "site": site.url}
         if isinstance(result, SiteResult):
@@ -82,7 +107,7 @@ def _save(store: Store, batch: Sequence[_Result]) -> None:
         for page in result.pages:
             row = pages[site, page.link.url] = site_columns | vars(page.link) | vars(page)
             del row["link"]
-        incidents[site.source] += result.incidents
+        incidents[site] += result.incidents
         if document := result.document:
             key = text_hash(document.body)
             documents[key] = {"document_hash": key, "body": zlib.compress(document.body.encode())}
@@ -97,8 +122,8 @@ def _save(store: Store, batch: Sequence[_Result]) -> None:
         session.append("fetches", fetches)
         session.replace("pages", pages.values())
         session.append("crawls", crawls)
-        for source, found in incidents.items():
-            append_revisions(session, source, found)
+        for site, found in incidents.items():
+            append_revisions(session, site.source, found, site.url)
 
 
 class BatchWriter:
@@ -108,30 +133,33 @@ class BatchWriter:
         self._store = store
         self._waiting: list[_Result] = []
         self._saving: asyncio.Task[None] | None = None
-        self._last_save = self._last_log = time.monotonic()
         self._pages = 0
+        self._timer = asyncio.create_task(self._save_regularly())
 
     async def add(self, site: StatusSite, result: PageResult | SiteResult) -> None:
         self._waiting.append((site, result))
-        self._log_progress(result)
-        if self._is_save_due():
-            await self._wait_for_save()
-            if self._is_save_due():  # another page may have started a save meanwhile
-                self._start_save()
+        self._pages += isinstance(result, PageResult)
+        await self._start_save(at_least=_BATCH)
 
     async def finish(self) -> None:
+        self._timer.cancel()
+        await self._start_save(at_least=1)
         await self._wait_for_save()
-        if self._waiting:
-            self._start_save()
+
+    async def _save_regularly(self) -> None:
+        """So that what was read is stored even while the only site left hangs."""
+        with suppress(Exception):  # a failed save is raised again by `add` or `finish`
+            while True:
+                await asyncio.sleep(_SECONDS_BETWEEN_SAVES)
+                _log.info("Fetching: %s pages read", f"{self._pages:,}")
+                await self._start_save(at_least=1)
+
+    async def _start_save(self, at_least: int) -> None:
+        if len(self._waiting) >= at_least:
             await self._wait_for_save()
-
-    def _is_save_due(self) -> bool:
-        is_late = time.monotonic() - self._last_save > _SECONDS_BETWEEN_SAVES
-        return len(self._waiting) >= (1 if is_late else _BATCH)
-
-    def _start_save(self) -> None:
-        batch, self._waiting, self._last_save = self._waiting, [], time.monotonic()
-        self._saving = asyncio.create_task(asyncio.to_thread(_save, self._store, batch))
+        if len(self._waiting) >= at_least:  # another page may have started a save meanwhile
+            batch, self._waiting = self._waiting, []
+            self._saving = asyncio.create_task(asyncio.to_thread(_save, self._store, batch))
 
     async def _wait_for_save(self) -> None:
         while saving := self._saving:
@@ -139,29 +167,25 @@ class BatchWriter:
             if saving is self._saving:
                 self._saving = None
 
-    def _log_progress(self, result: PageResult | SiteResult) -> None:
-        self._pages += isinstance(result, PageResult)
-        if time.monotonic() - self._last_log > _SECONDS_BETWEEN_SAVES:
-            self._last_log = time.monotonic()
-            _log.info("Fetching: %s pages read", f"{self._pages:,}")
 
-
-def reparse(store: Store, source: str, kind_name: str) -> list[Problem]:
+def reparse(store: Store, source: str, entry: SourceSettings) -> list[Problem]:
     """Parse the stored documents again. An incident comes from the newest one that holds it."""
-    kind, failures = load_kind(kind_name), {}
-    incidents: dict[str, Incident] = {}
-    for document in _documents_newest_first(store, source):
+    failures: dict[str, str] = {}
+    seen: set[str] = set()
+    incidents: dict[str | None, list[Incident]] = defaultdict(list)
+    for site, document in _documents_newest_first(store, source):
         if document.url in failures:
             continue  # an older copy of the page must not take the place of the stored incident
         try:
-            parsed = kind.parse(document)
+            parsed = load_kind(entry.sites.get(site or "", entry.kind)).parse(document)
         except Exception as error:
             failures[document.url] = f"{document.url} ({describe(error)[:200]})"
             continue
-        for incident in parsed:
-            incidents.setdefault(incident.incident_id, incident)
+        incidents[site] += [incident for incident in parsed if incident.incident_id not in seen]
+        seen.update(incident.incident_id for incident in parsed)
     with store.transaction() as session:
-        append_revisions(session, source, incidents.values())
+        for site, found in incidents.items():
+            append_revisions(session, source, found, site)
     if not failures:
         return []
     message = (
@@ -171,7 +195,7 @@ def reparse(store: Store, source: str, kind_name: str) -> list[Problem]:
     return [Problem("source", source, message)]
 
 
-def _documents_newest_first(store: Store, source: str) -> Iterator[Document]:
+def _documents_newest_first(store: Store, source: str) -> Iterator[tuple[str | None, Document]]:
     with store.transaction() as session:
         fetches = session.rows("crawl.fetches", source=source)
     progress = Progress(f"Parsing {source}", len(fetches))
@@ -183,5 +207,5 @@ def _documents_newest_first(store: Store, source: str) -> Iterator[Document]:
         for row in batch:
             if packed := bodies.get(row["document_hash"]):
                 body = zlib.decompress(packed).decode()
-                yield Document(row["url"], body, row["site_date"], row["note"])
+                yield row["site"], Document(row["url"], body, row["site_date"], row["note"])
         progress.advance(len(batch))

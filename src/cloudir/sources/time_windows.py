@@ -52,9 +52,10 @@ class Window(NamedTuple):
     end: datetime | None
 
 
-def window_in(text: str, posted: datetime) -> Window | None:
-    """The first window in the text, in UTC. `posted` supplies a missing day or year."""
+def window_in(text: str, posted: datetime, zone: str = "UTC") -> Window | None:
+    """The first window in the text, in UTC. `posted` and `zone` supply what it leaves out."""
     zones = ZONES | {"CST": ZoneInfo("Asia/Shanghai")} if _IN_CHINA.search(text) else ZONES
+    zones = zones | {"": ZONES[zone]}
     for sentence in _SENTENCE_BREAK.split(text):
         if ":" not in sentence:
             continue
@@ -80,7 +81,7 @@ def _window(match: re.Match[str], posted: datetime, zones: Mapping[str, tzinfo])
 
     def moment(end: str, other: str) -> datetime:
         zoned = end if parts[f"{end}_zone"] else other
-        zone = zones[parts.get(f"{zoned}_zone") or "UTC"]
+        zone = zones[parts.get(f"{zoned}_zone") or ""]
         if shift := parts.get(f"{zoned}_shift"):
             hours, _, minutes = shift.replace(" ", "").partition(":")
             zone = timezone(timedelta(hours=int(hours), minutes=int(minutes or 0)))

@@ -7,6 +7,7 @@ from typing import Literal
 from cloudir.errors import Problem
 from cloudir.records import content_hash, text_hash
 from cloudir.store.live import Store
+from cloudir.validation.language import is_english
 from cloudir.validation.suites import ExpectationResult, Row, record, run_suite, suite_text
 
 _KEY = ("source", "incident_id", "revision")
@@ -20,6 +21,7 @@ def check_incidents(store: Store) -> list[Problem]:
         rows = session.rows("validation.incidents", suite_hash=suite_hash)
     if not rows:
         return []
+    in_english = {_key(row): is_english(row.pop("report")) for row in rows}
     results = run_suite(store.home, "incidents", rows)
     reasons = defaultdict(list)
     for result in results:
@@ -28,6 +30,7 @@ def check_incidents(store: Store) -> list[Problem]:
     checks = [
         dict(zip(_KEY, key, strict=True))
         | {"suite_hash": suite_hash, "reason": "; ".join(reasons.get(key, ())) or None}
+        | {"is_english": in_english[key]}
         for key in map(_key, rows)
     ]
     with store.transaction() as session:

@@ -8,7 +8,8 @@ from cloudir.cli.options import FormatOption, SourcesOption
 from cloudir.cli.output import show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
-from cloudir.settings import load_settings
+from cloudir.settings import Settings, load_settings
+from cloudir.settings.sources import CATALOGUE
 from cloudir.store.snapshot import reading
 
 
@@ -27,13 +28,24 @@ def crawl(
     settings = load_settings()
     if reparse and since:
         raise BadInputError("--reparse reads every stored page, so leave out --since.")
-    for name, source in settings.chosen_sources(sources).items():
-        if sources and not source.urls:
-            raise BadInputError(
-                f"{name} has no urls, so it is never crawled. Use cloudir import reports."
-            )
+    if sources:
+        _check_crawled(settings, sources)
     day = since and since.date()
     problems = run_flow(settings, "crawl.crawl", sources=sources, since=day, reparse=reparse)
     with reading(settings.home) as session:
         show_rows(session.rows("crawl.totals"), form)
     exit_if_failed(problems)
+
+
+def _check_crawled(settings: Settings, sources: list[str]) -> None:
+    from cloudir.sources.storage import crawled_sources  # slow to import
+
+    for name in sources:
+        if name in CATALOGUE and name not in settings.sources:
+            raise BadInputError(f"{name} is off. Add the line [sources.{name}] to cloudir.toml.")
+    chosen, entries = settings.chosen_sources(sources), crawled_sources(settings)
+    for name in chosen:
+        if not entries[name].urls:
+            raise BadInputError(
+                f"{name} is for imports, so it is never crawled. Use cloudir import reports."
+            )

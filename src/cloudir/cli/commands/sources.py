@@ -1,11 +1,15 @@
-"""The commands that list and remove sources."""
+"""The commands that list, probe and remove sources."""
+
+from typing import Annotated
 
 import typer
 
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import show_rows
+from cloudir.cli.output import printable, show_rows
+from cloudir.records import TASKS
 from cloudir.settings import load_settings
+from cloudir.settings.sources import CATALOGUE, SourceSettings
 from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
@@ -17,7 +21,7 @@ _COLUMNS = ("source", "vendor", "kind", "private", "enabled", "incidents", "item
 
 @group.callback(invoke_without_command=True)
 def list_sources(context: typer.Context, form: FormatOption = "table") -> None:
-    """List the sources, crawled and imported."""
+    """List the sources, crawled and imported, and the vendors that can be turned on."""
     if context.invoked_subcommand:
         return
     settings, stored = load_settings(), {}
@@ -25,11 +29,38 @@ def list_sources(context: typer.Context, form: FormatOption = "table") -> None:
         with reading(settings.home) as session:
             stored = {row["source"]: row for row in session.rows("importing.sources")}
     rows = []
-    for name in sorted({*settings.sources, *stored}):
+    for name in sorted({*settings.sources, *stored, *CATALOGUE}):
         entry = settings.sources.get(name)
+        if name in CATALOGUE and not stored.get(name, {}).get("private"):
+            entry = (entry or SourceSettings(enabled=False)).with_catalogue(name)
         row = stored.get(name) or {"source": name, "vendor": name, "incidents": 0, "items": 0}
         if entry:
             named = {"kind": entry.kind, "vendor": entry.vendor or row["vendor"]}
             row = {"private": not entry.urls} | row | named
         rows.append(row | {"enabled": entry.enabled if entry else row["private"]})
     show_rows([{name: row[name] for name in _COLUMNS} for row in rows], form, _COLUMNS)
+
+
+@group.command()
+def probe(
+    url: Annotated[str, typer.Argument(help="The address of a status site, or of its feed.")],
+) -> None:
+    """Say what kind a site is, what it would give, and how to add it. Nothing is stored."""
+    from cloudir.dataset.preview import tasks_with_items  # these are slow to import
+    from cloudir.sources.probe import probe_site
+
+    settings = load_settings()
+    site = probe_site(settings, url)
+    found = [tasks_with_items(incident, settings.labelling.screen) for incident in site.incidents]
+    causes, fixes = (sum(task in tasks for tasks in found) for task in TASKS)
+    counts = (
+        f"Of its {len(found)} newest incidents, {sum(map(bool, found))} would give items: "
+        f"{causes} a root cause and {fixes} a mitigation."
+    )
+    lines = [
+        f"{site.url} is a site of the kind {site.kind}.",
+        counts if found else "It shows no recent incident.",
+        "To crawl it, put this in cloudir.toml:\n",
+        site.settings_lines,
+    ]
+    print(printable("\n".join(lines)))

@@ -17,6 +17,7 @@ _STAGES = (
     "maintenance",
     "open",
     "duplicate",
+    "not_english",
     "no_answer",
     "held",
     "excluded",

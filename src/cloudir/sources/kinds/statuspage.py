@@ -21,10 +21,16 @@ from cloudir.sources.html_text import (
     typed_text,
 )
 from cloudir.sources.kind import Document, Link, Route, quarter
-from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
+from cloudir.sources.report import (
+    CLOSED_STATUSES,
+    MAINTENANCE_STATUSES,
+    UpdateText,
+    compose,
+    settle_window,
+    to_minute,
+)
 
 _ENDINGS = ("resolved", "completed")
-_MAINTENANCE = ("scheduled", "in_progress", "verifying", "completed")
 # The newest two pages hold five months or more. Older ones only shift as months pass.
 _NIGHTLY_PAGES = 2
 _ENDED = "ended"
@@ -121,7 +127,7 @@ def _from_page(document: Document) -> Incident:
         heading = one_line(require(row, "update-title").get_text()).lower().replace(" ", "_")
         status = status if heading == "update" else heading  # as the JSON has it
         updates.append(_page_update(row, status))
-    if document.note == _ENDED and status not in (*_ENDINGS, "postmortem"):
+    if document.note == _ENDED and status not in CLOSED_STATUSES:
         status = "resolved"
     lines = page.find_all(class_="components-affected")
     components = [component for line in lines for component in _components(line)]
@@ -141,7 +147,7 @@ def _page_update(row: Tag, status: str) -> UpdateText:
 
 
 def _components(line: Tag) -> list[str]:
-    """From "This incident affected: API, HttpClient (Search, Login), and Billing."."""
+    """From "This incident affected: API, Web (Search, Login), and Billing."."""
     names = one_line(line.get_text()).partition(": ")[2].removesuffix(".")
     return [name for name in re.split(r"(?:,? and |, )(?![^(]*\))", names) if name]
 
@@ -167,7 +173,7 @@ def _incident(
     components: list[str],
 ) -> Incident:
     """Times come from the updates, so that the JSON and the HTML page give the same ones."""
-    title, is_open = one_line(name), status not in (*_ENDINGS, "postmortem")
+    title, is_open = one_line(name), status not in CLOSED_STATUSES
     updates = [part for update in updates for part in _split_timeline(update)]
     report, spans = compose(title, updates)
     live = [update for update in updates if update.status != "postmortem"] or updates
@@ -189,6 +195,6 @@ def _incident(
         updates=spans,
         components=tuple(components),
         is_open=is_open,
-        is_maintenance=impact == "maintenance" or status in _MAINTENANCE,
+        is_maintenance=impact == "maintenance" or status in MAINTENANCE_STATUSES,
         has_final_report=any(update.status == "postmortem" for update in updates),
     )
