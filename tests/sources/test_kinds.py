@@ -49,6 +49,13 @@ def test_a_feed_that_is_only_a_file_name_is_not_opened(tmp_path):
         load_kind("feed").parse(Document("https://status.example", str(tmp_path / "feed"), TODAY))
 
 
+def test_entries_that_all_link_to_the_front_page_stay_apart():
+    link = "<link>https://status.example/</link>"
+    items = "".join(f"<item><title>{title}</title>{link}</item>" for title in ("Down", "Slow"))
+    body = f'<rss version="2.0"><channel>{link}{items}</channel></rss>'
+    assert len(load_kind("feed").parse(Document("https://status.example/rss", body, TODAY))) == 2
+
+
 @given(st.datetimes(datetime(2020, 1, 1), datetime(2030, 1, 1)), st.integers(-120, 120))  # noqa: DTZ001
 def test_a_time_with_no_year_gets_the_year_of_a_nearby_day(naive, days):
     moment = to_minute(naive.replace(tzinfo=UTC))

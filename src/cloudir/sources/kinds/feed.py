@@ -57,7 +57,8 @@ def parse(document: Document) -> list[Incident]:
     # Some feeds have an entry for each update, all under the incident's id.
     by_id = defaultdict(list)
     for entry in feed.entries:
-        name = entry.get("id") or entry.get("link")
+        link = entry.get("link")
+        name = entry.get("id") or (link if link != feed.feed.get("link") else None)
         by_id[one_line(name or content_hash(entry.get("title"), _posted(entry)))].append(entry)
     return [_incident(document.url, name, group, is_cstate) for name, group in by_id.items()]
 

@@ -25,12 +25,14 @@ def parse(document: Document) -> list[Incident]:
     return [_incident(entry) for entry in history]
 
 
+def _update(note: dict[str, Any]) -> UpdateText:
+    posted_at = datetime.fromisoformat(note["date_created"])
+    return UpdateText(posted_at, "update", typed_text(note["body"] or ""))
+
+
 def _incident(entry: dict[str, Any]) -> Incident:
     title, status = one_line(entry["title"]), one_line(entry["status"])
-    updates = [
-        UpdateText(datetime.fromisoformat(note["date_created"]), "update", typed_text(note["body"]))
-        for note in entry["notes"]
-    ]
+    updates = [_update(note) for note in entry["notes"]]
     report, spans = compose(title, updates)
     started, ended = stated_window(datetime.fromisoformat(entry["date_created"]), updates, "PT")
     is_open = status in ("active", "scheduled")
