@@ -2,12 +2,13 @@
 
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
 import dask
-from distributed import Client, Event, KilledWorker, Queue
+from distributed import Client, Event, KilledWorker, Queue, secede
 from prefect import get_client, task
 from prefect.cache_policies import NO_CACHE
 from prefect.settings import temporary_settings
@@ -19,28 +20,38 @@ from cloudir.tasks.workers import WorkerLostError
 
 GPU = "GPU"
 _WAIT_SECONDS = 120
-# A worker whose results nobody collects fills this queue, stops spending and frees its GPU.
+# A worker stops spending, and frees its GPU, once the run that collects its results is gone.
+_SECONDS_BETWEEN_LOOKS = 2
 _BATCHES_IN_TRANSIT = 4
 
 _Work = Callable[[Deliver[Any]], None]
 
 
 def run_on_cluster(
-    scheduler: str, work: _Work, save: Deliver[Any], name: str, needs_gpu: bool
+    scheduler: str,
+    work: _Work,
+    save: Deliver[Any],
+    name: str,
+    needs_gpu: bool,
+    each_wait: Callable[[], None],
 ) -> None:
-    with DaskTaskRunner(address=scheduler, client_kwargs={"timeout": 15}) as runner:
+    options = {"timeout": 15, "set_as_default": False}  # several threads have a client each
+    with DaskTaskRunner(address=scheduler, client_kwargs=options) as runner:
         client = _connect(runner, scheduler)
         channel = f"cloudir-{uuid4()}"
         results = Queue(channel, client, maxsize=_BATCHES_IN_TRANSIT)
         # Told nothing, a worker would start a Prefect server of its own.
         same_server = temporary_settings({"api.url": str(get_client(sync_client=True).api_url)})
         with same_server, dask.annotate(resources={GPU: 1} if needs_gpu else {}):
-            future = runner.submit(work_remotely, {"name": name, "work": work, "channel": channel})
+            job = {"name": name, "work": work, "channel": channel, "owner": client.id}
+            future = runner.submit(work_remotely, job | {"needs_gpu": needs_gpu})
         last_seen = time.monotonic()
         while not future.wrapped_future.done() or results.qsize():
             if results.qsize():
                 save(pickle.loads(results.get()))
-            elif has_worker(client, needs_gpu):
+                continue
+            each_wait()
+            if has_worker(client, needs_gpu):
                 last_seen = time.monotonic()
                 time.sleep(0.1)
             elif time.monotonic() - last_seen < _WAIT_SECONDS:
@@ -66,7 +77,7 @@ def has_worker(client: Client, needs_gpu: bool) -> bool:
 
 
 @task(task_run_name="{name} on a worker", cache_policy=NO_CACHE, persist_result=False)
-def work_remotely(name: str, work: _Work, channel: str) -> None:
+def work_remotely(name: str, work: _Work, channel: str, owner: str, needs_gpu: bool) -> None:
     # Dask would rerun a dead worker's work from its start, and buy its answers again.
     has_begun = Event(channel)
     if has_begun.is_set():
@@ -74,11 +85,27 @@ def work_remotely(name: str, work: _Work, channel: str) -> None:
         raise _lost(name)
     has_begun.set()
     results = Queue(channel)
+    if not needs_gpu:
+        secede()  # it mostly waits for a server, so the worker may take other work meanwhile
+
+    def deliver(batch: Sequence[Any]) -> None:
+        while results.client.run_on_scheduler(_is_connected, owner):
+            with suppress(TimeoutError):
+                if batch:
+                    results.put(pickle.dumps(batch), timeout=_SECONDS_BETWEEN_LOOKS)
+                return
+        raise CloudirError(f"The run that asked for {name} has ended, so this work is stopped.")
+
     try:
-        work(lambda batch: results.put(pickle.dumps(batch), timeout=_WAIT_SECONDS))
+        deliver([])
+        work(deliver)
     finally:
         has_begun.clear()
         results.close()
+
+
+def _is_connected(client: str, dask_scheduler: Any) -> bool:
+    return client in dask_scheduler.clients
 
 
 def _connect(runner: DaskTaskRunner, scheduler: str) -> Client:

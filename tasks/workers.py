@@ -29,10 +29,12 @@ def run_work(
     name: str,
     needs_gpu: bool,
     stays_here: bool = False,
+    each_wait: Callable[[], None] = lambda: None,
 ) -> None:
     """`work` and its results must pickle, and it must not touch the store or the home.
 
-    Work that `stays_here`, such as any on private text, never leaves this machine.
+    Work that `stays_here`, such as any on private text, never leaves this machine. While a worker
+    has no results, `each_wait` is called, and may raise to end the work.
     """
     scheduler = settings.operations.dask_scheduler
     if not scheduler or stays_here:
@@ -40,7 +42,7 @@ def run_work(
         return
     from cloudir.tasks.cluster import run_on_cluster  # Dask takes a second to import
 
-    run_on_cluster(scheduler, work, save, name, needs_gpu)
+    run_on_cluster(scheduler, work, save, name, needs_gpu, each_wait)
 
 
 def sender_for_run(settings: Settings) -> Sender:
@@ -60,4 +62,5 @@ def _dispatch(settings: Settings, workload: Workload, save: Deliver[Reply]) -> N
         name=workload.name,
         needs_gpu=workload.model.needs_gpu,
         stays_here=any(request.is_private for request in workload.requests),
+        each_wait=partial(save, []),
     )

@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -94,3 +95,8 @@ def test_a_dry_run_stores_nothing(acme, server, home, cloudir):
 def test_a_dry_run_makes_no_store(home, cloudir):
     assert cloudir("evaluate", "--dry-run").code == 0
     assert [path.name for path in home.iterdir()] == ["cloudir.toml"]
+
+
+def test_the_version_is_printed(cloudir):
+    result = cloudir("--version")
+    assert (result.code, result.out) == (0, f"cloudir {version('cloudir-live')}\n")

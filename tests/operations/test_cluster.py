@@ -69,6 +69,25 @@ def test_a_labeller_a_condenser_and_a_judge_are_asked_from_workers(
     ]
 
 
+def test_a_worker_stops_once_its_run_has(settings, tmp_path):
+    def work(deliver):
+        try:
+            deliver([1])
+            for _ in range(600):
+                time.sleep(0.1)
+                deliver([])
+        except CloudirError:
+            (tmp_path / "stopped").touch()
+
+    def interrupt(batch):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_work(settings, work, interrupt, name="endless", needs_gpu=False)
+    assert process_of(settings, needs_gpu=True)  # the cluster goes on working
+    assert any((tmp_path / "stopped").exists() or time.sleep(0.1) for _ in range(300))
+
+
 def test_a_dead_workers_work_goes_on_elsewhere_from_where_it_stopped(settings):
     saved = {}
 

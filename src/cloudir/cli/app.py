@@ -1,5 +1,7 @@
 """The command tree, which the modules of `commands/` add themselves to."""
 
+from typing import Annotated
+
 import typer
 
 PANELS = RUN, READ, DATA, OPERATE = (
@@ -16,6 +18,24 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"cloudir {version('cloudir-live')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
 
 importer = typer.Typer(
     help="Bring your own reports, labels or answers, or a release.", no_args_is_help=True

@@ -37,6 +37,10 @@ def prompt_config_of(settings: Settings, session: Session, release: str) -> Prom
         return PromptConfig.model_validate_json(
             session.values("questions.asking", release=release)[0]
         )
+    return live_config(settings)
+
+
+def live_config(settings: Settings) -> PromptConfig:
     return PromptConfig(
         prompts=templates(settings),
         sampling=Sampling(),

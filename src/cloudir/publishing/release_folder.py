@@ -1,7 +1,8 @@
 """An exported release: write its manifest, and import it with its data files."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import polars as pl
 from pydantic import AwareDatetime, BaseModel, ValidationError
@@ -67,6 +68,24 @@ def import_release(store: Store, folder: Path, name: str | None = None) -> tuple
             )
     store.publish()
     return release, True
+
+
+def read_export(folder: Path) -> tuple[Sequence[PublicItem], dict[str, Any] | None]:
+    """An export's items and, if it is a release, how they are asked."""
+    if (folder / MANIFEST).exists():
+        release = _read(folder, None)
+        return release.items, release.asking
+    paths = [
+        (path, form)
+        for form in get_args(DataFormat)
+        for path in sorted(folder.glob(file_name("*", form)))
+    ]
+    if not paths:
+        raise BadInputError(
+            f"{folder} holds no items. Give a folder that was written by cloudir export, as "
+            "parquet, jsonl or csv."
+        )
+    return [item for path, form in paths for item in _read_split(path, form)], None
 
 
 def _read(folder: Path, name: str | None) -> Release:

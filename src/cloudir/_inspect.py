@@ -1,0 +1,121 @@
+"""The benchmark as inspect_ai tasks: `inspect eval cloudir/root_cause --model ...`."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Lock
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import GenerateConfig
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import TaskState, generate
+
+from cloudir import records
+from cloudir._api import score
+from cloudir.errors import BadInputError
+from cloudir.evaluation.prompt_config import PromptConfig, live_config, prompt_config_of
+from cloudir.evaluation.prompts import conversation
+from cloudir.evaluation.selection import read_benchmark
+from cloudir.models.thinking import Generation, answer_of
+from cloudir.scoring.metrics import METRICS
+from cloudir.settings import check_names, load_settings
+from cloudir.store.snapshot import reading
+
+_scoring = Lock()
+
+
+@task
+def root_cause(
+    release: str | None = None,
+    folder: str | None = None,
+    source: str | None = None,
+    split: str | None = None,
+    metrics: str | Sequence[str] = METRICS,
+) -> Task:
+    """Name the root cause of a cloud incident, from its symptoms."""
+    return _task("root_cause", release, folder, source, split, metrics)
+
+
+@task
+def mitigation(
+    release: str | None = None,
+    folder: str | None = None,
+    source: str | None = None,
+    split: str | None = None,
+    metrics: str | Sequence[str] = METRICS,
+) -> Task:
+    """Name what ended a cloud incident."""
+    return _task("mitigation", release, folder, source, split, metrics)
+
+
+@scorer(metrics={"*": [mean(), stderr()]})
+def similarity(metrics: Sequence[str], max_tokens: int) -> Scorer:
+    """Each metric from 0 to 100, as `cloudir.score` gives it."""
+
+    def scores(text: str, reference: str, asked: dict[str, str]) -> dict[str, float]:
+        with _scoring:
+            frame = score(text, reference, metrics, inputs=asked["input"], task=asked["task"])
+        return frame.row(0, named=True)
+
+    async def score_sample(state: TaskState, target: Target) -> Score:
+        text = answer_of(Generation(state.output.completion), max_tokens).text
+        values = await asyncio.to_thread(scores, text, target.text, state.metadata)
+        return Score(value=values, answer=text)
+
+    return score_sample
+
+
+def _task(
+    name: records.Task,
+    release: str | None,
+    folder: str | None,
+    source: str | None,
+    split: str | None,
+    metrics: str | Sequence[str],
+) -> Task:
+    metrics = [metrics] if isinstance(metrics, str) else list(metrics)
+    check_names("metric", metrics, METRICS)
+    if release and folder:
+        raise BadInputError("Give a release of this home or an exported folder, not both.")
+    # inspect reads an argument such as 2026 as a number.
+    items, config = (
+        _exported(Path(str(folder))) if folder else _stored(str(release or records.LIVE))
+    )
+    check_names("source", [source] if source else [], {item.source for item in items})
+    check_names("split", [split] if split else [], ("pool", "test"))
+    samples = [
+        Sample(
+            id=item.item_id,
+            input=conversation(config.prompts, item)[0].content,
+            target=item.reference,
+            metadata={key: getattr(item, key) for key in ("source", "split", "task", "input")},
+        )
+        for item in items
+        if item.task == name and source in (None, item.source) and split in (None, item.split)
+    ]
+    if not samples:
+        raise BadInputError(f"There is no such public {name} item. Run cloudir crawl first.")
+    sampling = config.sampling
+    return Task(
+        dataset=samples,
+        solver=generate(),
+        scorer=similarity(metrics, sampling.max_tokens),
+        config=GenerateConfig(temperature=sampling.temperature, max_tokens=sampling.max_tokens),
+    )
+
+
+def _stored(release: str) -> tuple[list[records.Item], PromptConfig]:
+    settings = load_settings()
+    with reading(settings.home) as session:
+        check_names("release", [release] if release else [], session.values("questions.releases"))
+        items = [item for item in read_benchmark(session, release).items if not item.private]
+        return items, prompt_config_of(settings, session, release)
+
+
+def _exported(folder: Path) -> tuple[list[records.Item], PromptConfig]:
+    from cloudir.publishing.release_folder import read_export  # inspect loads this module always
+
+    items, asking = read_export(folder.expanduser())
+    config = PromptConfig.model_validate(asking) if asking else live_config(load_settings())
+    return [item.as_item() for item in items], config

@@ -1,0 +1,45 @@
+"""The inspect_ai tasks. They need the extra `inspect`, installed from a wheel."""
+
+import subprocess
+import sys
+
+import pytest
+
+from cloudir import load_items, score
+
+pytestmark = pytest.mark.opt_in
+ANSWER = "Default output from mockllm/model"
+
+
+def evaluated_by_inspect(folder, name, *arguments):
+    from inspect_ai.log import read_eval_log
+
+    command = [sys.executable, "-m", "inspect_ai", "eval", f"cloudir/{name}", *arguments]
+    subprocess.run([*command, "--model", "mockllm/model", "--log-dir", folder], check=True)
+    [path] = folder.iterdir()
+    return read_eval_log(path)
+
+
+def test_the_current_items_are_asked_with_our_prompt_and_scored_by_our_metrics(crawled, tmp_path):
+    log = evaluated_by_inspect(tmp_path / "logs", "root_cause", "--limit", "3")
+    items = {row["item_id"]: row for row in load_items(task="root_cause").head(3).to_dicts()}
+    assert {sample.id for sample in log.samples} == items.keys()
+    assert len(log.results.scores) == 5
+    for sample in log.samples:
+        item = items[sample.id]
+        assert item["input"] in sample.input
+        expected = score(ANSWER, item["reference"], "rouge_l")["rouge_l"][0]
+        assert sample.scores["similarity"].value["rouge_l"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("release", [[], ["--release", "v1"]], ids=["current", "release"])
+def test_an_exported_folder_needs_no_home(crawled, cloudir, tmp_path, monkeypatch, release):
+    if release:
+        assert cloudir("release", "create", "v1").code == 0
+    assert cloudir("export", tmp_path / "out", *release).code == 0
+    expected = load_items(task="mitigation", split="test", release="v1" if release else None)
+    monkeypatch.setenv("CLOUDIR_HOME", str(tmp_path / "none"))
+    options = f"folder={tmp_path / 'out'}", "split=test", "metrics=rouge_l,bleu4"
+    log = evaluated_by_inspect(tmp_path / "logs", "mitigation", *(f"-T{each}" for each in options))
+    assert {sample.id for sample in log.samples} == set(expected["item_id"])
+    assert [each.name for each in log.results.scores] == ["rouge_l", "bleu4"]
