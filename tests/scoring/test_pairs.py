@@ -90,3 +90,18 @@ def test_a_release_is_scored_as_it_was_frozen(configure, store):
         assert metric_for(session, later, "meteor", "v1") is None
         with pytest.raises(CloudirError, match="Install the version"):
             metric_for(session, later, "bleu4", "v1")
+
+
+def test_a_release_keeps_its_weights_for_match_or_has_none(configure, store):
+    frozen, older = freeze(configure()), freeze(configure())
+    del older["signatures"]["match"], older["settings"]["match_weights"]
+    later = configure("[scoring]\nmatch_weights = 99").scoring
+    with store.transaction() as session:
+        for name, scoring in {"v0": older, "v1": frozen}.items():
+            row = {"release": name, "content_hash": name, "asking": "{}"}
+            session.append("releases", [row | {"scoring": json.dumps(scoring)}])
+        assert metric_for(session, later, "match", "v0") is None
+        assert metric_for(session, later, "rouge_l", "v0")
+        assert "weights:1-" in metric_for(session, later, "match", "v1").signature
+        with pytest.raises(CloudirError, match="no weights 99"):
+            metric_for(session, later, "match", LIVE)

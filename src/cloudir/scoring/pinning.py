@@ -14,8 +14,9 @@ from cloudir.store.session import Session
 
 def freeze(settings: Settings) -> dict[str, Any]:
     """What `internal.releases.scoring` holds."""
+    pinned = {"bertscore_model", "bertscore_layer", "match_weights"}
     return {
-        "settings": settings.scoring.model_dump(include={"bertscore_model", "bertscore_layer"}),
+        "settings": settings.scoring.model_dump(include=pinned),
         "signatures": {name: metric(name, settings.scoring).signature for name in METRICS},
     }
 

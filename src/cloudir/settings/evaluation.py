@@ -55,6 +55,7 @@ class EvaluationSettings(Section):
 class ScoringSettings(Section):
     bertscore_model: str = "distilbert/distilbert-base-uncased"
     bertscore_layer: PositiveInt = 5
+    match_weights: PositiveInt = 1
     half_precision: bool = True
     judge: str | None = None
     judge_nightly: bool = False

@@ -7,7 +7,9 @@ from cloudir.errors import CloudirError
 DOWNLOAD_FAILURE = "could not be downloaded"
 
 
-def load(name: str, auto_class: str = "AutoModel", gpu_dtype: str = "float32") -> tuple[Any, Any]:
+def load(
+    name: str, auto_class: str = "AutoModel", gpu_dtype: str = "float32", revision: str = "main"
+) -> tuple[Any, Any]:
     """A model's tokenizer and the model, ready for inference."""
     import torch
     import transformers
@@ -15,11 +17,39 @@ def load(name: str, auto_class: str = "AutoModel", gpu_dtype: str = "float32") -
     # Most CPUs are far slower at half precision.
     device, dtype = ("cuda", gpu_dtype) if torch.cuda.is_available() else ("cpu", "float32")
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = getattr(transformers, auto_class).from_pretrained(name, dtype=dtype)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+        model = getattr(transformers, auto_class).from_pretrained(
+            name, dtype=dtype, revision=revision
+        )
     except (OSError, ValueError) as error:
         raise CloudirError(
             f"The model {name} {DOWNLOAD_FAILURE} ({str(error).splitlines()[0]}). "
             "Check its name and that huggingface.co can be reached, then run this again."
         ) from None
     return tokenizer, model.to(device).eval()
+
+
+def has_bf16(device: str) -> bool:
+    """Whether the hardware has it: emulated, bf16 is several times slower than fp32."""
+    import torch
+
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def halve_linear_parts(layers: Any) -> None:
+    """Run the matrix products of an encoder's layers in bf16.
+
+    The rest stays in fp32: sums and norms would lose accuracy, and DeBERTa's mask overflow.
+    So does the last layer's attention, whose rounding would raise every BERTScore by 0.02.
+    """
+    import torch
+
+    for name, module in layers.named_modules():
+        is_last_attention = name.startswith(f"{len(layers) - 1}.attention.")
+        if isinstance(module, torch.nn.Linear) and not is_last_attention:
+            module.to(torch.bfloat16)
+            module.register_forward_pre_hook(lambda _, inputs: inputs[0].bfloat16())
+            module.register_forward_hook(lambda _, inputs, output: output.float())

@@ -38,13 +38,10 @@ BF16_GPU = Tuning(bf16=True, step=16, batch_tokens=16_384, batch_pairs=128)
 
 
 def tuning_for(device: str, half_precision: bool) -> Tuning:
-    """bf16 only where the hardware has it: emulated, it is several times slower than fp32."""
+    bf16 = half_precision and pretrained.has_bf16(device)
     if device == "cuda":
-        has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
-        return BF16_GPU if half_precision and has_bf16 else FP32_GPU
-    features = torch.cpu.get_capabilities()
-    has_bf16 = features.get("avx512_bf16") or features.get("amx_bf16")
-    return BF16_CPU if half_precision and has_bf16 else FP32_CPU
+        return BF16_GPU if bf16 else FP32_GPU
+    return BF16_CPU if bf16 else FP32_CPU
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ class Encoder:
         layers = _layers_of(self._model, settings)
         del layers[settings.bertscore_layer :]
         if self.tuning.bf16:
-            _halve_linear_parts(layers)
+            pretrained.halve_linear_parts(layers)
 
     def embed(self, texts: Sequence[str]) -> Iterator[tuple[str, Embedded]]:
         by_width = defaultdict(list)
@@ -112,19 +109,6 @@ class Encoder:
 
 # The last one stays loaded, for the next batch or call.
 load_encoder = lru_cache(maxsize=1)(Encoder)
-
-
-def _halve_linear_parts(layers: Any) -> None:
-    """The rest stays in fp32: sums and norms would lose accuracy, and DeBERTa's mask overflow.
-
-    So does the last layer's attention, whose rounding would raise every score by 0.02.
-    """
-    for name, module in layers.named_modules():
-        is_last_attention = name.startswith(f"{len(layers) - 1}.attention.")
-        if isinstance(module, torch.nn.Linear) and not is_last_attention:
-            module.to(torch.bfloat16)
-            module.register_forward_pre_hook(lambda _, inputs: inputs[0].bfloat16())
-            module.register_forward_hook(lambda _, inputs, output: output.float())
 
 
 def _layers_of(model: Any, settings: ScoringSettings) -> Any:

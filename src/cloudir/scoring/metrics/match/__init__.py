@@ -1,29 +1,27 @@
-"""Match: whether the first answer gives the reference's cause or remedy."""
+"""Match: whether the first answer gives the reference's cause or remedy. See docs/match.md."""
 
-import json
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
+from functools import partial
 
+from cloudir.scoring.metrics.match.weights import Weights, load_weights
 from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
-from cloudir.settings.evaluation import ENCODER, ScoringSettings
+from cloudir.settings.evaluation import ScoringSettings
+
+# Texts are batched by length within this many pairs, whose scores can then be saved.
+_WINDOW_PAIRS = 2048
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
-    signature = f"match|weights:0|{ENCODER}"
-    return Scorer("match", signature, _score, ranks=1, reads_input=True, needs_gpu=True)
+    weights = load_weights(settings.match_weights)
+    score = partial(_score, weights, settings.half_precision)
+    return Scorer("match", weights.signature, score, ranks=1, reads_input=True, needs_gpu=True)
 
 
-def _score(pairs: Sequence[Pair]) -> Iterator[Score]:
-    import numpy as np
-    from scipy.special import expit
+def _score(weights: Weights, half_precision: bool, pairs: Sequence[Pair]) -> Iterator[Score]:
+    from cloudir.scoring.metrics.match.features import Reader
 
-    from cloudir.scoring.metrics.match.features import features
-    from cloudir.text.embeddings import embed
-
-    weights = json.loads((files(__name__) / "weights" / "0.json").read_text())
-    texts = list({text for pair in pairs for text in (pair.answer, pair.reference, pair.input)})
-    vectors = dict(zip(texts, embed(texts), strict=True))
-    for pair in pairs:
-        evidence = np.dot(features(pair, vectors), weights["slopes"])
-        is_scored = pair.is_answer and pair.answer.strip() and pair.reference.strip()
-        yield bounded(float(100 * expit(evidence + weights["intercept"])) if is_scored else 0)
+    reader = Reader(weights, half_precision)
+    for start in range(0, len(pairs), _WINDOW_PAIRS):
+        window = pairs[start : start + _WINDOW_PAIRS]
+        for pair, features in zip(window, reader.features(window), strict=True):
+            yield bounded(weights.score(pair.task, features))

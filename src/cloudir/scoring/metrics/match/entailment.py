@@ -1,0 +1,48 @@
+"""Ask a natural language inference model whether one text supports another."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from cloudir.text import pretrained
+
+_MOST_TOKENS = 160
+_BATCH = 32
+# Brings the model's log odds to about -1 to 1, the range of the other features.
+_LOG_ODDS_SCALE = 10
+
+
+def support(
+    statements: Sequence[tuple[str, str]], half_precision: bool, name: str, revision: str
+) -> list[float]:
+    """For each premise and hypothesis: above 0 if it follows, and below 0 if they contradict."""
+    if not statements:
+        return []
+    import torch
+
+    tokenizer, model = _load(name, revision, half_precision)
+    follows, contradicts = (model.config.label2id[k] for k in ("entailment", "contradiction"))
+    tokens = {
+        statement: tokenizer(*statement, truncation=True, max_length=_MOST_TOKENS)
+        for statement in dict.fromkeys(statements)
+    }
+    by_length = sorted(tokens, key=lambda statement: len(tokens[statement]["input_ids"]))
+    found: dict[tuple[str, str], float] = {}
+    for start in range(0, len(by_length), _BATCH):
+        batch = by_length[start : start + _BATCH]
+        padded = tokenizer.pad([tokens[statement] for statement in batch], return_tensors="pt")
+        with torch.inference_mode():
+            logits = model(**padded.to(model.device)).logits
+        odds = (logits[:, follows] - logits[:, contradicts]) / _LOG_ODDS_SCALE
+        found.update(zip(batch, odds.tolist(), strict=True))
+    return [found[statement] for statement in statements]
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, revision: str, half_precision: bool) -> tuple[Any, Any]:
+    tokenizer, model = pretrained.load(
+        name, "AutoModelForSequenceClassification", revision=revision
+    )
+    if half_precision and pretrained.has_bf16(model.device.type):
+        pretrained.halve_linear_parts(model.base_model.encoder.layer)
+    return tokenizer, model
