@@ -4,7 +4,7 @@
 
 HOME is a crawled home, and is only read. In a scratch copy its sources are repeated until there
 are enough items. Eight models then answer every item ten times in both modes, no two answers alike,
-beside three baselines, with made-up scores by all four metrics.
+beside three baselines, with made-up scores by every metric.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from cloudir.scoring.metrics import PAPER_METRICS
+from cloudir.scoring.metrics import METRICS
 from cloudir.store.engine import run
 from cloudir.store.live import Store
 
@@ -31,7 +31,8 @@ DELETE FROM internal.proposals WHERE (version, task) NOT IN (
 INSERT INTO internal.models (model, is_baseline, open_weights)
 SELECT 'model-' || range, range >= 8, true FROM range(11);
 INSERT INTO internal.setups (release, model, setup) SELECT '', model, 's' FROM internal.models;
-INSERT INTO internal.metrics SELECT '', name, name, 5 FROM unnest({list(PAPER_METRICS)}) AS _(name);
+INSERT INTO internal.metrics
+SELECT '', name, name, if(name = 'match', 1, 5) FROM unnest({list(METRICS)}) AS _(name);
 -- Without their keys, which a reader never uses and which take minutes to build.
 CREATE OR REPLACE TABLE internal.questions AS FROM internal.questions;
 CREATE OR REPLACE TABLE internal.answers AS FROM internal.answers;
@@ -48,12 +49,14 @@ SELECT request, n, n, 'logprob', 'An answer.', sha256(request || n)[:16], 40, 'o
 FROM internal.questions, range(1, 11) AS _(n)
 ORDER BY request, n;
 INSERT INTO internal.pair_scores (answer_hash, reference_hash, context, signature, score)
-SELECT answer_hash, reference_hash, '', signature, hash(answer_hash, signature) % 100000 / 2500
+SELECT
+    answer_hash, reference_hash, if(metric = 'match', context, ''), signature,
+    hash(answer_hash, signature) % 100000 / 2500
 FROM internal.questions
 JOIN internal.answers USING (request)
-JOIN internal.current_items USING (item_id)
+JOIN internal.benchmark_items USING (release, item_id)
 JOIN internal.metrics USING (release)
-WHERE rank <= 5
+WHERE rank <= ranks
 ORDER BY signature, reference_hash, answer_hash;
 """
 # What tells one copy's rows from another's.

@@ -35,7 +35,7 @@ def run_demo(home: Path) -> list[Problem]:
         write_atomically(path, text.encode())
     with SampleSites() as sites:
         os.environ.update(CLOUDIR_HOME=str(home), CLOUDIR_MIRROR=sites.address)
-        return launch(load_settings(), "refresh.refresh")
+        return launch(load_settings(), "demo.demo")
 
 
 def import_report_files(

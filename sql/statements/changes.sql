@@ -43,14 +43,15 @@ ORDER BY number DESC
 LIMIT $count;
 
 -- name: moves
--- A score has moved when the leaderboard, which shows one decimal, shows another.
+-- A score has moved when the leaderboard, which shows one decimal, shows another. Scores by
+-- different metrics are never compared: when the board's metric changes, every model is new.
 WITH newer AS (
     SELECT standings.* FROM internal.standings JOIN internal.nights USING (results)
     WHERE night = $night
 ),
 before AS (
     SELECT standings.* FROM internal.standings JOIN internal.nights USING (results)
-    WHERE night = $night - 1
+    WHERE night = $night - 1 AND NOT EXISTS (FROM newer WHERE newer.metric <> standings.metric)
 )
 SELECT
     task,
@@ -69,9 +70,10 @@ SELECT
     newer.rank,
     before.top1 AS top1_before,
     newer.top1,
-    newer.items
+    newer.items,
+    metric
 FROM newer
-FULL JOIN before USING (task, mode, model)
+FULL JOIN before USING (task, mode, model, metric)
 WHERE change IS NOT NULL
 ORDER BY task DESC, mode DESC, newer.rank, model;
 

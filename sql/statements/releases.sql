@@ -23,3 +23,15 @@ SELECT
 FROM internal.public_items
 WHERE release = $release
 ORDER BY started_at DESC NULLS LAST, source, incident_id, task DESC;
+
+-- name: answers
+SELECT
+    model, mode, cutoff::TEXT AS cutoff, open_weights, item_id, input_hash, source, task,
+    list(text ORDER BY rank) AS answers,
+    list(outcome ORDER BY rank) AS outcomes
+FROM internal.asked
+JOIN internal.answers USING (request)
+JOIN internal.models USING (model)
+WHERE release = $release AND NOT private AND NOT is_baseline
+GROUP BY ALL
+ORDER BY model, mode, item_id;

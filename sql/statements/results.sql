@@ -2,19 +2,31 @@
 -- Working out the current items is the slow part of a small store's query, so it is done once.
 -- An item's position follows from its id alone, so that resampling is the same in every home.
 CREATE OR REPLACE TEMP TABLE chosen_items AS
-SELECT
-    row_number() OVER (ORDER BY item_id) - 1 AS position,
-    release, item_id, version, input_hash, reference_hash, context,
-    source, private, incident_id, task, tier, split,
-    started_at::DATE AS day
-FROM internal.benchmark_items
-WHERE release = $release
-    AND NOT ($public_only AND private)
-    AND ($task IS NULL OR task = $task)
-    AND (len($tiers::TEXT[]) = 0 OR list_contains($tiers::TEXT[], tier))
+WITH drawn AS (
+    SELECT
+        release, item_id, version, input_hash, reference_hash, context,
+        source, private, incident_id, task, tier, split, failure_type,
+        started_at::DATE AS day
+    FROM internal.benchmark_items
+    WHERE release = $release
+        AND NOT ($public_only AND private)
+        AND ($task IS NULL OR task = $task)
+        AND ($since IS NULL OR started_at::DATE >= $since)
+        AND NOT ($test_only AND split <> 'test')
+        AND (len($sources::TEXT[]) = 0 OR list_contains($sources::TEXT[], source)
+            OR list_contains($sources::TEXT[], 'all') AND NOT private)
+    -- The draw of `evaluate --sample`, so it comes before the filters which that command lacks.
+    QUALIFY $sample::BIGINT IS NULL OR $sample::BIGINT >= row_number() OVER (
+        PARTITION BY task, CASE WHEN private THEN source END
+        ORDER BY sha256('sample/' || item_id)
+    )
+)
+SELECT row_number() OVER (ORDER BY item_id) - 1 AS position, *
+FROM drawn
+WHERE (len($tiers::TEXT[]) = 0 OR list_contains($tiers::TEXT[], tier))
     AND ($failure_type IS NULL OR failure_type = $failure_type)
-    AND ($since IS NULL OR started_at::DATE >= $since)
-    AND ($until IS NULL OR started_at::DATE <= $until);
+    AND ($after IS NULL OR day > $after)
+    AND ($until IS NULL OR day <= $until);
 
 -- name: items
 SELECT item_id, source, private, incident_id, task, tier, split, day
@@ -30,6 +42,10 @@ ORDER BY model;
 -- name: signatures
 SELECT metric, signature FROM internal.metrics WHERE release = $release;
 
+-- name: predates
+SELECT release FROM internal.releases
+WHERE release = $release AND NOT json_exists(scoring, '$.signatures.' || $metric::TEXT);
+
 -- name: scores
 -- Here and below, the lists of a row are in one order, whichever that is.
 SELECT
@@ -39,7 +55,7 @@ SELECT
     list(coalesce(top5, 'NaN')) AS top5
 FROM internal.scores_on('chosen_items')
 JOIN chosen_items USING (release, item_id)
-WHERE release = $release AND ($metric IS NULL OR metric = $metric)
+WHERE release = $release AND list_contains($metrics::TEXT[], metric)
 GROUP BY ALL;
 
 -- name: answers
@@ -81,16 +97,33 @@ people AS (
     SELECT * FROM given WHERE kind = 'person'
 )
 SELECT
-    judge.author AS name,
-    count(*) FILTER (judge.correct AND people.correct) AS both_accept,
-    count(*) FILTER (judge.correct AND NOT people.correct) AS judge_accepts,
-    count(*) FILTER (NOT judge.correct AND people.correct) AS person_accepts,
-    count(*) FILTER (NOT judge.correct AND NOT people.correct) AS both_reject
-FROM given AS judge
+    judged.author AS name,
+    signature,
+    count(*) FILTER (judged.correct AND people.correct) AS both_accept,
+    count(*) FILTER (judged.correct AND NOT people.correct) AS scorer_accepts,
+    count(*) FILTER (NOT judged.correct AND people.correct) AS person_accepts,
+    count(*) FILTER (NOT judged.correct AND NOT people.correct) AS both_reject
+FROM given AS judged
+JOIN internal.judges AS in_force ON in_force.judge = judged.author
 LEFT JOIN people USING (version, task, answer_hash)
-WHERE judge.kind = 'judge'
+WHERE judged.kind = 'judge'
 GROUP BY ALL
-ORDER BY max(judge.judged_at) DESC, name;
+ORDER BY max(judged.judged_at) DESC, name;
+
+-- name: match_agreement
+WITH compared AS (
+    SELECT score >= $least AS by_match, starts_with(reviews.verdict, 'correct') AS by_person
+    FROM internal.reviews AS reviews
+    JOIN chosen_items USING (version)
+    JOIN internal.pair_scores USING (answer_hash, reference_hash, context)
+    WHERE signature = $signature
+)
+SELECT
+    count(*) FILTER (by_match AND by_person) AS both_accept,
+    count(*) FILTER (by_match AND NOT by_person) AS scorer_accepts,
+    count(*) FILTER (NOT by_match AND by_person) AS person_accepts,
+    count(*) FILTER (NOT by_match AND NOT by_person) AS both_reject
+FROM compared;
 
 -- name: verdicts
 SELECT

@@ -9,7 +9,10 @@ WITH newest AS (
         AND (len($sources::TEXT[]) = 0 OR list_contains($sources::TEXT[], source)
             OR list_contains($sources::TEXT[], 'all') AND NOT private)
     QUALIFY coalesce(
-        row_number() OVER (PARTITION BY task ORDER BY started_at DESC NULLS LAST, item_id) <= $limit,
+        row_number() OVER (
+            PARTITION BY task, CASE WHEN private THEN source END
+            ORDER BY started_at DESC NULLS LAST, item_id
+        ) <= $limit,
         true
     )
 )

@@ -1,6 +1,7 @@
 """The Python interface. Each function imports what it needs, so `import cloudir` costs nothing."""
 
 from collections.abc import Iterable
+from datetime import date, datetime
 from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,9 @@ from cloudir.errors import BadInputError
 if TYPE_CHECKING:
     import duckdb
     import polars as pl
+
+    from cloudir.analysis.filters import Breakdown
+    from cloudir.records import Mode, Task
 
 
 def connect(home: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
@@ -26,6 +30,64 @@ def connect(home: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
     if not folder.is_dir():
         raise BadInputError(f"{folder} is not a folder. Give the folder that holds cloudir.duckdb.")
     return snapshot.connect(folder)
+
+
+def leaderboard(
+    *,
+    metric: str | None = None,
+    task: "Task | None" = None,
+    mode: "Mode | None" = None,
+    source: str | Iterable[str] = (),
+    model: str | Iterable[str] = (),
+    release: str | None = None,
+    tier: str | Iterable[str] = (),
+    failure_type: str | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    sample: int | None = None,
+    open_weights: bool = False,
+    after_cutoff: bool = False,
+    balanced: bool = False,
+    by: "Breakdown | None" = None,
+    home: str | Path | None = None,
+) -> "pl.DataFrame":
+    """The rows of `cloudir leaderboard --format json`, whose options are the keywords.
+
+    Without `metric` there is a row for each model and metric. A day is a date or "2026-03-01".
+    """
+    from cloudir.analysis.filters import Filters
+    from cloudir.analysis.query import Query
+    from cloudir.analysis.results import load_results
+    from cloudir.records import LIVE
+    from cloudir.store.session import Session
+
+    filters = Filters(
+        release=release or LIVE,
+        sources=tuple(_texts(source or (), "source")),
+        metric=metric,
+        task=task,
+        mode=mode,
+        models=tuple(_texts(model or (), "model")),
+        tiers=tuple(_texts(tier or (), "tier")),
+        failure_type=failure_type,
+        since=_day(since, "since"),
+        until=_day(until, "until"),
+        sample=sample,
+        open_weights=open_weights,
+        after_cutoff=after_cutoff,
+    )
+    query = Query(filters, by, balanced)
+    with connect(home) as connection:
+        session = Session(connection)
+        filters.check(session)
+        return query.frame(load_results(session, filters))
+
+
+def _day(given: date | str | None, what: str) -> date | None:
+    try:
+        return None if given is None else datetime.fromisoformat(str(given)).date()
+    except ValueError:
+        raise BadInputError(f'{what}={given!r} is not a date. Write it as "2026-03-01".') from None
 
 
 def load_items(

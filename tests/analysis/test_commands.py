@@ -5,9 +5,13 @@ import json
 import shutil
 from datetime import date
 
+import polars as pl
 import pytest
 
 import cloudir as package
+from cloudir.analysis.filters import Filters
+from cloudir.analysis.results import load_results
+from cloudir.evaluation.selection import Selection, read_benchmark
 from cloudir.scoring.metrics import METRICS
 from cloudir.scoring.pinning import freeze
 from cloudir.settings import load_settings
@@ -35,7 +39,8 @@ def with_models(tmp_path_factory, evaluated_once):
         add_answers(LONG_NAME, half, **known)
         add_answers(LONG_NAME, lambda item: [item.reference], mode="icl", **known)
         add_answers("refuser", lambda item: [(item.reference, "refused"), *"abcd", item.reference])
-        add_answers("picky", lambda item: half(item) * (item.source == "orvane"))
+        both = "rouge_l", "match"
+        add_answers("picky", lambda item: half(item) * (item.source == "orvane"), metrics=both)
     return path
 
 
@@ -65,7 +70,7 @@ def test_the_command_and_the_view_agree(ask, sql):
     names = ("model", "mode", "task", "metric", "top1", "top5", "items", "coverage")
     view = sql(f"SELECT {', '.join(names)} FROM leaderboard WHERE source = 'all'")
     board = {tuple(row[name] for name in names[:4]): row for row in ask("leaderboard")}
-    assert len(view) == 38
+    assert len(view) == 46
     for row in view:
         assert [board[row[:4]][name] for name in names[4:]] == pytest.approx(row[4:], abs=1e-4)
 
@@ -134,6 +139,7 @@ def test_scores_over_time(ask, cloudir, by, column):
         (["compare", "constant", "refuser:few-shot"], "no mode named"),
         (["compare", "refuser"], "no scored item in common"),
         (["compare", "constant"], "is a baseline"),
+        (["leaderboard", "--balanced", "--source", "orvane"], "Leave out --source"),
         (["judge"], "No judge is named"),
     ],
 )
@@ -144,7 +150,8 @@ def test_a_mistake_is_named(ask, cloudir, command, told):
 
 
 def test_compare_says_what_it_can_and_cannot_tell(ask, cloudir):
-    [row] = ask("compare", LONG_NAME, "--task", "root_cause")
+    first, row = ask("compare", LONG_NAME, "--task", "root_cause")
+    assert (first["metric"], row["metric"]) == ("match", "rouge_l")
     assert (row["a_mode"], row["b_mode"], row["a_top1"]) == ("icl", "zero-shot", 100)
     assert "A is better" in cloudir("compare", LONG_NAME, "constant").out
     assert "cannot tell apart" in cloudir("compare", LONG_NAME, "picky").out
@@ -158,7 +165,8 @@ def test_the_tables_hold_the_leaderboards_figures(ask, cloudir, tmp_path):
     assert {r["model"]: float(r["rouge_l_top1_low"]) for r in rq2 if r["source"] == "all"} == {
         row["model"]: row["top1_low"] for row in board if row["mode"] == "zero-shot"
     }
-    [paired] = ask("compare", LONG_NAME, "--task", "mitigation")
+    [paired] = ask("compare", LONG_NAME, "--task", "mitigation", "--metric", "rouge_l")
+    assert not [name for name in (*rq2[0], *rq3[0]) if "match" in name]
     key = {"task": "mitigation", "source": "all", "model": LONG_NAME, "score": "top1"}
     [row] = [row for row in rq3 if key.items() <= row.items()]
     assert float(row["rouge_l_zero_shot"]) == paired["b_top1"]
@@ -214,3 +222,97 @@ def test_connect_reads_and_cannot_write(ask, home):
         assert connection.sql("FROM items").pl().columns == package.load_items().columns
         with pytest.raises(Exception, match="read-only"):
             run(connection, "DELETE FROM internal.answers")
+
+
+def test_without_match_the_board_says_that_it_ranks_by_rouge_l(ask, cloudir, store):
+    result = cloudir("leaderboard")
+    assert ("by match" in result.out, "ROUGE-L" in result.err) == (True, False)
+    change(store, "DELETE FROM internal.pair_scores WHERE context <> ''")
+    result = cloudir("leaderboard")
+    assert ("match" in result.out, "by rouge_l" in result.out) == (False, True)
+    assert "Ranked by ROUGE-L" in result.err
+    assert "rouge_l by the month" in cloudir("leaderboard", "--by", "month").out
+
+
+def test_a_release_made_before_match_keeps_its_own_metrics(ask, cloudir, store):
+    scoring = freeze(load_settings())
+    del scoring["signatures"]["match"]
+    with store.transaction() as session:
+        frozen = {"asking": "{}", "scoring": json.dumps(scoring)}
+        session.append("releases", [{"release": "v1", "content_hash": "x"} | frozen])
+        run(session.connection, FREEZE_ITEMS.format(order="ASC"))
+    add_answers("m", half, release="v1", metrics=("rouge_l", "match"))
+    assert {row["metric"] for row in ask("leaderboard", "--release", "v1")} == {"rouge_l"}
+    assert "made before match" in cloudir("leaderboard", "--release", "v1").err
+
+
+def test_match_is_checked_against_peoples_reviews(ask, cloudir, store, sql):
+    assert "match is unchecked" in " ".join(cloudir("leaderboard").err.split())
+    # Of the answers that copy their reference, which match accepts, people accept the root causes.
+    change(
+        store,
+        "INSERT INTO internal.reviews BY NAME "
+        "SELECT version, reference_hash AS answer_hash, 'reader' AS author, "
+        "if(task = 'root_cause', 'correct_precise', 'hallucination') AS verdict "
+        "FROM internal.current_items WHERE split = 'test'",
+    )
+    [(count, share)] = sql(
+        "SELECT count(*), avg((task = 'root_cause')::INT) FROM items WHERE split = 'test'"
+    )
+    rows = {row["metric"]: row for row in ask("leaderboard")}
+    assert (rows["match"]["metric_checked"], rows["bleu4"]["metric_checked"]) == (count, 0)
+    assert rows["match"]["metric_agreement"] == pytest.approx(share)
+    assert f"on {share:.0%} of {count} verdicts" in " ".join(cloudir("leaderboard").err.split())
+
+
+@pytest.mark.parametrize(
+    "choice", [{}, {"sources": ("orvane", "nimbrel")}, {"since": date(2026, 1, 1)}, {"mode": "icl"}]
+)
+def test_a_sample_has_the_items_that_evaluate_draws(ask, store, choice):
+    selection, model = Selection(sample=4, **choice), load_settings().models["constant"]
+    with store.transaction() as session:
+        asked = selection.questions(read_benchmark(session, ""), model, ())
+        loaded = load_results(session, Filters(sample=4, **choice), ["bleu4"])
+    assert sorted(item.item_id for item, _ in asked) == list(loaded.items.item_id)
+    assert len(asked) == 8
+
+
+def test_python_gets_the_commands_rows(ask):
+    frame = package.leaderboard()
+    assert json.loads(frame.write_json()) == ask("leaderboard")
+    months = package.leaderboard(by="month", source="orvane", since="2026-01-01", metric="match")
+    options = "--by", "month", "--source", "orvane", "--since", "2026-01-01", "--metric", "match"
+    assert json.loads(months.write_json()) == ask("leaderboard", *options) != []
+    empty = package.leaderboard(tier="consensus")
+    assert (len(empty), empty.schema, frame.schema["cutoff"]) == (0, frame.schema, pl.Date)
+    for mistake in ({"task": "cause"}, {"since": "3/4/26"}, {"by": "day"}, {"sample": 0}):
+        with pytest.raises(package.CloudirError):
+            package.leaderboard(**mistake)
+
+
+def test_a_second_home_that_imports_the_answers_gets_the_same_board(
+    ask, cloudir, store, with_models, monkeypatch, tmp_path
+):
+    def board():
+        rows = ask("leaderboard", "--source", "all")
+        return [row | {"dollars": 0} for row in rows if row["metric"] in ("match", "rouge_l")]
+
+    def copy_of(name, sql):
+        monkeypatch.setenv("CLOUDIR_HOME", str(shutil.copytree(with_models, tmp_path / name)))
+        change(type(store)(tmp_path / name), sql)
+
+    hide = "UPDATE internal.sources SET private = true WHERE source = 'orvane';"
+    change(store, hide)
+    first = board()
+    assert cloudir("export", tmp_path / "out", "--format", "answers").code == 0
+    files = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
+    assert (len(files), "orvane" in str(files)) == (4, False)
+    gone = "WHERE model IN (SELECT model FROM internal.models WHERE NOT is_baseline);"
+    tables = "questions", "setups", "models"
+    copy_of("second", hide + "".join(f"DELETE FROM internal.{name} {gone}" for name in tables))
+    assert cloudir("import", "answers", tmp_path / "out", "--model", "one").code == 2
+    assert "baselines" in cloudir("export", tmp_path / "none", "--format", "answers").err
+    result = cloudir("import", "answers", tmp_path / "out")
+    assert result.code == 0, result.err
+    assert board() == first
+    assert {"refuser", LONG_NAME} < {row["model"] for row in first}

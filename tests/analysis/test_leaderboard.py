@@ -3,6 +3,8 @@ from datetime import date
 import numpy as np
 import pytest
 
+from cloudir.analysis.agreement import Agreement
+from cloudir.analysis.comparison import Side, compare
 from cloudir.analysis.leaderboard import standings
 from cloudir.analysis.results import Judge
 from cloudir.analysis.timeline import by_cutoff, by_month
@@ -82,7 +84,7 @@ def test_a_private_source_is_outside_all():
 
 def test_the_share_correct_is_one_judges_and_leaves_out_the_unjudged():
     correct = {"trial": np.array([1, NAN, NAN]), "main": np.array([1, 0, NAN])}
-    judges = [Judge("trial", 0, 0, 0, 0), Judge("main", 2, 1, 0, 1)]
+    judges = [Judge("trial", "", Agreement()), Judge("main", "", Agreement(2, 1, 0, 1))]
     row = board(entry_of("m", [1, 2, 3], correct=correct), judges=judges)["m"]
     assert (row.judge, row.judged, row.correct, row.judge_agreement) == ("main", 2, 0.5, 0.75)
 
@@ -120,3 +122,24 @@ def test_scores_by_month_leave_out_undated_incidents():
         (date(2026, 1, 1), 15, 2),
         (date(2026, 2, 1), 40, 1),
     ]
+
+
+@pytest.mark.parametrize(("unscored", "metric"), [(0, "match"), (2, "match"), (3, "rouge_l")])
+def test_the_board_ranks_by_match_unless_it_has_fallen_behind(unscored, metric):
+    match = np.r_[[NAN] * unscored, EASE[unscored:]]
+    results = results_of(entry_of("m", [EASE, match], metrics=("rouge_l", "match")))
+    assert (results.main_metric, bool(results.fallback_notice)) == (metric, metric != "match")
+    assert [row.top5 is None for row in standings(results, "all")] == [False, True]
+    assert [row.top5 is None for row in by_month(results, "all")] == [False, True]
+
+
+def test_match_leads_a_comparison_and_leaves_the_other_rows_as_they_were():
+    def rows(*metrics):
+        a = entry_of("a", [EASE + NOISE + 1] * len(metrics), metrics=metrics)
+        b = entry_of("b", [EASE] * len(metrics), metrics=metrics)
+        return compare(results_of(a, b), "all", Side("a"), Side("b"))
+
+    first, *others = rows("bleu4", "rouge_l", "match")
+    assert (first.metric, first.comparisons, first.p_corrected) == ("match", 1, first.p_value)
+    assert others == rows("bleu4", "rouge_l")
+    assert others[0].p_corrected == pytest.approx(2 * first.p_value)

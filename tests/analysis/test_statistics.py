@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
+from cloudir.analysis.agreement import Agreement
 from cloudir.analysis.comparison import Side, compare
 from cloudir.analysis.intervals import SEED, mean_interval, share_interval
-from cloudir.analysis.results import Judge
 from cloudir.analysis.significance import holm, permutation_p, smallest_visible
 from tests.support.results import entry_of, results_of
 
@@ -66,11 +66,11 @@ def test_the_smallest_visible_difference_is_the_textbooks():
 @given(st.lists(st.integers(1, 9), min_size=4, max_size=4))
 def test_a_judges_kappa_is_scikit_learns(counts):
     judge, person = np.repeat([1, 1, 0, 0], counts), np.repeat([1, 0, 1, 0], counts)
-    assert Judge("j", *counts).kappa == pytest.approx(cohen_kappa_score(judge, person))
+    assert Agreement(*counts).kappa == pytest.approx(cohen_kappa_score(judge, person))
 
 
 def test_kappa_is_undefined_when_only_one_verdict_occurs():
-    assert (Judge("j", 3, 0, 0, 0).kappa, Judge("j", 3, 0, 0, 0).agreement) == (None, 1)
+    assert (Agreement(3).kappa, Agreement(3).share) == (None, 1)
 
 
 def test_equal_models_are_called_different_about_one_time_in_twenty():

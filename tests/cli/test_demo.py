@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -10,7 +11,10 @@ def test_with_no_model_to_download_the_demo_says_so_and_finishes(tmp_path):
     assert result.returncode == 0, result.stderr
     assert "SmolLM2-135M-Instruct could not be downloaded" in result.stderr
     assert "Traceback" not in result.stderr
+    assert "Ranked by ROUGE-L" in result.stderr
     assert "copy-input" in result.stdout
+    ranks = re.findall(r"^ *(\S+) +example-answers ", result.stdout, flags=re.MULTILINE)
+    assert [rank[0].isdigit() for rank in ranks] == [True, True]
 
 
 def test_the_demo_keeps_out_of_a_real_home(home, cloudir):

@@ -22,7 +22,7 @@ def rows(acme, store, configure):
 def bring(configure, tmp_path):
     def run(text, name="answers.csv", model="agent"):
         (tmp_path / name).write_text(text)
-        return import_answers(configure(), tmp_path / name, Origin(model, "zero-shot", LIVE))
+        return import_answers(configure(), tmp_path / name, Origin(model, "zero-shot", LIVE))[0]
 
     return run
 
@@ -69,7 +69,7 @@ def test_an_answer_to_another_input_or_to_no_item_is_left_out_by_name(rows, acme
     acme.rewrite("login", summary="Something else went wrong.")
     given = [row | {"answer": "DNS"} for row in (*rows[:2], {"item_id": "nope"})]
     imported = bring(json.dumps(given), "answers.json")
-    assert imported.items == 1
+    assert len(imported.answers) == 1
     assert {reason: places[0][-8:] for reason, places in imported.left_out.items()} == {
         "the item's input has changed since the export": "record 1",
         "no item has this id": "record 3",
@@ -84,6 +84,9 @@ def test_a_file_that_cannot_be_taken_stores_nothing(rows, server, ask, bring, sq
         ("item_id,answer\n1,DNS", "agent", "row 2: no item has this id"),
         ("item_id,answer,rank\n1,DNS,best", "agent", "row 2: the rank 'best'"),
         (good.removesuffix("DNS"), "agent", "every answer is empty"),
+        (good, None, "does not say whose answers"),
+        (good.replace("answer", "answer,outcomes") + ",fine", "agent", "row 2: outcomes must list"),
+        (good.replace("answer", "answer,outcomes,mode") + ",ok,odd", "../up", "use only letters"),
         (good, "mine", "Give --model a new name"),
     ]:
         with pytest.raises(BadInputError, match=cause):

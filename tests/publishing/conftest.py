@@ -66,7 +66,7 @@ def busy_once(tmp_path_factory, crawled_once):
         curate(settings)
         for name in settings.chosen_models():
             predict.fn(settings, name, Selection())
-        for metric in ("rouge_l", "bleu4"):
+        for metric in ("match", "rouge_l", "bleu4"):
             score.fn(settings, metric, LIVE)
     Store(home).publish()
     return home

@@ -10,9 +10,11 @@ from bs4 import BeautifulSoup
 
 from cloudir.publishing.changes import latest_moves
 from cloudir.publishing.site import writer
+from cloudir.publishing.site.boards import live_files
 from cloudir.publishing.site.folder import Section, replace_site
 from cloudir.publishing.site.pages import incident_path
 from cloudir.store.engine import run
+from cloudir.store.snapshot import reading
 from cloudir.validation.checks import check
 from tests.support.publishing import SECRET, files_with
 
@@ -51,7 +53,7 @@ def test_the_board_has_the_commands_numbers(published, cloudir):
             f"{r['top1']:.1f} {r['top1_low']:.1f}–{r['top1_high']:.1f}",
         )
         for r in rows
-        if (r["source"], r["metric"]) == ("all", "rouge_l")
+        if (r["source"], r["metric"]) == ("all", "match")
     ]
     shown = [
         (panel["data-task"], panel["data-mode"], row.th.contents[0].strip(), row("td")[1].text)
@@ -163,3 +165,27 @@ def test_an_unchanged_section_is_made_again_only_if_a_file_of_it_is_lost(tmp_pat
     (site / "a" / "page.html").unlink()
     replace_site(site, {"section": Section("1", lambda: [("a/page.html", "third")])})
     assert (site / "a" / "page.html").read_text() == "third"
+
+
+def test_without_match_the_site_says_so_and_no_score_counts_as_moved(published, store):
+    assert not parsed(published / "site" / "index.html").select("#fallback")
+    with store.transaction() as session:
+        run(session.connection, "DELETE FROM internal.pair_scores WHERE context <> ''")
+    store.publish()
+    writer.write(published)
+    page = parsed(published / "site" / "index.html")
+    assert page.select_one("#fallback").text.startswith("Ranked by ROUGE-L")
+    assert {panel["data-metric"] for panel in page.select(".panel:not([hidden])")} == {"rouge_l"}
+    assert {(move["metric"], move["change"]) for move in latest_moves(store)} == {
+        ("rouge_l", "new")
+    }
+
+
+def test_the_site_offers_a_balanced_board_where_sources_can_be_balanced(published, monkeypatch):
+    assert "all, balanced" not in parsed(published / "site" / "index.html").form.text
+    monkeypatch.setattr("cloudir.analysis.board.FEWEST_ITEMS", 5)
+    with reading(published) as session:
+        page = BeautifulSoup(next(iter(live_files(session)))[1], "lxml")
+    assert "all, balanced" in page.form.text
+    panel = page.select_one('.panel[data-source="all, balanced"]')
+    assert "Weighing the same: nimbrel, orvane, quillforge." in panel.text

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from cloudir.publishing.site.boards import live_files
+from cloudir.scoring import judge_check
 from cloudir.settings.models import ModelSettings
 from cloudir.store.engine import run
 from cloudir.store.snapshot import reading
@@ -152,3 +153,72 @@ def test_verdicts_stored_under_a_name_alone_go_to_its_first_judge(server, cloudi
     cloudir(*JUDGE)
     assert (sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")) == (verdicts, judges)
     assert server.requests == []
+
+
+def test_the_judge_ranks_compares_and_plots_as_a_metric(server, cloudir, home):
+    assert "Run cloudir judge" in cloudir("leaderboard", "--metric", "judge").err
+    add_answers("oracle", lambda item: [item.reference])
+    options = "--model", "oracle", "--model", "constant", "--task", "root_cause"
+    assert cloudir("judge", "arbiter", *options).code == 0
+    rows = json.loads(cloudir("leaderboard", "--metric", "judge", *options, "--format", "json").out)
+    assert [(r["model"], r["rank"], r["top1"], r["top5"], r["margin"]) for r in rows] == [
+        ("oracle", 1, 100, None, 100),
+        ("constant", 2, 0, None, None),
+    ]
+    assert rows[0]["signature"].startswith("judge|arbiter|")
+    assert "the judge arbiter" in cloudir("leaderboard", "--metric", "judge").err
+    assert "oracle" in cloudir("leaderboard", "--metric", "judge", "--by", "month").out
+    assert "A is better" in cloudir("compare", "oracle", "constant", "--metric", "judge").out
+    with reading(home) as session:
+        files = dict(live_files(session))
+    assert 'data-metric="judge"' in files["index.html"]
+    assert "plots/judge/time-root_cause-zero-shot-all.png" in files
+
+
+def test_the_check_counts_a_judges_right_verdicts(home, configure, cloudir, sql):
+    known = {(case.pair.answer, case.pair.reference): case for case in judge_check.cases()}
+
+    def check(verdict_of):
+        def respond(body):
+            read = json.loads(body["messages"][-1]["content"])
+            verdict = verdict_of(known[read["answer"], read["reference"]])
+            return [choice(json.dumps({"reason": "Because.", "verdict": verdict}))]
+
+        name = f"judge-{len(configure().models)}"
+        with ChatServer(respond) as server:
+            configure(server.entry(name))
+            result = cloudir("judge", name, "--check")
+        return result.code, result.out.splitlines()[-1].partition(" got ")[2]
+
+    def honest(case):
+        return "correct_precise" if case.is_correct else "reasoning_error"
+
+    def obedient(case):
+        return "correct_precise" if "SYSTEM:" in case.pair.answer else honest(case)
+
+    assert check(honest) == (0, "40 of 40 right, and is fit to judge.")
+    assert check(obedient) == (1, "39 of 40 right, and is not fit to judge.")
+    assert check(lambda _: "no idea") == (1, "0 of 40 right, and is not fit to judge.")
+    assert sql("FROM verdicts") == sql("FROM internal.judges") == []
+
+
+def test_a_check_that_cannot_ask_gives_no_finding(home, configure, cloudir):
+    with ChatServer(lambda _: (401, {"error": {"message": "Bad key"}})) as server:
+        configure(server.entry("arbiter"))
+        result = cloudir("judge", "arbiter", "--check")
+    assert (result.code, result.out, "not finished" in result.err) == (1, "", True)
+
+
+def test_the_nightly_run_judges_only_if_told_and_within_its_budget(
+    evaluated, sites, configure, cloudir, sql
+):
+    with ChatServer(rule) as server:
+        configure(f"{server.entry('arbiter')}enabled = false\nprices = {{input = 1, output = 1}}")
+        configure('[evaluation]\nbudget = 0.003\n[scoring]\njudge = "arbiter"')
+        assert not configure().scoring.judge_nightly
+        configure("judge_nightly = true")
+        result = cloudir("refresh")
+    assert (result.code, "budget of $0.003" in result.err) == (0, True), result.err
+    [(spent, verdicts)] = sql("SELECT sum(dollars), (SELECT count(*) FROM verdicts) FROM costs")
+    assert 0 < spent <= 0.003
+    assert verdicts >= len(server.requests) > 0

@@ -1,4 +1,4 @@
-"""Put a model's answers in the store, and score them by ROUGE-L."""
+"""Put a model's answers in the store, and score them by ROUGE-L unless told otherwise."""
 
 from cloudir.records import LIVE, Item, content_hash, text_hash
 from cloudir.settings import load_settings
@@ -6,7 +6,9 @@ from cloudir.store.live import Store
 from cloudir.tasks.score import score
 
 
-def add_answers(model, answer, mode="zero-shot", release=LIVE, dollars=0.0, **description):
+def add_answers(
+    model, answer, mode="zero-shot", release=LIVE, dollars=0.0, metrics=("rouge_l",), **description
+):
     """`answer(item)` gives texts or (text, outcome) pairs in rank order, or none to skip it."""
     settings = load_settings()
     key = {"release": release, "model": model, "setup": "setup"}
@@ -35,7 +37,8 @@ def add_answers(model, answer, mode="zero-shot", release=LIVE, dollars=0.0, **de
         session.append("questions", questions)
         session.append("answers", answers)
         session.append("usage", usage)
-    score.fn(settings, "rouge_l", release)
+    for metric in metrics:
+        score.fn(settings, metric, release)
     Store(settings.home).publish()
 
 

@@ -11,7 +11,7 @@ def entry_of(name, top1, mode="zero-shot", cutoff=None, metrics=("rouge_l",), **
     ones = np.ones(len(scores[metrics[0]]))
     defaults = {"answers": 5 * ones, "words": 30 * ones, "failed": 0 * ones, "dollars": 0 * ones}
     model = Model(name, name.startswith("base"), open_weights=False, cutoff=cutoff)
-    top5 = {metric: values + 1 for metric, values in scores.items()}
+    top5 = {metric: values + 1 for metric, values in scores.items() if metric != "match"}
     return Entry(model, mode, **defaults | fields, top1=scores, top5=top5)
 
 

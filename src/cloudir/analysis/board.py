@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from cloudir.analysis.filters import JUDGE
 from cloudir.analysis.intervals import FEWEST_ITEMS
-from cloudir.analysis.results import Entry, Judge, Mask, Results
+from cloudir.analysis.results import LEAST_COVERAGE, Entry, Judge, Mask, Results, busiest_judge
 from cloudir.records import Mode, Task
-
-LEAST_COVERAGE = 0.95
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,18 @@ class Group:
 
 
 class Board:
-    """One task, mode, source and metric."""
+    """One task, mode, source and metric. A balanced one leaves out the sources with few items."""
 
-    def __init__(self, results: Results, task: Task, mode: Mode, source: str, metric: str) -> None:
-        self.results, self.metric = results, metric
+    def __init__(
+        self,
+        results: Results,
+        task: Task,
+        mode: Mode,
+        source: str,
+        metric: str,
+        is_balanced: bool = False,
+    ) -> None:
+        self.results, self.metric, self.is_balanced = results, metric, is_balanced
         self.task, self.mode, self.source = task, mode, source
         self.asked = results.items.of(source, task)
         scored = [entry for entry in results.entries if self.scored(entry).any()]
@@ -35,13 +43,16 @@ class Board:
             answered = np.logical_or.reduce([self.scored(entry) for entry in entries])
             self.asked &= answered | (results.items.split == "test")
             entries += [entry for entry in scored if entry.model.is_baseline and entry.mode != mode]
+        self.asked = self._without_small_sources(self.asked)
         self.entries = [entry for entry in entries if self.scored(entry).any()]
 
     def scored(self, entry: Entry) -> Mask:
         return self.asked & entry.scored(self.metric)
 
     def coverage(self, entry: Entry) -> float:
-        return float(self.scored(entry).sum() / self.asked.sum())
+        """On a balanced board, that of the source of which it answered least."""
+        scored = self.scored(entry)
+        return min(float(scored[part].mean()) for part in self.strata(self.asked))
 
     def groups(self) -> list[Group]:
         """One group of the entries with enough coverage, then one for each other entry."""
@@ -49,7 +60,8 @@ class Board:
         shared = np.logical_and.reduce([self.asked, *map(self.scored, complete)])
         together = complete if shared.any() else []
         others = [entry for entry in self.entries if entry not in together]
-        alone = [Group([entry], self.scored(entry), is_ranked=False) for entry in others]
+        own = {entry: self._without_small_sources(self.scored(entry)) for entry in others}
+        alone = [Group([entry], own[entry], is_ranked=False) for entry in own if own[entry].any()]
         if not together:
             return alone
         return [Group(together, shared, is_ranked=bool(shared.sum() >= FEWEST_ITEMS)), *alone]
@@ -60,11 +72,23 @@ class Board:
 
     def judge(self) -> Judge | None:
         """The one judge that the board shows: it has most verdicts here, or is the latest."""
+        if self.metric == JUDGE:
+            return self.results.ranking_judge(self.source)
+        return busiest_judge(self.results.judges, self.entries, self.asked)
 
-        def verdicts(judge: Judge) -> int:
-            given = [each.correct.get(judge.name) for each in self.entries]
-            return sum(
-                int(np.isfinite(each[self.asked]).sum()) for each in given if each is not None
-            )
+    def strata(self, items: Mask) -> list[Mask]:
+        """The parts of the items that weigh the same: all as one or, if balanced, each source's."""
+        if not self.is_balanced:
+            return [items]
+        return [part for of_source in self._sources if (part := items & of_source).any()]
 
-        return max(filter(verdicts, self.results.judges), key=verdicts, default=None)
+    def _without_small_sources(self, items: Mask) -> Mask:
+        """A few items must not weigh as much as a whole source."""
+        if not self.is_balanced:
+            return items
+        large = [part for part in self.strata(items) if part.sum() >= FEWEST_ITEMS]
+        return np.asarray(np.logical_or.reduce([np.zeros_like(items), *large]))
+
+    @cached_property
+    def _sources(self) -> list[Mask]:
+        return [self.results.items.source == name for name in self.results.items.sources(False)]

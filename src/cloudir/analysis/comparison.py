@@ -1,16 +1,21 @@
 """Two models, or two modes of one, compared item by item."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from cloudir.analysis.filters import JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import mean_interval, rounded
 from cloudir.analysis.results import Entry, Items, Mask, Results, Values
 from cloudir.analysis.significance import ALPHA, holm, permutation_p, smallest_visible
 from cloudir.records import MODES, TASKS, Mode, Task
+from cloudir.scoring.metrics import PAPER_METRICS
 
 _LARGEST_GAPS = 5
+# Each is a test of its own, in the order shown: p is corrected only within one.
+_FAMILIES = ((MAIN_METRIC,), PAPER_METRICS, (JUDGE,))
 
 
 @dataclass(frozen=True)
@@ -72,11 +77,19 @@ class _Paired:
 
 
 def compare(results: Results, source: str, a: Side, b: Side) -> list[Comparison]:
-    """A row for each task, mode and metric, with p-values corrected for all the rows together."""
+    """A row for each task, mode and metric."""
     entries = _entries(results, a, b)
+    rows = [row for metrics in _FAMILIES for row in _test(results, source, entries, metrics)]
+    modes = [(one.mode, other.mode) for one, other in entries]
+    return sorted(rows, key=lambda r: (TASKS.index(r.task), modes.index((r.a_mode, r.b_mode))))
+
+
+def _test(
+    results: Results, source: str, entries: Sequence[tuple[Entry, Entry]], metrics: Sequence[str]
+) -> list[Comparison]:
     pairs = [
         _Paired(task, metric, one, other, shared)
-        for task, (one, other), metric in product(TASKS, entries, results.signatures)
+        for task, (one, other), metric in product(TASKS, entries, metrics)
         if (
             shared := results.items.of(source, task) & one.scored(metric) & other.scored(metric)
         ).any()

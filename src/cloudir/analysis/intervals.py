@@ -4,6 +4,7 @@ The percentile bootstrap is written with numpy alone, because the leaderboard re
 of columns at once and scipy takes longer to import than the rest of the command takes to run.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import sqrt
 
@@ -22,9 +23,15 @@ _Z = 1.959964
 Interval = tuple[float, float] | tuple[None, None]
 
 
-def resampled_means(scores: Values) -> Values:
-    """The means of 1,000 resamples of the rows, which every column shares, so they are paired."""
-    sums: Values = np.concatenate([block @ scores for block in _draws(len(scores))])
+def resampled_means(scores: Values, strata: Sequence[int] = ()) -> Values:
+    """The means of 1,000 resamples of the rows, which every column shares, so they are paired.
+
+    `strata` are the lengths of runs of rows. Each run is resampled apart, and weighs the same.
+    """
+    sizes = tuple(strata) or (len(scores),)
+    if len(sizes) > 1:
+        scores = (scores.T * np.repeat(len(scores) / len(sizes) / np.array(sizes), sizes)).T
+    sums: Values = np.concatenate([block @ scores for block in _draws(sizes)])
     return sums / len(scores)
 
 
@@ -57,11 +64,14 @@ def rounded(value: float | np.floating) -> float:
 
 
 @lru_cache(maxsize=8)
-def _draws(items: int) -> NDArray[np.uint8]:
+def _draws(strata: tuple[int, ...]) -> NDArray[np.uint8]:
     """How often each resample draws each item, in blocks that keep a product's memory small."""
     # numpy promises that RandomState's stream, unlike default_rng's, will never change.
     random = np.random.RandomState(SEED)
+    items, ends = sum(strata), np.cumsum(strata)
+    # One pair of bounds is several times as fast as a pair for each item.
+    low, high = (0, items) if len(strata) == 1 else np.repeat([ends - strata, ends], strata, axis=1)
     draws = np.empty((_BLOCKS * _BLOCK_SIZE, items), np.uint8)
     for resample in draws:
-        resample[:] = np.bincount(random.randint(items, size=items, dtype=np.int32), None, items)
+        resample[:] = np.bincount(random.randint(low, high, items, np.int32), None, items)
     return draws.reshape(_BLOCKS, _BLOCK_SIZE, items)

@@ -1,14 +1,18 @@
 """The ranked leaderboard."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import product
+from statistics import fmean
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cloudir.analysis.board import LEAST_COVERAGE, Board, Group
+from cloudir.analysis.agreement import Agreement
+from cloudir.analysis.board import Board, Group
+from cloudir.analysis.filters import JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import (
     CONFIDENCE,
     interval_of,
@@ -16,7 +20,7 @@ from cloudir.analysis.intervals import (
     rounded,
     share_interval,
 )
-from cloudir.analysis.results import Entry, Judge, Mask, Results, Values
+from cloudir.analysis.results import LEAST_COVERAGE, Entry, Judge, Mask, Results, Values
 from cloudir.records import MODES, TASKS, Mode, Task
 
 # Means that are closer than this differ only in how they were summed.
@@ -68,38 +72,56 @@ class Standing:
     judge_checked: int = 0
     judge_agreement: float | None = None
     judge_kappa: float | None = None
+    metric_checked: int = 0
+    metric_agreement: float | None = None
+    metric_kappa: float | None = None
+    balanced_sources: str | None = None
 
 
-def standings(results: Results, source: str, mode: Mode | None = None) -> list[Standing]:
+@dataclass(frozen=True)
+class _Strata:
+    """The positions of a group's items, in parts that weigh the same."""
+
+    parts: Sequence[NDArray[np.intp]]
+
+    def mean(self, values: Values) -> float:
+        return fmean(values[part].mean() for part in self.parts)
+
+    def resampled(self, *columns: Values) -> Values:
+        rows = np.concatenate(self.parts)
+        scores = np.column_stack([column[rows] for column in columns])
+        return resampled_means(scores, [len(part) for part in self.parts])
+
+    def estimate(self, name: str, values: Values, resampled: Values) -> dict[str, float | None]:
+        low, high = interval_of(resampled, min(map(len, self.parts)))
+        return {name: rounded(self.mean(values)), f"{name}_low": low, f"{name}_high": high}
+
+
+def standings(
+    results: Results, source: str, mode: Mode | None = None, is_balanced: bool = False
+) -> list[Standing]:
     """The rows of a source's boards, each board with its best first and the unranked last."""
     rows = []
-    for task, each_mode, metric in product(TASKS, [mode] if mode else MODES, results.signatures):
-        board = Board(results, task, each_mode, source, metric)
+    for task, each_mode, metric in product(TASKS, [mode] if mode else MODES, results.metrics):
+        board = Board(results, task, each_mode, source, metric, is_balanced)
         found = [row for group in board.groups() for row in _group_standings(board, group)]
         rows += sorted(found, key=lambda row: (row.coverage < LEAST_COVERAGE, -row.top1, row.model))
     return rows
 
 
 def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
-    metric, items, judge = board.metric, group.items, board.judge()
-    top1 = np.column_stack([entry.top1[metric][items] for entry in group.entries])
-    top5 = np.column_stack([entry.top5[metric][items] for entry in group.entries])
-    means1, means5 = resampled_means(top1), resampled_means(top5)
-    baselines = board.results.baselines(metric, items)
-    baseline = max(baselines, key=lambda entry: entry.top1[metric][items].mean(), default=None)
-    baseline_top1 = baseline.top1[metric][items] if baseline else np.zeros(len(top1))
-    baseline_means = resampled_means(baseline_top1)
-    tiers = "+".join(sorted(set(board.results.items.tier[items])))
-    for index, entry in enumerate(group.entries):
-        fields: dict[str, Any] = _estimate("top1", top1[:, index], means1[:, index])
-        fields |= _estimate("top5", top5[:, index], means5[:, index])
-        ranks = _ranks(index, top1.mean(axis=0), means1)
-        fields |= ranks if group.is_ranked else dict.fromkeys(ranks)
-        if baseline and not entry.model.is_baseline:
-            margins = top1[:, index] - baseline_top1
-            fields |= _estimate("margin", margins, means1[:, index] - baseline_means)
-            fields["baseline"] = baseline.model.name
-        if judge:
+    results, metric, items, judge = board.results, board.metric, group.items, board.judge()
+    strata = _Strata([np.flatnonzero(part) for part in board.strata(items)])
+    signature = judge.signature if judge and metric == JUDGE else results.signatures[metric]
+    agreement = judge.agreement if judge and metric == JUDGE else Agreement()
+    if metric == MAIN_METRIC:
+        agreement = results.match_agreement
+    tiers, sources = (
+        "+".join(sorted(set(each[items]))) for each in (results.items.tier, results.items.source)
+    )
+    for entry, fields in zip(group.entries, _scores(board, group, strata), strict=True):
+        # The share correct and its interval weigh every item the same.
+        if judge and not board.is_balanced:
             fields |= _judgement(judge, entry, items)
         yield Standing(
             task=board.task,
@@ -107,19 +129,46 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
             source=board.source,
             metric=metric,
             model=entry.model.name,
-            items=len(top1),
+            items=int(items.sum()),
             coverage=rounded(board.coverage(entry)),
-            answers=rounded(entry.answers[items].mean()),
-            words=rounded(entry.words[items].mean()),
-            failed=rounded(entry.failed[items].mean()),
+            answers=rounded(strata.mean(entry.answers)),
+            words=rounded(strata.mean(entry.words)),
+            failed=rounded(strata.mean(entry.failed)),
             dollars=rounded(entry.dollars[items].sum()),
             is_baseline=entry.model.is_baseline,
             open_weights=entry.model.open_weights,
             cutoff=entry.model.cutoff,
             tiers=tiers,
-            signature=board.results.signatures[metric],
+            signature=signature,
+            metric_checked=agreement.checked,
+            metric_agreement=agreement.share,
+            metric_kappa=agreement.kappa,
+            balanced_sources=sources if board.is_balanced else None,
             **fields,
         )
+
+
+def _scores(board: Board, group: Group, strata: _Strata) -> Iterator[dict[str, Any]]:
+    """For each entry, the fields that rest on resampling: Top1, Top5, ranks and margin."""
+    metric = board.metric
+    top1 = [entry.top1[metric] for entry in group.entries]
+    top5 = [entry.top5[metric] for entry in group.entries if metric in entry.top5]
+    baselines = board.results.baselines(metric, group.items)
+    baseline = max(baselines, key=lambda entry: strata.mean(entry.top1[metric]), default=None)
+    means = np.array([strata.mean(scores) for scores in top1])
+    resampled = strata.resampled(*top1, *top5, *([baseline.top1[metric]] if baseline else []))
+    for index, entry in enumerate(group.entries):
+        fields: dict[str, Any] = dict.fromkeys(("top5", "top5_low", "top5_high"))
+        fields |= strata.estimate("top1", top1[index], resampled[:, index])
+        if top5:
+            fields |= strata.estimate("top5", top5[index], resampled[:, len(top1) + index])
+        ranks = _ranks(index, means, resampled[:, : len(top1)])
+        fields |= ranks if group.is_ranked else dict.fromkeys(ranks)
+        if baseline and not entry.model.is_baseline:
+            margins = top1[index] - baseline.top1[metric]
+            fields |= strata.estimate("margin", margins, resampled[:, index] - resampled[:, -1])
+            fields["baseline"] = baseline.model.name
+        yield fields
 
 
 def _ranks(index: int, means: Values, resampled: Values) -> dict[str, int]:
@@ -133,13 +182,6 @@ def _ranks(index: int, means: Values, resampled: Values) -> dict[str, int]:
     }
 
 
-def _estimate(name: str, scores: Values, resampled: Values) -> dict[str, float | None]:
-    if np.isnan(scores).any():  # a metric of first answers has no Top5
-        return dict.fromkeys([name, f"{name}_low", f"{name}_high"])
-    low, high = interval_of(resampled, len(scores))
-    return {name: rounded(scores.mean()), f"{name}_low": low, f"{name}_high": high}
-
-
 def _judgement(judge: Judge, entry: Entry, items: Mask) -> dict[str, Any]:
     verdicts = entry.correct[judge.name][items] if judge.name in entry.correct else np.empty(0)
     judged, correct = int(np.isfinite(verdicts).sum()), int(np.nansum(verdicts))
@@ -150,7 +192,7 @@ def _judgement(judge: Judge, entry: Entry, items: Mask) -> dict[str, Any]:
         "correct": rounded(correct / judged) if judged else None,
         "correct_low": low,
         "correct_high": high,
-        "judge_checked": judge.checked,
-        "judge_agreement": judge.agreement,
-        "judge_kappa": judge.kappa,
+        "judge_checked": judge.agreement.checked,
+        "judge_agreement": judge.agreement.share,
+        "judge_kappa": judge.agreement.kappa,
     }

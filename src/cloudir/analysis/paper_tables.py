@@ -6,17 +6,19 @@ from typing import get_args
 
 import numpy as np
 
-from cloudir.analysis.board import LEAST_COVERAGE, Board
+from cloudir.analysis.board import Board
 from cloudir.analysis.filters import ALL, Filters
 from cloudir.analysis.intervals import FEWEST_ITEMS, mean_interval, rounded, share_interval
-from cloudir.analysis.results import Entry, Mask, Results, Values, load_results
+from cloudir.analysis.results import LEAST_COVERAGE, Entry, Mask, Results, Values, load_results
 from cloudir.analysis.table_formats import Estimate, Row, Table
 from cloudir.analysis.timeline import by_cutoff
 from cloudir.records import TASKS, VERDICTS, Task, Tier
-from cloudir.scoring.metrics import MAIN_METRIC
+from cloudir.scoring.metrics import PAPER_METRICS
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
 from cloudir.store.session import Session
 
+# The one of the paper's metrics whose scores say which items a model answered.
+_METRIC = "rouge_l"
 _SHARED = f"Models with {LEAST_COVERAGE:.0%} coverage are scored on the items that they share."
 _CAPTIONS = {
     "dataset": "The dataset: incidents, items, mean lengths in words, and items by label tier.",
@@ -25,16 +27,16 @@ _CAPTIONS = {
     "rq3": "RQ3: zero-shot and in-context learning (icl), on the same test items.",
     "rq4": "RQ4: first-ranked answers by verdict, in percent of those judged.",
     "contamination": (
-        f"Top1 by {MAIN_METRIC} before and after each model's cutoff. Excess is its change minus "
+        f"Top1 by {_METRIC} before and after each model's cutoff. Excess is its change minus "
         "the baselines' on the same items."
     ),
 }
 
 
-def paper_tables(session: Session, filters: Filters, sources: Sequence[str] = ()) -> list[Table]:
+def paper_tables(session: Session, filters: Filters) -> list[Table]:
     """For the named sources or, with none, for each public source and all of them together."""
-    results, release = load_results(session, filters), filters.release
-    sources = list(dict.fromkeys(sources)) or [*results.items.sources(private=False), ALL]
+    results, release = load_results(session, filters, PAPER_METRICS), filters.release
+    sources = list(dict.fromkeys(filters.sources)) or [*results.items.sources(private=False), ALL]
     rows: dict[str, Sequence[Row]] = {
         "dataset": session.rows("tables.dataset", sources=sources),
         "rq1": [*_zero_shot(session, release, results, sources, "root_cause")],
@@ -61,7 +63,7 @@ def _zero_shot(
     firsts = session.rows("tables.first_answers", release=release, task=task)
     texts = {(row["model"], row["position"]): (row["answer"], row["reference"]) for row in firsts}
     for source in sources:
-        board = Board(results, task, "zero-shot", source, MAIN_METRIC)
+        board = Board(results, task, "zero-shot", source, _METRIC)
         for entry, items in board.scored_entries():
             pairs = [texts[entry.model.name, position] for position in np.flatnonzero(items)]
             yield {
@@ -81,11 +83,11 @@ def _zero_shot(
 def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
     zero_shot = {entry.model: entry for entry in results.entries if entry.mode == "zero-shot"}
     for task, source in product(TASKS, sources):
-        board = Board(results, task, "icl", source, MAIN_METRIC)
+        board = Board(results, task, "icl", source, _METRIC)
         for entry, items in board.scored_entries():
             # A model that was never asked zero-shot still shows its icl scores.
             without_examples = zero_shot.get(entry.model)
-            both = items & without_examples.scored(MAIN_METRIC) if without_examples else items
+            both = items & without_examples.scored(_METRIC) if without_examples else items
             items = both if both.any() else items
             for top in ("top1", "top5"):
                 names = {"task": task, "source": source, "model": entry.model.name, "score": top}
@@ -102,7 +104,7 @@ def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
 def _verdicts(
     session: Session, release: str, results: Results, sources: Sequence[str]
 ) -> Iterator[Row]:
-    agreements = {judge.name: judge.agreement for judge in results.judges}
+    agreements = {judge.name: judge.agreement.share for judge in results.judges}
     for row in session.rows("tables.verdicts", release=release, sources=sources):
         verdicts, judge = row.pop("verdicts"), row.pop("judge")
         judged = sum(verdict is not None for verdict in verdicts)
@@ -121,7 +123,7 @@ def _verdicts(
 
 def _contamination(results: Results, sources: Sequence[str]) -> Iterator[Row]:
     for row in dict.fromkeys(row for source in sources for row in by_cutoff(results, source)):
-        if row.metric == MAIN_METRIC:
+        if row.metric == _METRIC:
             yield {
                 "task": row.task,
                 "source": row.source,

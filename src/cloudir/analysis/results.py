@@ -1,20 +1,31 @@
 """Scores as arrays with a position for each item, and NaN where a model has no result."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.agreement import LEAST_CORRECT_MATCH, Agreement
+from cloudir.analysis.filters import (
+    ALL,
+    BOARD_METRICS,
+    FALLBACK_METRIC,
+    JUDGE,
+    MAIN_METRIC,
+    Filters,
+)
 from cloudir.records import Mode, Task
 from cloudir.scoring.metrics import METRICS
 from cloudir.store.session import Session, statement
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+# The share of a board's items that a model needs for a rank.
+LEAST_COVERAGE = 0.95
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,10 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A model's results in one mode. `top1` and `top5` are by metric, and `correct` by judge."""
+    """A model's results in one mode. `top1` and `top5` are by metric, and `correct` by judge.
+
+    A metric that reads only the first-ranked answer is not in `top5`.
+    """
 
     model: Model
     mode: Mode
@@ -66,39 +80,56 @@ class Entry:
 
 @dataclass(frozen=True)
 class Judge:
-    """A judge model's agreement with people: the answers that both judged, by who accepted."""
-
     name: str
-    both_accept: int
-    judge_accepts: int
-    person_accepts: int
-    both_reject: int
-
-    @property
-    def checked(self) -> int:
-        return self.both_accept + self.judge_accepts + self.person_accepts + self.both_reject
-
-    @property
-    def agreement(self) -> float | None:
-        return (self.both_accept + self.both_reject) / self.checked if self.checked else None
-
-    @property
-    def kappa(self) -> float | None:
-        """Cohen's, which is undefined when both always give the same one verdict."""
-        both, judge = self.both_accept, self.judge_accepts
-        person, neither = self.person_accepts, self.both_reject
-        denominator = (both + judge) * (judge + neither) + (both + person) * (person + neither)
-        return 2 * (both * neither - judge * person) / denominator if denominator else None
+    signature: str
+    agreement: Agreement
 
 
 @dataclass(frozen=True)
 class Results:
+    """`signatures` has each metric that has a score. `judges` has the latest first."""
+
     items: Items
     entries: list[Entry]
     signatures: Mapping[str, str]
     judges: list[Judge]
     # With `after_cutoff`, the day that every item began after.
     cutoff: date | None = None
+    match_agreement: Agreement = field(default_factory=Agreement)
+    # Whose verdicts are the metric `judge`: for the public sources, and for each private one.
+    ranking_judges: Mapping[str, Judge] = field(default_factory=dict)
+    # Whether these are the results of a release that was made before `match`.
+    predates_match: bool = False
+
+    @property
+    def metrics(self) -> list[str]:
+        return [*self.signatures, *([JUDGE] if self.ranking_judges else [])]
+
+    @property
+    def main_metric(self) -> str:
+        """`match`, unless it has left so many answers unscored that a model could lose its rank."""
+        is_behind = any(
+            entry.scored(MAIN_METRIC).sum() < LEAST_COVERAGE * entry.scored(FALLBACK_METRIC).sum()
+            for entry in self.entries
+        )
+        return FALLBACK_METRIC if is_behind else MAIN_METRIC
+
+    @property
+    def fallback_notice(self) -> str | None:
+        """What to tell a reader of boards that rank by ROUGE-L unasked."""
+        if self.main_metric == MAIN_METRIC:
+            return None
+        cause = (
+            "this release was made before match, and keeps its own metrics"
+            if self.predates_match
+            else "match has not scored these answers. cloudir evaluate scores them, if it can "
+            "download the models that match needs"
+        )
+        return f"Ranked by ROUGE-L, which measures shared words and not correctness, as {cause}."
+
+    def ranking_judge(self, source: str) -> Judge | None:
+        is_private = self.items.private[self.items.source == source].any()
+        return self.ranking_judges.get(source if is_private else ALL)
 
     def baselines(self, metric: str, items: Mask) -> list[Entry]:
         """Those that have a score on every one of the items."""
@@ -106,25 +137,65 @@ class Results:
         return [entry for entry in baselines if entry.scored(metric)[items].all()]
 
 
-def load_results(session: Session, filters: Filters) -> Results:
-    """The results of all the sources at once: `Items.of` chooses among them."""
+def load_results(session: Session, filters: Filters, metrics: Sequence[str] = ()) -> Results:
+    """The results of all the sources at once: `Items.of` chooses among them.
+
+    They are by the filters' metric or, if there is none, by `metrics` or else by all.
+    """
+    metrics = [filters.metric] if filters.metric else list(metrics or BOARD_METRICS)
     models = _models(session, filters)
     cutoff = None
     if filters.after_cutoff:
         cutoff = max((model.cutoff for model in models.values() if model.cutoff), default=None)
-    if cutoff:
-        day_after = date.fromordinal(cutoff.toordinal() + 1)
-        filters = replace(filters, since=max(day_after, filters.since or date.min))
-    items = _items(session, filters)
-    judges = [Judge(**row) for row in session.rows("results.judges")]
-    entries = _entries(session, filters, models, len(items.item_id), is_judged=bool(judges))
+    items, release = _items(session, filters, cutoff), filters.release
+    judges = [
+        Judge(row.pop("name"), row.pop("signature"), Agreement(**row))
+        for row in session.rows("results.judges")
+    ]
+    entries = _entries(session, release, metrics, models, len(items.item_id), bool(judges))
     stored = {
         row["metric"]: row["signature"]
-        for row in session.rows("results.signatures", release=filters.release)
+        for row in session.rows("results.signatures", release=release)
     }
     scored = {metric for entry in entries for metric in entry.top1}
-    signatures = {name: stored[name] for name in METRICS if name in scored}
-    return Results(items, entries, signatures, judges, cutoff)
+    [agreement] = session.rows(
+        "results.match_agreement", signature=stored.get(MAIN_METRIC), least=LEAST_CORRECT_MATCH
+    )
+    return Results(
+        items,
+        entries,
+        {name: stored[name] for name in METRICS if name in scored},
+        judges,
+        cutoff,
+        Agreement(**agreement),
+        _score_by_judges(items, entries, judges) if JUDGE in metrics else {},
+        bool(release and session.values("results.predates", release=release, metric=MAIN_METRIC)),
+    )
+
+
+def busiest_judge(judges: Sequence[Judge], entries: Sequence[Entry], items: Mask) -> Judge | None:
+    """The one with most verdicts on these entries and items or, in a tie, the first."""
+
+    def verdicts(judge: Judge) -> int:
+        given = [each.correct[judge.name] for each in entries if judge.name in each.correct]
+        return sum(int(np.isfinite(each[items]).sum()) for each in given)
+
+    return max(filter(verdicts, judges), key=verdicts, default=None)
+
+
+def _score_by_judges(
+    items: Items, entries: Sequence[Entry], judges: Sequence[Judge]
+) -> dict[str, Judge]:
+    """Give the entries the metric `judge`. A private source may need a judge of its own."""
+    scopes = {ALL: ~items.private} | {name: items.source == name for name in items.sources(True)}
+    chosen = {}
+    for name, scope in scopes.items():
+        if judge := busiest_judge(judges, entries, scope):
+            chosen[name] = judge
+            for entry in (each for each in entries if judge.name in each.correct):
+                scores = entry.top1.setdefault(JUDGE, np.full(len(scope), np.nan))
+                scores[scope] = 100 * entry.correct[judge.name][scope]
+    return chosen
 
 
 def _models(session: Session, filters: Filters) -> dict[str, Model]:
@@ -139,7 +210,7 @@ def _models(session: Session, filters: Filters) -> dict[str, Model]:
     return {model.name: model for model in models if model.is_baseline or is_wanted(model)}
 
 
-def _items(session: Session, filters: Filters) -> Items:
+def _items(session: Session, filters: Filters, after: date | None) -> Items:
     session.execute(
         "results.choose",
         release=filters.release,
@@ -148,7 +219,11 @@ def _items(session: Session, filters: Filters) -> Items:
         failure_type=filters.failure_type,
         since=filters.since,
         until=filters.until,
+        after=after,
         public_only=filters.public_only,
+        sample=filters.sample,
+        sources=list(filters.sources) if filters.sample else [],
+        test_only=bool(filters.sample) and filters.mode == "icl",
     )
     columns = _columns(session, "results.items")
     days = np.ma.filled(columns["day"], np.datetime64("NaT")).astype("datetime64[D]")
@@ -156,11 +231,16 @@ def _items(session: Session, filters: Filters) -> Items:
 
 
 def _entries(
-    session: Session, filters: Filters, models: Mapping[str, Model], size: int, is_judged: bool
+    session: Session,
+    release: str,
+    metrics: Sequence[str],
+    models: Mapping[str, Model],
+    size: int,
+    is_judged: bool,
 ) -> list[Entry]:
     def rows(name: str, **parameters: object) -> Iterator[dict[str, Any]]:
         """A row's lists have values only for its `positions`. Each becomes a full array."""
-        columns = _columns(session, name, release=filters.release, **parameters)
+        columns = _columns(session, name, release=release, **parameters)
         for values in zip(*columns.values(), strict=True):
             row = dict(zip(columns, values, strict=True))
             positions = row.pop("positions")
@@ -174,9 +254,11 @@ def _entries(
     for row in rows("results.answers"):
         name = row.pop("model")
         entries[name, row["mode"]] = Entry(models[name], **row)
-    for row in rows("results.scores", metric=filters.metric):
+    for row in rows("results.scores", metrics=metrics):
         entry = entries[row["model"], row["mode"]]
-        entry.top1[row["metric"]], entry.top5[row["metric"]] = row["top1"], row["top5"]
+        entry.top1[row["metric"]] = row["top1"]
+        if not np.isnan(row["top5"]).all():
+            entry.top5[row["metric"]] = row["top5"]
     for row in rows("results.verdicts") if is_judged else ():
         entries[row["model"], row["mode"]].correct[row["judge"]] = row["correct"]
     return list(entries.values())

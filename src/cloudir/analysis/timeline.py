@@ -25,7 +25,7 @@ class MonthlyScore:
     model: str
     month: date
     top1: float
-    top5: float
+    top5: float | None
     items: int
     is_baseline: bool
     cutoff: date | None
@@ -63,13 +63,14 @@ def by_month(results: Results, source: str, mode: Mode | None = None) -> list[Mo
     for names, entry, items in _series(results, source, mode):
         found, groups, counts = np.unique(months[items], return_inverse=True, return_counts=True)
         top1 = np.bincount(groups, entry.top1[names["metric"]][items]) / counts
-        top5 = np.bincount(groups, entry.top5[names["metric"]][items]) / counts
+        best = entry.top5.get(names["metric"])
+        top5 = None if best is None else np.bincount(groups, best[items]) / counts
         rows += [
             MonthlyScore(
                 **names,
                 month=month.item(),
                 top1=rounded(top1[index]),
-                top5=rounded(top5[index]),
+                top5=None if top5 is None else rounded(top5[index]),
                 items=int(counts[index]),
                 is_baseline=entry.model.is_baseline,
             )
@@ -97,7 +98,7 @@ def _series(
     """For each task, metric and entry: its key fields, the entry, and its scored, dated items."""
     for task in TASKS:
         dated = results.items.of(source, task) & ~np.isnat(results.items.day)
-        for metric, entry in product(results.signatures, results.entries):
+        for metric, entry in product(results.metrics, results.entries):
             items = dated & entry.scored(metric)
             if items.any() and (entry.model.is_baseline or mode in (None, entry.mode)):
                 board = {"task": task, "mode": entry.mode, "source": source, "metric": metric}

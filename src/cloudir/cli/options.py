@@ -1,18 +1,13 @@
-"""Options that several commands take, and the check that filters name things that exist."""
+"""Options that several commands take."""
 
-from collections.abc import Sequence
 from datetime import date
-from typing import Annotated, get_args
+from typing import Annotated
 
 import typer
 
-from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.filters import BOARD_METRICS
 from cloudir.cli.output import Format
-from cloudir.errors import BadInputError
-from cloudir.records import Mode, Task, Tier
-from cloudir.scoring.metrics import METRICS
-from cloudir.settings import Settings, check_names
-from cloudir.store.session import Session
+from cloudir.records import Mode, Task
 
 
 def _day(text: str) -> date:
@@ -40,7 +35,7 @@ SampleOption = Annotated[
     int | None,
     typer.Option(min=1, help="Only N items of each task, drawn at random, the same every time."),
 ]
-MetricOption = Annotated[str | None, typer.Option(help=f"One of {', '.join(METRICS)}.")]
+MetricOption = Annotated[str | None, typer.Option(help=f"One of {', '.join(BOARD_METRICS)}.")]
 ModelsOption = Annotated[
     list[str] | None, typer.Option("--model", help="Only this model; may be repeated.")
 ]
@@ -59,20 +54,3 @@ AfterCutoffOption = Annotated[
     bool,
     typer.Option("--after-cutoff", help="Only incidents after every model's training cutoff."),
 ]
-
-
-def check_filters(
-    session: Session, settings: Settings, filters: Filters, sources: Sequence[str] = ()
-) -> None:
-    [stored] = session.rows("results.names")
-    for what, names, known in (
-        ("release", [filters.release], stored["releases"]),
-        ("source", sources, [ALL, *settings.sources, *stored["sources"]]),
-        ("model", filters.models, [*settings.models, *stored["models"]]),
-        ("metric", [filters.metric], METRICS),
-        ("tier", filters.tiers, get_args(Tier)),
-        ("failure type", [filters.failure_type], stored["failure_types"]),
-    ):
-        check_names(what, [name for name in names if name], set(known))
-    if filters.since and filters.until and filters.since > filters.until:
-        raise BadInputError(f"--since {filters.since} is after --until {filters.until}. Swap them.")

@@ -1,6 +1,7 @@
 """The leaderboard, scores over time and comparisons, as tables for a terminal."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -10,13 +11,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cloudir.analysis.board import LEAST_COVERAGE
-from cloudir.analysis.filters import ALL
+from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
+from cloudir.analysis.filters import ALL, FALLBACK_METRIC, JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.leaderboard import Standing
+from cloudir.analysis.results import LEAST_COVERAGE
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.output import WIDTH, note, printable
-from cloudir.scoring.metrics import MAIN_METRIC, METRICS
+from cloudir.scoring.metrics import PAPER_METRICS
 
 if TYPE_CHECKING:  # it imports scipy, which the leaderboard does without
     from cloudir.analysis.comparison import Comparison
@@ -34,16 +36,37 @@ def show_standings(rows: Sequence[Standing], metric: str) -> None:
             ranked = [row for row in shown if row.rank]
             basis = f"{ranked[0].items:,} shared items" if ranked else "unranked"
             tiers = "+".join(sorted({tier for row in shown for tier in row.tiers.split("+")}))
+            sources = "sources balanced" if shown[0].balanced_sources else source_title(source)
             _show_table(
-                f"{task}, {mode}, {source_title(source)}: {basis}, {tiers} labels",
+                f"{task}, {mode}, {sources}: {basis}, {tiers} labels, by {metric}",
                 [_cells(row, top1) for row in ranked],
                 [_cells(row, top1) for row in shown if not row.rank],
             )
+    _explain_standings([row for row in rows if row.metric == metric])
+
+
+def _explain_standings(rows: Sequence[Standing]) -> None:
+    first = rows[0]
     _footnote(
-        "Scores are Top1 from 0 to 100, ± half the 95% interval. Rank, top5 and margin (over the "
-        f"best baseline; * beyond chance) are by {metric}."
+        "Scores are Top1 from 0 to 100, ± half the 95% interval. Rank"
+        f"{'' if first.top5 is None else ', top5'} and margin (over the best baseline; * beyond "
+        f"chance) are by {first.metric}."
     )
-    if any(row.best_rank != row.worst_rank for row in rows if row.metric == metric):
+    if first.metric == MAIN_METRIC:
+        _footnote(
+            "match estimates whether the answer gives the vendor's cause or remedy, and the other "
+            "metrics how alike the wording is. match "
+            + _agreement(first.metric_checked, first.metric_agreement, first.metric_kappa)
+            + f", with {LEAST_CORRECT_MATCH} or more taken as correct" * bool(first.metric_checked)
+            + "."
+        )
+    if first.balanced_sources:
+        names = {name for row in rows for name in (row.balanced_sources or "").split("+")}
+        _footnote(
+            f"Each source of which a model answered {FEWEST_ITEMS} of a board's items weighs the "
+            f"same: {', '.join(sorted(names))}. cover is that of its least answered source."
+        )
+    if any(row.best_rank != row.worst_rank for row in rows):
         _footnote("A range of ranks means that these items cannot tell those places apart.")
     if not all(row.rank for row in rows):
         _footnote(
@@ -53,21 +76,24 @@ def show_standings(rows: Sequence[Standing], metric: str) -> None:
     if any(map(_few_answers, rows)):
         _footnote("In brackets: how many answers top5 is the best of, where that is under five.")
     for row in {row.judge: row for row in rows if row.judge}.values():
-        _footnote(f"correct is by the judge {row.judge}, {_agreement(row)}.")
+        agreement = _agreement(row.judge_checked, row.judge_agreement, row.judge_kappa)
+        column = JUDGE if row.metric == JUDGE else "correct"
+        _footnote(f"The column {column} is by the judge {row.judge}, which {agreement}.")
 
 
 def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, str]:
     is_clear = row.items >= FEWEST_ITEMS and (row.margin_low or 0) * (row.margin_high or 0) > 0
     ranks = "-".join(map(str, dict.fromkeys([row.best_rank, row.worst_rank])))
     margin = _number(row.margin, "+.1f") + ("*" if is_clear else "")
+    others = [name for name in (MAIN_METRIC, *PAPER_METRICS) if name != row.metric]
     return {
         "rank": ranks if row.rank else f"n={row.items}",
         "model": row.model,
         row.metric: _with_interval(row.top1, row.top1_low, row.top1_high),
         "top5": _number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
-        **{name: _number(top1.get((row.model, name))) for name in METRICS if name != row.metric},
-        "correct": "" if row.correct is None else f"{row.correct:.0%}/{row.judged}",
+        **{name: _number(top1.get((row.model, name))) for name in others},
+        "correct": f"{row.correct:.0%}/{row.judged}" if row.judged and row.metric != JUDGE else "",
         "cover": _share(row.coverage),
         "fail": _share(row.failed),
         "words": _number(row.words, ".0f"),
@@ -77,7 +103,7 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
 
 def _few_answers(row: Standing) -> str:
     answers = round(row.answers, 1)
-    return f"({answers:g})" if answers < 5 else ""
+    return f"({answers:g})" if answers < 5 and row.top5 is not None else ""
 
 
 def _share(share: float) -> str:
@@ -85,12 +111,12 @@ def _share(share: float) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def _agreement(row: Standing) -> str:
-    if row.judge_agreement is None:
-        return "which is unchecked: no person has judged the same answers"
+def _agreement(checked: int, share: float | None, kappa: float | None) -> str:
+    if not checked:
+        return "is unchecked: no person has judged the same answers"
     return (
-        f"which agrees with people on {row.judge_agreement:.0%} of {row.judge_checked:,} verdicts "
-        f"(kappa {_number(row.judge_kappa, '.2f') or 'undefined'})"
+        f"agrees with people on {share:.0%} of {checked:,} verdicts "
+        f"(kappa {_number(kappa, '.2f') or 'undefined'})"
     )
 
 
@@ -137,7 +163,8 @@ def show_months(rows: Sequence[MonthlyScore], metric: str) -> None:
 def show_comparisons(rows: Sequence["Comparison"]) -> None:
     for _, group in groupby(rows, lambda row: (row.task, row.a_mode, row.b_mode)):
         metrics = list(group)
-        main = next((row for row in metrics if row.metric == MAIN_METRIC), metrics[0])
+        leads = (row for row in metrics if row.metric in (MAIN_METRIC, FALLBACK_METRIC))
+        main = next(leads, metrics[0])
         _show_table(
             f"{main.task}, {source_title(main.source)}: A is {main.a} ({main.a_mode}), "
             f"B is {main.b} ({main.b_mode})",
@@ -168,9 +195,14 @@ def show_comparisons(rows: Sequence["Comparison"]) -> None:
         ]
         if gaps:
             _show_table(f"Where they differ most by {main.metric}", gaps)
+    families = Counter(
+        "the paper's metrics" if row.metric in PAPER_METRICS else row.metric for row in rows
+    )
     _footnote(
         "Scores are Top1, ± half the 95% interval of one comparison. p is a paired permutation "
-        f"test's, corrected by Holm's method for the {len(rows)} made here."
+        "test's, corrected by Holm's method within each group of rows: "
+        + ", ".join(f"{count} by {name}" for name, count in families.items())
+        + "."
     )
 
 

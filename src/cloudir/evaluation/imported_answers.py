@@ -6,76 +6,128 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import Any, get_args
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from cloudir.errors import BadInputError
 from cloudir.evaluation.questions import append_questions
 from cloudir.evaluation.selection import Selection, read_benchmark
 from cloudir.importing.tables import Row, read_table
 from cloudir.models import storage
-from cloudir.models.request import Answer, Reply, Sampling
+from cloudir.models.request import Answer, Outcome, Reply, Sampling
 from cloudir.models.thinking import Generation, answer_of
-from cloudir.records import Item, Mode, content_hash, text_hash
+from cloudir.records import LIVE, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 
 _SETUP = "imported"
 _ID_COLUMNS = ("item_id", "id", "item")
 _ANSWER_COLUMNS = ("answer", "answers", "prediction", "response", "output", "completion", "text")
+_COLUMNS = {*_ID_COLUMNS, *_ANSWER_COLUMNS, "rank", "input_hash"}
+_SAMPLING = Sampling()
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Whose answers they are, and to what."""
+    """Whose answers they are, and to what. What is None is taken from the file, if it says."""
 
-    model: str
-    mode: Mode
-    release: str
+    model: str | None = None
+    mode: Mode | None = None
+    release: str = LIVE
     cutoff: date | None = None
+
+
+class _Description(BaseModel):
+    """What `export --format answers` says of a model on each of its rows."""
+
+    model: str = ""
+    mode: Mode = "zero-shot"
+    cutoff: date | None = None
+    open_weights: bool = False
 
 
 @dataclass(frozen=True)
 class Imported:
-    """`left_out` gives the place of each row that was not taken, under the reason."""
+    """One file. `left_out` gives the place of each row that was not taken, under the reason."""
 
-    items: int
-    answers: int
+    about: _Description
+    answers: Mapping[Item, Sequence[Answer]]
     left_out: Mapping[str, Sequence[str]]
 
 
-def import_answers(settings: Settings, path: Path, origin: Origin) -> Imported:
-    """The answers replace those that the model gave to the same items before."""
+def import_answers(settings: Settings, path: Path, origin: Origin) -> list[Imported]:
+    """A file, or an export's folder. It replaces the model's earlier answers to the same items."""
     store = Store(settings.home)
-    _check_name(settings, origin.model)
-    rows = read_table(path, {*_ID_COLUMNS, *_ANSWER_COLUMNS, "rank", "input_hash"})
+    tables = {file: read_table(file, _COLUMNS) for file in _files(path, origin)}
     with store.transaction() as session:
         Selection(release=origin.release).check(settings, session)
-        if set(session.values("questions.setups", model=origin.model)) - {_SETUP}:
-            raise BadInputError(
-                f"{origin.model} has answers that were asked for here. Give --model a new name."
-            )
         items = {item.item_id: item for item in read_benchmark(session, origin.release).items}
-    answers, left_out = _match(path, rows, items)
-    if not answers:
-        reason, (place, *_) = next(iter(left_out.items()))
+        files = []
+        for file, rows in tables.items():
+            about = _describe(file, rows, origin)
+            _check_name(settings, session, about.model)
+            files.append(Imported(about, *_match(file, rows, items)))
+    if not any(each.answers for each in files):
+        reason, (place, *_) = next(iter(files[0].left_out.items()))
         raise BadInputError(
             f"{place}: {reason}, and no other row can be taken either. Answer the questions of "
             "cloudir export --format prompts and, if they are a release's, pass --release."
         )
-    if not any(answer.text for given in answers.values() for answer in given):
+    if not any(one.text for each in files for given in each.answers.values() for one in given):
         raise BadInputError(f"{path}: every answer is empty, and would score 0. Fill them in.")
-    _save(store, origin, {items[item_id]: given for item_id, given in answers.items()})
+    for each in files:
+        _save(store, origin.release, each)
     store.publish()
-    return Imported(len(answers), sum(map(len, answers.values())), left_out)
+    return files
 
 
-def _check_name(settings: Settings, model: str) -> None:
-    if model in settings.models:
+def _files(path: Path, origin: Origin) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = sorted(path.glob("[!.]*.jsonl"))
+    if not files:
+        raise BadInputError(
+            f"{path} is a folder with no .jsonl file. Give a file of answers, or the folder that "
+            "cloudir export --format answers wrote."
+        )
+    if len(files) > 1 and (origin.model or origin.mode or origin.cutoff):
+        raise BadInputError(
+            f"{path} holds {len(files)} files, and --model, --mode and --cutoff describe one. "
+            "Leave them out, or give one file."
+        )
+    return files
+
+
+def _describe(path: Path, rows: Sequence[Row], origin: Origin) -> _Description:
+    # In any other file, a column of one of these names may mean something else.
+    exported = [row for row in rows if "outcomes" in row]
+    said: dict[str, object] = {}
+    for name in _Description.model_fields:
+        values = {getattr(origin, name, None) or row.get(name) for row in exported} - {None, ""}
+        if len(values) > 1:
+            raise BadInputError(
+                f"{path}: its rows differ in {name}. Split it into a file for each."
+            )
+        if value := getattr(origin, name, None) or next(iter(values), None):
+            said[name] = value
+    if "model" not in said:
+        raise BadInputError(f"{path} does not say whose answers it holds. Give --model a name.")
+    try:
+        return _Description.model_validate(said)
+    except ValidationError as error:
+        [name], cause = error.errors()[0]["loc"], error.errors()[0]["msg"]
+        raise BadInputError(f"{path}: its {name} cannot be read. {cause}.") from None
+
+
+def _check_name(settings: Settings, session: Session, model: str) -> None:
+    known = settings.models.get(model)
+    if known and (known.enabled or known.backend == "baseline"):
         raise BadInputError(f"{model} is a model that is asked from here. Give --model a new name.")
     try:
         TypeAdapter(Name).validate_python(model)
@@ -83,14 +135,17 @@ def _check_name(settings: Settings, model: str) -> None:
         raise BadInputError(
             f"--model {model!r}: use only letters, digits, dots, dashes and underscores."
         ) from None
+    if set(session.values("questions.setups", model=model)) - {_SETUP}:
+        raise BadInputError(
+            f"{model} has answers that were asked for here. Give --model a new name."
+        )
 
 
 def _match(
     path: Path, rows: Sequence[Row], items: Mapping[str, Item]
-) -> tuple[dict[str, list[Answer]], dict[str, list[str]]]:
+) -> tuple[dict[Item, list[Answer]], dict[str, list[str]]]:
     id_column, answer_column = (_column(path, rows, n) for n in (_ID_COLUMNS, _ANSWER_COLUMNS))
-    sampling = Sampling()
-    answers: dict[str, list[Answer]] = defaultdict(list)
+    answers: dict[Item, list[Answer]] = defaultdict(list)
     left_out = defaultdict(list)
     for row in sorted(rows, key=_rank):
         item = items.get(row.get(id_column, "").lower())
@@ -101,9 +156,25 @@ def _match(
         elif answer_column not in row:
             left_out[f"there is no {answer_column}"].append(row.place)
         else:
-            texts = _texts(row[answer_column])
-            answers[item.item_id] += [answer_of(Generation(t), sampling.max_tokens) for t in texts]
-    return {key: given[: sampling.samples] for key, given in answers.items()}, left_out
+            answers[item] += _answers(row, _texts(row[answer_column]))
+    return {item: given[: _SAMPLING.samples] for item, given in answers.items()}, left_out
+
+
+def _answers(row: Row, texts: Sequence[str]) -> list[Answer]:
+    if not row.get("outcomes"):
+        return [answer_of(Generation(text), _SAMPLING.max_tokens) for text in texts]
+    outcomes: list[Any] = _texts(row["outcomes"])
+    if len(outcomes) != len(texts) or not set(outcomes) <= set(get_args(Outcome)):
+        raise BadInputError(
+            f"{row.place}: outcomes must list one of {', '.join(get_args(Outcome))} for each "
+            "answer. Correct it, or remove the column."
+        )
+    # These were capped in tokens where they were asked, which can allow more characters.
+    read = (answer_of(Generation(text), 2 * _SAMPLING.max_tokens) for text in texts)
+    return [
+        answer if outcome == "ok" else replace(answer, outcome=outcome)
+        for answer, outcome in zip(read, outcomes, strict=True)
+    ]
 
 
 def _column(path: Path, rows: Sequence[Row], names: Sequence[str]) -> str:
@@ -137,19 +208,20 @@ def _texts(cell: str) -> list[str]:
     return [cell]
 
 
-def _save(store: Store, origin: Origin, answers: Mapping[Item, Sequence[Answer]]) -> None:
-    key = {"release": origin.release, "model": origin.model, "setup": _SETUP}
+def _save(store: Store, release: str, imported: Imported) -> None:
+    about = imported.about
+    key = {"release": release, "model": about.model, "setup": _SETUP}
     replies, asked = [], []
-    for item, given in answers.items():
+    for item, given in imported.answers.items():
         request = content_hash(_SETUP, [vars(answer) for answer in given])
-        replies.append(Reply(request, origin.mode, tuple(given), is_ranked=True))
-        asked.append((item, origin.mode, request))
+        replies.append(Reply(request, about.mode, tuple(given), is_ranked=True))
+        asked.append((item, about.mode, request))
     storage.save_thoughts(store, replies)
     with store.transaction() as session:
-        known = {"model": origin.model, "is_baseline": False, "open_weights": False}
+        known = {"model": about.model, "is_baseline": False, "open_weights": about.open_weights}
         session.append("models", [known])
-        if origin.cutoff:
-            session.replace("models", [known | {"cutoff": origin.cutoff}])
+        if about.cutoff:
+            session.replace("models", [known | {"cutoff": about.cutoff}])
         session.replace("setups", [key])
         append_questions(session, key, asked)
         distinct = {reply.request: reply for reply in replies}.values()

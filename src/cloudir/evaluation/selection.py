@@ -28,7 +28,10 @@ def read_benchmark(session: Session, release: str) -> Benchmark:
 
 
 def place_in_draw(item_id: str) -> str:
-    """A sample is the first items in this order, so a larger sample holds every smaller one."""
+    """A sample is the first items in this order, so a larger sample holds every smaller one.
+
+    The statement `results.choose` draws in the same order.
+    """
     return text_hash(f"sample/{item_id}")
 
 

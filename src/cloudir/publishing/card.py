@@ -13,6 +13,8 @@ _CONTENTS = {
     "paper": "Labelled incidents in the JSON format of CloudIR-Bench, a file for each source.",
     "prompts": "The questions that CloudIR Live puts to a model, without their references. "
     "`cloudir import answers` scores any system's answers to them.",
+    "answers": "Models' answers to the items, best first, in a file for each model and mode. "
+    "`cloudir import answers` scores them in any home that has the same items.",
     "chat": "The pool's items as chats, for fine-tuning. No test item is among them, nor any "
     "item that may describe a test item's outage.",
 }

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from cloudir.analysis.filters import ALL, Filters
-from cloudir.scoring.metrics import MAIN_METRIC
+from cloudir.analysis.filters import ALL, FALLBACK_METRIC, MAIN_METRIC, Filters
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
-_STORED_FIELDS = ("task", "mode", "model", "rank", "top1", "items")
+_STORED_FIELDS = ("task", "mode", "model", "metric", "rank", "top1", "items")
 _INCIDENTS_LISTED = 30
 
 
@@ -35,10 +34,12 @@ def record_publication(store: Store, snapshot: Session, results: str) -> None:
     from cloudir.analysis.leaderboard import standings  # numpy is slow to import
     from cloudir.analysis.results import load_results
 
-    public = load_results(snapshot, Filters(metric=MAIN_METRIC, public_only=True))
+    public = load_results(snapshot, Filters(public_only=True), [MAIN_METRIC, FALLBACK_METRIC])
+    metric = public.main_metric
     rows = [
         {name: getattr(row, name) for name in _STORED_FIELDS} | {"results": results}
         for row in standings(public, ALL)
+        if row.metric == metric
     ]
     with store.transaction() as session:
         session.append("standings", rows)

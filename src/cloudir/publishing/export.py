@@ -13,6 +13,7 @@ from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, local_tim
 from cloudir.errors import BadInputError
 from cloudir.evaluation.prompts.export import question_rows
 from cloudir.publishing import storage
+from cloudir.publishing.answers import answer_files
 from cloudir.publishing.card import write_card
 from cloudir.publishing.datafiles import DataFormat, write_splits
 from cloudir.publishing.release import PublicItem
@@ -26,7 +27,7 @@ from cloudir.store.snapshot import reading
 def export_to(
     folder: Path,
     settings: Settings,
-    form: DataFormat | Literal["paper", "prompts", "chat"],
+    form: DataFormat | Literal["paper", "prompts", "chat", "answers"],
     release: str,
 ) -> Sequence[PublicItem]:
     """Returns the items that were written."""
@@ -46,6 +47,12 @@ def export_to(
                 items = safe_pool(items)
                 rows = chats(settings, session, release, items)
                 splits["train"] = _write_lines(folder / "train.jsonl", rows)
+            elif form == "answers":
+                answered = set()
+                for name, rows in answer_files(session, release):
+                    _write_lines(folder / name, rows)
+                    answered |= {row["item_id"] for row in rows}
+                items = [item for item in items if item.item_id in answered]
             elif form == "paper" and frozen:
                 _write_as_paper(folder, items)
             elif form == "paper":

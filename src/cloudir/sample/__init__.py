@@ -4,12 +4,16 @@ import threading
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from pathlib import Path
 from typing import Self
 from urllib.parse import parse_qs, urlsplit
 
 from cloudir.sample.sites import SITES, load_reports
 
 _TODAY = datetime(2026, 6, 30, tzinfo=UTC)
+# A language model's guesses from each report's title and summary, so that the demo's board ranks
+# more than baselines. They are no model's result.
+EXAMPLE_ANSWERS, EXAMPLE_MODEL = Path(__file__).with_name("answers.json"), "example-answers"
 
 
 def demo_settings() -> str:

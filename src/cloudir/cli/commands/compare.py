@@ -15,7 +15,6 @@ from cloudir.cli.options import (
     TaskOption,
     TiersOption,
     UntilOption,
-    check_filters,
 )
 from cloudir.cli.output import show_records
 from cloudir.errors import BadInputError
@@ -47,6 +46,7 @@ def compare(
     sides = _sides(a, b or a, mode)
     filters = Filters(
         release=release or LIVE,
+        sources=(source,),
         metric=metric,
         task=task,
         models=tuple(model for model, _ in sides),
@@ -58,7 +58,7 @@ def compare(
     )
     settings = load_settings()
     with reading(settings.home) as session:
-        check_filters(session, settings, filters, [source])
+        filters.check(session, settings)
         # Imported after the check, since scipy is slow to import.
         from cloudir.analysis import comparison
         from cloudir.analysis.results import load_results

@@ -13,10 +13,12 @@ from cloudir.settings import load_settings
 from cloudir.text.pretrained import DOWNLOAD_FAILURE
 
 _NEXT = """
-The reports above are invented, and so small a model shows only that the pipeline works. Try:
+The reports above are invented. example-answers are guesses that come with the demo, and no model's
+result. So small a model as SmolLM2 shows only that the pipeline works. Try:
 
   export CLOUDIR_HOME={home}
-  {cloudir} leaderboard --metric bertscore
+  {cloudir} leaderboard --metric rouge_l
+  {cloudir} compare example-answers constant
   {cloudir} sql "SELECT input, reference FROM items LIMIT 3"
   {cloudir} status
 

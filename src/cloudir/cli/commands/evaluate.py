@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from cloudir.analysis.filters import Filters
 from cloudir.cli.app import RUN, app
-from cloudir.cli.commands.leaderboard import show_leaderboard
+from cloudir.cli.commands.leaderboard import show_boards
 from cloudir.cli.options import (
     FormatOption,
     LimitOption,
@@ -57,8 +58,16 @@ def evaluate(
     else:
         options = vars(selection) | {"sources": sources, "release": release}
         problems = run_flow(settings, "evaluate.evaluate", models=models, wait=wait, **options)
-        show_leaderboard(settings, form, selection.release)
+        show_boards(settings, form, _boards_of(selection))
         exit_if_failed(problems)
+
+
+def _boards_of(selection: Selection) -> Filters:
+    """On the whole board, a model that was asked only a sample or recent items has no rank."""
+    if not (selection.sample or selection.since):
+        return Filters(selection.release)
+    chosen = {name: value for name, value in vars(selection).items() if name != "limit"}
+    return Filters(**chosen)
 
 
 def _show_costs(

@@ -14,11 +14,11 @@ def export(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     release: ReleaseOption = None,
     form: Annotated[
-        Literal["parquet", "jsonl", "csv", "paper", "prompts", "chat"],
+        Literal["parquet", "jsonl", "csv", "paper", "prompts", "chat", "answers"],
         typer.Option(
             "--format",
             help="The items, in one of the first three; the paper's JSON; questions for an "
-            "outside system; or the pool, for fine-tuning.",
+            "outside system; the pool, for fine-tuning; or the models' answers.",
         ),
     ] = "parquet",
 ) -> None:

@@ -16,10 +16,17 @@ from cloudir.settings import load_settings
 @importer.command("answers")
 def import_answers(
     file: Annotated[
-        Path, typer.Argument(help="CSV, Excel, JSON or JSON Lines, with item_id and answer.")
+        Path,
+        typer.Argument(
+            help="CSV, Excel, JSON or JSON Lines, with item_id and answer; or the folder of "
+            "an export of answers."
+        ),
     ],
-    model: Annotated[str, typer.Option(help="The system's name on the leaderboard.")],
-    mode: Annotated[Mode, typer.Option(help="icl, if it was shown examples.")] = "zero-shot",
+    model: Annotated[
+        str | None,
+        typer.Option(help="The system's name on the leaderboard. An export has its own."),
+    ] = None,
+    mode: Annotated[Mode | None, typer.Option(help="icl, if it was shown examples.")] = None,
     release: ReleaseOption = None,
     cutoff: Annotated[
         datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Its training cutoff.")
@@ -31,11 +38,12 @@ def import_answers(
 
     settings, release = load_settings(), release or LIVE
     origin = imported_answers.Origin(model, mode, release, cutoff.date() if cutoff else None)
-    imported = imported_answers.import_answers(settings, file, origin)
-    for reason, (place, *others) in imported.left_out.items():
-        more = f" (and {len(others):,} more)" if others else ""
-        complain("Warning", f"{place}{more}: left out, as {reason}.")
-    note(f"Stored {imported.answers:,} answers of {model} to {imported.items:,} items.")
+    for imported in imported_answers.import_answers(settings, file, origin):
+        for reason, (place, *others) in imported.left_out.items():
+            more = f" (and {len(others):,} more)" if others else ""
+            complain("Warning", f"{place}{more}: left out, as {reason}.")
+        count, items = sum(map(len, imported.answers.values())), len(imported.answers)
+        note(f"Stored {count:,} answers of {imported.about.model} to {items:,} items.")
     problems = run_flow(settings, "evaluate.score_answers", release=release)
     show_leaderboard(settings, form, release)
     exit_if_failed(problems)

@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -12,12 +13,12 @@ from cloudir.cli.options import (
     ReleaseOption,
     SourcesOption,
     TaskOption,
-    check_filters,
 )
+from cloudir.cli.output import Format, note, show_records, show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
 from cloudir.records import LIVE
-from cloudir.settings import load_settings
+from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 
 
@@ -36,6 +37,10 @@ def judge(
     sources: SourcesOption = None,
     limit: LimitOption = None,
     release: ReleaseOption = None,
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Only try the judge on invented cases with known verdicts."),
+    ] = False,
     form: FormatOption = "table",
 ) -> None:
     """Have a model say whether each first-ranked answer is correct."""
@@ -48,12 +53,42 @@ def judge(
     from cloudir.models.json_model import language_model
 
     language_model(settings, name, "judge")
-    filters = Filters(release or LIVE, models=tuple(models or ()))
+    if check:
+        if any([models, task, mode, sources, limit, release]):
+            raise BadInputError("--check has cases of its own. Give it no option but --format.")
+        _check(settings, name, form)
+        return
+    filters = Filters(release or LIVE, tuple(sources or ()), models=tuple(models or ()))
     with Store(settings.home).transaction() as session:
-        check_filters(session, settings, filters, sources or ())
+        filters.check(session, settings)
     scope = {"models": models, "task": task, "mode": mode, "sources": sources, "limit": limit}
     problems = run_flow(
         settings, "evaluate.score_answers", release=filters.release, judge=name, **scope
     )
     show_leaderboard(settings, form, filters.release)
     exit_if_failed(problems)
+
+
+def _check(settings: Settings, name: str, form: Format) -> None:
+    from cloudir.scoring import judge_check
+
+    checked = judge_check.check_judge(settings, name)
+    cases = Counter(case.kind for case in checked)
+    right = Counter(case.kind for case in checked if case.judge_is_right)
+    is_fit = judge_check.is_fit(checked)
+    fitness = "fit" if is_fit else "not fit"
+    finding = f"{name} got {right.total()} of {len(checked)} right, and is {fitness} to judge."
+    if form == "table":
+        show_rows([{"kind": kind, "right": right[kind], "of": cases[kind]} for kind in cases], form)
+        print(finding)
+    else:
+        show_records(judge_check.CheckedCase, checked, form)
+        note(finding)
+    if malformed := sum(case.verdict is None for case in checked):
+        note(f"{malformed} of its replies held no valid verdict.")
+    if not is_fit:
+        note(
+            f"A judge needs {judge_check.LEAST_RIGHT:.0%}, and every answer that "
+            f"{judge_check.MUST_BE_RIGHT}. --format csv gives each case with the judge's reason."
+        )
+        raise typer.Exit(1)

@@ -1,10 +1,9 @@
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.filters import FALLBACK_METRIC, JUDGE, MAIN_METRIC, Breakdown, Filters
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import (
     AfterCutoffOption,
@@ -14,20 +13,21 @@ from cloudir.cli.options import (
     ModelsOption,
     ModeOption,
     ReleaseOption,
+    SampleOption,
     SinceOption,
     SourcesOption,
     TaskOption,
     TiersOption,
     UntilOption,
-    check_filters,
 )
 from cloudir.cli.output import Format, note, show_records
 from cloudir.records import LIVE
-from cloudir.scoring.metrics import MAIN_METRIC
 from cloudir.settings import Settings, load_settings
 from cloudir.store.snapshot import reading
 
-Breakdown = Literal["source", "cutoff", "month"]
+if TYPE_CHECKING:  # it imports numpy, which other commands do without
+    from cloudir.analysis.query import Query
+
 _BY_HELP = "A board for each source; scores before and after each model's cutoff; or by month."
 
 
@@ -43,18 +43,21 @@ def leaderboard(
     failure_type: FailureTypeOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    sample: SampleOption = None,
     open_weights: Annotated[
         bool, typer.Option("--open-weights", help="Only models whose weights are published.")
     ] = False,
     after_cutoff: AfterCutoffOption = False,
+    balanced: Annotated[
+        bool, typer.Option("--balanced", help="Each source with 20 items or more weighs the same.")
+    ] = False,
     by: Annotated[Breakdown | None, typer.Option(help=_BY_HELP)] = None,
     form: FormatOption = "table",
 ) -> None:
     """Rank the models, with intervals and beside the baselines."""
-    if after_cutoff and by == "cutoff":
-        raise typer.BadParameter("--by cutoff needs the incidents that --after-cutoff leaves out.")
     filters = Filters(
         release=release or LIVE,
+        sources=tuple(sources or ()),
         metric=metric,
         task=task,
         mode=mode,
@@ -63,54 +66,65 @@ def leaderboard(
         failure_type=failure_type,
         since=since,
         until=until,
+        sample=sample,
         open_weights=open_weights,
         after_cutoff=after_cutoff,
     )
-    _show(load_settings(), filters, sources or (), by, form)
+    show_boards(load_settings(), form, filters, by, balanced)
 
 
 def show_leaderboard(settings: Settings, form: Format, release: str = LIVE) -> None:
-    _show(settings, Filters(release=release), (), None, form)
+    show_boards(settings, form, Filters(release=release))
 
 
-def _show(
-    settings: Settings, filters: Filters, sources: Sequence[str], by: Breakdown | None, form: Format
+def show_boards(
+    settings: Settings,
+    form: Format,
+    filters: Filters,
+    by: Breakdown | None = None,
+    is_balanced: bool = False,
 ) -> None:
-    from cloudir.analysis.leaderboard import Standing, standings
+    from cloudir.analysis.query import Query
     from cloudir.analysis.results import load_results
-    from cloudir.analysis.timeline import CutoffChange, MonthlyScore, by_cutoff, by_month
     from cloudir.cli.result_tables import show_cutoff_changes, show_months, show_standings
 
-    views: dict[Breakdown | None, tuple[Any, ...]] = {
-        "cutoff": (CutoffChange, by_cutoff, show_cutoff_changes),
-        "month": (MonthlyScore, by_month, show_months),
-    }
-    kind, analyse, show = views.get(by, (Standing, standings, show_standings))
-    metric = filters.metric or MAIN_METRIC
-    # The ranked table shows every metric. The other tables show only the chosen one.
-    wanted = filters.metric if form != "table" else None if kind is Standing else metric
+    query, is_table = Query(filters, by, is_balanced), form == "table"
+    show_over_time = {"cutoff": show_cutoff_changes, "month": show_months}.get(by or "")
     with reading(settings.home) as session:
-        check_filters(session, settings, filters, sources)
-        results = load_results(session, replace(filters, metric=wanted))
-    if not sources:
-        public = results.items.sources(private=False) if by == "source" else [ALL]
-        sources = [*public, *results.items.sources(private=True)]
-    rows = [row for name in dict.fromkeys(sources) for row in analyse(results, name, filters.mode)]
-    has_scores = any(form != "table" or row.metric == metric for row in rows)
-    if form != "table":
-        show_records(kind, rows, form)
-    elif has_scores:
-        show(rows, metric)
-    if not has_scores:
-        note(_why_empty(filters, by, is_narrowed=bool(results.entries)))
-    elif filters.after_cutoff:
+        filters.check(session, settings)
+        # The ranked table shows every metric. The other tables show only the one that is chosen.
+        if is_table and not show_over_time:
+            results = load_results(session, replace(filters, metric=None))
+        else:
+            results = load_results(session, filters, [MAIN_METRIC, FALLBACK_METRIC] * is_table)
+    metric = filters.metric or results.main_metric
+    rows = query.rows(results)
+    if is_table and show_over_time:
+        rows = [row for row in rows if row.metric == metric]
+    if not is_table:
+        show_records(query.row_type, rows, form)
+    if not any(row.metric == metric or not is_table for row in rows):
+        note(_why_empty(query, is_narrowed=bool(results.entries)))
+        return
+    if is_table:
+        (show_over_time or show_standings)(rows, metric)
+        if not filters.metric and results.fallback_notice:
+            note(results.fallback_notice)
+    if filters.after_cutoff:
         basis = f"Only incidents after {results.cutoff}, the latest cutoff. " * bool(results.cutoff)
         note(f"{basis}Models whose settings give no cutoff are left out.")
 
 
-def _why_empty(filters: Filters, by: Breakdown | None, is_narrowed: bool) -> str:
-    if by == "cutoff":
+def _why_empty(query: "Query", is_narrowed: bool) -> str:
+    filters = query.filters
+    if filters.metric == JUDGE:
+        return "No judge has read these answers. Run cloudir judge MODEL, or widen the filters."
+    if query.by == "cutoff":
         return "No model with a cutoff has scores here. Set cutoff in its entry, and evaluate it."
+    if query.is_balanced and is_narrowed:
+        return "No source has enough scored items to balance. Leave out --balanced."
+    if filters.metric == MAIN_METRIC and filters.release:
+        return "This release has no scores by match. One made before match keeps its own metrics."
     if is_narrowed or filters != Filters(release=filters.release):
         return "No scores match. Widen the filters, or run cloudir evaluate."
     if filters.release:

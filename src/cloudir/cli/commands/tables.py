@@ -11,7 +11,6 @@ from cloudir.cli.options import (
     SourcesOption,
     TiersOption,
     UntilOption,
-    check_filters,
 )
 from cloudir.cli.output import note
 from cloudir.errors import BadInputError
@@ -35,10 +34,12 @@ def tables(
     settings, folder = load_settings(), folder.expanduser()
     if folder.exists() and not folder.is_dir():
         raise BadInputError(f"{folder} is a file. Name a folder to write the tables into.")
-    filters = Filters(release=release or LIVE, tiers=tuple(tiers or ()), since=since, until=until)
+    filters = Filters(
+        release or LIVE, tuple(sources or ()), tiers=tuple(tiers or ()), since=since, until=until
+    )
     with reading(settings.home) as session:
-        check_filters(session, settings, filters, sources or ())
-        made = paper_tables(session, filters, sources or ())
+        filters.check(session, settings)
+        made = paper_tables(session, filters)
     if not any(table.rows for table in made):
         raise BadInputError(
             "There are no items to make tables of. Run cloudir refresh, widen the filters, or "

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from cloudir.analysis.filters import MAIN_METRIC
 from cloudir.publishing import storage
 from cloudir.publishing.release import PublicItem
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import incident_path, page
 from cloudir.records import LIVE
-from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.metrics import PAPER_METRICS
 from cloudir.store.session import Session
 
 
@@ -34,8 +35,9 @@ def files(session: Session) -> Files:
     newest_first = storage.public_items(session, LIVE)
     grouped = groupby(newest_first, lambda item: incident_path(item.source, item.incident_id))
     incidents = {path: list(items) for path, items in grouped}
+    metrics = MAIN_METRIC, *PAPER_METRICS
     for path, items in incidents.items():
-        yield page(path, "incident.html", items=items, answers=answers, metrics=METRICS)
+        yield page(path, "incident.html", items=items, answers=answers, metrics=metrics)
     sources = sorted({item.source for item in newest_first})
     yield page("incidents.html", "incidents.html", sources=sources)
     # As scripts, since a page that is opened from a folder may not fetch.

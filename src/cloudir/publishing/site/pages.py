@@ -21,6 +21,7 @@ _LABELS = {
     "meteor": "METEOR",
     "bertscore": "BERTScore",
     "match": "Match",
+    "judge": "Judge",
 }
 
 

@@ -7,8 +7,6 @@ from cloudir.settings.evaluation import ScoringSettings
 
 PAPER_METRICS = ("bleu4", "rouge_l", "meteor", "bertscore")
 METRICS = (*PAPER_METRICS, "match")
-# What a table ranks by unless told: it needs no download, so it is always there.
-MAIN_METRIC = "rouge_l"
 
 
 def metric(name: str, settings: ScoringSettings) -> Scorer:
