@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from cloudir.dataset import items
-from cloudir.labelling import rules, storage
+from cloudir.dataset import items, proposals
+from cloudir.labelling import fields, storage
 from cloudir.records import Label
 from tests.support.accounts import (
     CAUSE,
@@ -83,7 +83,7 @@ def test_a_new_labeller_changes_no_item_that_it_labels_alike_and_no_persons_labe
     add_label(settings, marked(REPORT, root_cause=CAUSE))
     versions = "SELECT item_id, version FROM internal.current_items ORDER BY ALL"
     before = sql(versions)
-    monkeypatch.setattr(rules, "VERSION", "next")
+    monkeypatch.setattr(fields, "VERSION", "next")
     curate(settings)
     assert sql("SELECT tier, version FROM labels ORDER BY incident_id") == [
         ("single", ""),
@@ -120,3 +120,13 @@ def test_an_item_is_provisional_for_21_days_by_the_sites_date_unless_final(setti
         with store.transaction() as session:
             session.append("crawls", [crawl])
         assert sql("SELECT DISTINCT incident_id FROM items WHERE provisional") == provisional
+
+
+def test_the_first_run_of_a_new_version_says_how_many_items_changed(settings, monkeypatch, caplog):
+    monkeypatch.setattr(fields, "VERSION", "next")
+    monkeypatch.setattr(items, "BUILDER", "next")
+    monkeypatch.setattr(proposals, "compose_input", lambda *_: f"{TOLD} Galleries were empty.")
+    curate(settings)
+    curate(settings)
+    [message] = [each for each in caplog.messages if "makes items differently" in each]
+    assert "2 have a new input, 0 have a new reference, 0 were added and 0 dropped" in message

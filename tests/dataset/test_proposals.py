@@ -1,39 +1,45 @@
 import pytest
 
-from cloudir.dataset.clauses import title_without_answers, without_answers
 from cloudir.dataset.failure_types import failure_type
+from cloudir.dataset.inputs import input_from
 from cloudir.dataset.items import preview
-from cloudir.dataset.leaks import Answers
-from cloudir.dataset.references import shorten
+from cloudir.dataset.leaks import gives_away
 from cloudir.labelling.words import words_of
-from cloudir.records import Label
+from cloudir.records import TASKS, Label
 from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, marked
-
-ANSWERS = Answers("A bad deploy by an upstream provider left the disk full.", "We rolled it back.")
 
 
 def imported(**texts):
     return preview(Label("acme", "one", 1, "single", "import", texts), TITLE, REPORT)
 
 
+def shorten(task, sentences):
+    return imported(**{task: " ".join(sentences)})[TASKS.index(task)].reference
+
+
 @pytest.mark.parametrize(
     ("sentence", "left"),
     [
         ("Pushes failed for 5% of users.", "Pushes failed for 5% of users."),
-        ("Pushes failed due to a full disk.", "Pushes failed."),
-        ("Pushes failed due to a full disk, affecting Asia.", "Pushes failed, affecting Asia."),
+        ("Pushes failed in Asia due to a full disk.", "Pushes failed in Asia."),
         ("Due to a bad deploy, pushes failed in Asia.", "Pushes failed in Asia."),
-        ("A bad deploy caused pushes to fail.", "An issue caused pushes to fail."),
-        ("Pushes failed after a bad deploy.", "Pushes failed."),
-        ("Pushes failed for an hour, and we rolled back.", "Pushes failed for an hour."),
-        ("Pushes timed out for teams with that provider.", "Pushes timed out for teams."),
-        ("Pushes failed and showed a full disk.", "Pushes failed."),
+        ("A bad deploy caused pushes to fail in Asia.", "An issue caused pushes to fail in Asia."),
+        ("Pushes failed for an hour, and we rolled back the deploy.", "Pushes failed for an hour."),
+        (
+            "We are investigating slow pushes in Asia and will post an update soon.",
+            "We are seeing slow pushes in Asia.",
+        ),
+        (
+            "Requests failed in Oslo, Lima, Pune, Cork, Graz, Kobe, Linz and Bern.",
+            "Requests failed in Oslo, Lima, Pune and others.",
+        ),
         ("The push issue was caused by a bad deploy.", ""),
         ("We restarted the push servers.", ""),
+        ("We will provide an update within 30 minutes.", ""),
     ],
 )
 def test_a_sentence_loses_its_leak_and_keeps_its_symptom(sentence, left):
-    assert without_answers(sentence, ANSWERS) == left
+    assert input_from(f"{TITLE}\n{SUMMARY} {sentence}") == f"{TITLE}\n{SUMMARY} {left}".strip()
 
 
 @pytest.mark.parametrize(
@@ -41,12 +47,31 @@ def test_a_sentence_loses_its_leak_and_keeps_its_symptom(sentence, left):
     [
         ("Git: pushes fail", "Git: pushes fail"),
         ("Push errors due to a bad deploy", "Push errors"),
-        ("Datacenter power event – Lakeside", "Lakeside"),
-        ("Full disk slows pushes to large repositories", "[…] slows pushes to large repositories"),
+        ("Post Incident Review (PIR) – Fiber cut – West Lakeside", "West Lakeside"),
+        ("Expired certificate on the push gateway", ""),
     ],
 )
 def test_a_title_loses_its_leak(title, left):
-    assert title_without_answers(title, "Pushes failed.", ANSWERS) == left
+    assert input_from(f"{title}\n{SUMMARY}") == f"{left}\n{SUMMARY}".strip()
+
+
+def test_an_open_incident_gives_an_input_with_the_symptoms_of_every_update():
+    updates = [
+        "We are investigating reports of slow image uploads in Europe.",
+        "Customers also see blank thumbnails and a 504 error in shared galleries.",
+        "We have identified the root cause and are working on a fix.",
+    ]
+    text = input_from(TITLE + "".join(f"\n\n[undated] update\n{each}" for each in updates))
+    assert "slow image uploads in Europe" in text
+    assert updates[1] in text
+    assert "fix" not in text
+    assert input_from("Incident\nWe are looking into it.") == ""
+
+
+def test_an_input_gives_a_reference_away_only_by_naming_its_fault():
+    reference = "An expired certificate on the image proxy."
+    assert not gives_away("Image uploads failed in Europe.", reference)
+    assert gives_away("Uploads failed once the proxy's certificate had expired.", reference)
 
 
 @pytest.mark.parametrize(

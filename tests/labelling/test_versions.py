@@ -13,13 +13,13 @@ import pytest
 
 from cloudir.dataset import items
 from cloudir.dataset.proposals import Labelled, propose
-from cloudir.labelling import rules
+from cloudir.labelling import fields
 from cloudir.labelling.keywords import screened
 from cloudir.records import TASKS, content_hash, texts_of
 from cloudir.sample.sites import load_reports
 
 RECORD = Path(__file__).with_name("recorded_outputs.json")
-VERSIONS = {"rules.VERSION": rules.VERSION, "items.BUILDER": items.BUILDER}
+VERSIONS = {"fields.VERSION": fields.VERSION, "items.BUILDER": items.BUILDER}
 
 
 def reports():
@@ -37,7 +37,7 @@ def outputs():
     labels, proposals = [], []
     for report in reports():
         title = report.partition("\n")[0]
-        spans, confidence = rules.find_fields(report)
+        spans, confidence = fields.find_fields(report)
         labels.append((title, report, (spans, confidence, screened(report, spans))))
         automatic = Labelled("id", "source", title, report, texts_of(report, spans), spans)
         answers = {task: text for task, text in automatic.texts.items() if task in TASKS}
@@ -48,7 +48,7 @@ def outputs():
                 for each in propose(label)
             ]
             proposals.append((title, (report, sorted(label.texts.items()), label.spans), made))
-    return {"rules.VERSION": labels, "items.BUILDER": proposals}
+    return {"fields.VERSION": labels, "items.BUILDER": proposals}
 
 
 def record_of(name, cases):

@@ -1,69 +1,62 @@
-"""An item's input: the title, summary and impact, without whatever gives an answer away."""
+"""An item's input: the title and the symptoms, without whatever gives an answer away."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 
-from cloudir.dataset.clauses import shortened, title_without_answers, without_answers
-from cloudir.dataset.leaks import Answers, overlaps
-from cloudir.labelling.cues.faults import PART
-from cloudir.labelling.cues.stock import EMPTY_WORDS
-from cloudir.labelling.cues.symptoms import SPARED, SYMPTOM
-from cloudir.labelling.outline import before_stock
-from cloudir.labelling.words import stem, words_of
-from cloudir.text.sentences import sentences_of
+from cloudir.dataset.wording import as_sentence, plain
+from cloudir.labelling.roles import Reading, read_report
+from cloudir.labelling.symptoms import is_harmless, symptom_text, symptoms_in
+from cloudir.labelling.words import content_words, words_of
 
 _MOST_WORDS = 200
-_LONGEST_SENTENCE_WORDS = 90
-_LEAST_NEWS = 0.2
+_FEWEST_WORDS = 8
 _KIND_OF_DOCUMENT = re.compile(
     r"^\W*(?:(?:preliminary |final )?(?:post[- ]incident review(?: \(PIR\))?|RCA|PIR|post-?mortem)"
     r"|retroactive|resolved|mitigated)\s*[-–—:\]]\s*| [-–—] (?:resolved|mitigated)$",
     re.IGNORECASE,
 )
-_ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
-_LEAD_IN = r"(?::| (?:seen |found )?(?:on|at|via|from|see))?"
-_CLUTTER = re.compile(rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[*•] ")
+# Six or more names in a row, of which the first three are kept.
+_NAME = r"[A-Za-z][\w/()-]*(?: [A-Z(\d][\w/()-]*){0,4}"
+_LONG_LIST = re.compile(
+    rf"((?:, {_NAME}){{2}})(?:, {_NAME}){{3,}},?(?: (?:and/or|and|or) {_NAME})?"
+)
 
 
-def compose_input(title: str, passages: Iterable[str], answers: Answers) -> str:
-    title = plain(_KIND_OF_DOCUMENT.sub("", before_stock(title)))
-    description = " ".join(_fitting(list(_symptoms(title, passages, answers))))
-    return f"{title_without_answers(title, description, answers)}\n{description}".strip()
+def input_from(report: str) -> str:
+    """The input of a report that need have no reference yet, or "" if it says too little."""
+    title, updates = read_report(report)
+    text = compose_input(title, symptoms_in(updates))
+    return text if says_enough(text) else ""
 
 
-def plain(text: str) -> str:
-    """On one line, without links and footnote marks."""
-    return " ".join(_CLUTTER.sub("", text).split())
-
-
-def statements(passages: Iterable[str]) -> list[str]:
-    """The passages' sentences that are not stock, each with an end."""
-    found = (plain(before_stock(each)) for text in passages for each in sentences_of(text))
-    return [each if each[-1] in '.!?:"”' else f"{each}." for each in found if words_of(each)]
-
-
-def _symptoms(title: str, passages: Iterable[str], answers: Answers) -> Iterator[str]:
-    said: set[str] = set()
-    for sentence in statements(passages):
-        text = without_answers(sentence, answers)
-        if PART.search(answers.cause) and overlaps(text, answers.cause):
-            continue
-        words = {stem(word) for word in words_of(text) if word not in EMPTY_WORDS}
-        words |= {"spared"} if SPARED.search(text) else set()  # news, though in empty words
-        if text and (not said or len(words - said) > _LEAST_NEWS * len(words)):
-            yield shortened(text, _LONGEST_SENTENCE_WORDS)
-            said |= words
-            # The title and the first symptom name the service; past them, shared terms are suspect.
-            answers = answers if answers.public else replace(answers, public=f"{title} {text}")
-
-
-def _fitting(sentences: list[str]) -> list[str]:
-    """As many as fit, in order. Lists of products and regions yield to symptoms."""
-    ranked = sorted(range(len(sentences)), key=lambda n: n > 0 and not SYMPTOM.search(sentences[n]))
-    chosen, room = [], _MOST_WORDS
-    for number in ranked:
-        if (length := len(sentences[number].split())) <= room:
-            chosen.append(number)
+def compose_input(
+    title: Reading, symptoms: Iterable[Reading], secrets: Collection[str] = ()
+) -> str:
+    """`secrets` are the stems of the references' telling words."""
+    told, room = {}, _MOST_WORDS
+    for each in symptoms:
+        text = as_sentence(_LONG_LIST.sub(r"\1 and others", symptom_text(each, secrets)))
+        if text and (length := len(text.split())) <= room and text not in told:
+            told[text] = each
             room -= length
-    return [sentences[number] for number in sorted(chosen)]
+    description = " ".join(told)
+    hidden = set(secrets) - content_words(description) if description else set()
+    return f"{_title_text(title, hidden)}\n{description}".strip()
+
+
+def says_enough(input_text: str) -> bool:
+    return len(words_of(input_text)) >= _FEWEST_WORDS and bool(content_words(input_text))
+
+
+def _title_text(title: Reading, secrets: set[str]) -> str:
+    """The parts of a title that name neither a cause nor a part that only the answers name."""
+    whole, kept, previous_end = title.sentence.text, "", 0
+    for number, (start, end) in enumerate(title.sentence.clauses):
+        joint, part = whole[previous_end:start], whole[start:end]
+        is_continuation = number > 0 and not joint.strip(", ")
+        follows_kept = kept.endswith(whole[:previous_end][-8:])
+        is_safe = is_harmless(title, number, secrets) and not secrets & content_words(part)
+        if is_safe and (follows_kept or not is_continuation):
+            kept += f"{joint if kept else ''}{part}"
+        previous_end = end
+    return plain(_LONG_LIST.sub(r"\1 and others", _KIND_OF_DOCUMENT.sub("", kept)))

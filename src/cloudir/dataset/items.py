@@ -1,14 +1,19 @@
 """Which labels wait for their items, and the saving of those."""
 
-from collections.abc import Sequence
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from cloudir.dataset.proposals import Labelled, Proposal, propose
 from cloudir.progress import Progress
 from cloudir.records import Label, text_hash
 from cloudir.store.live import Store
 
+_log = logging.getLogger(__name__)
+
 # Change it with any change to what `propose` gives, and every item is made again.
-BUILDER = "4"
+BUILDER = "5"
 
 
 def preview(label: Label, title: str, report: str) -> list[Proposal]:
@@ -70,5 +75,31 @@ def save(store: Store, labels: Sequence[Labelled], proposals: Sequence[Proposal]
         for each in proposals
     ]
     with store.transaction() as session:
+        earlier = session.rows(
+            "items.made_by_earlier_builder", builder=BUILDER, labels=[*fallbacks]
+        )
         session.append("item_versions", versions)
         session.replace("proposals", rows)
+    if earlier:
+        _report_changes(earlier, proposals)
+
+
+def _report_changes(earlier: Sequence[Mapping[str, Any]], proposals: Sequence[Proposal]) -> None:
+    """Say what an upgrade did to the items, since a changed input is paid for again."""
+    now = {(each.label_id, each.task): each for each in proposals}
+    counts: Counter[str] = Counter()
+    for row in earlier:
+        proposal = now[row["label_id"], row["task"]]
+        was_item, is_item = row["outcome"] == "included", proposal.outcome == "included"
+        if was_item and is_item:
+            counts["input"] += row["input"] != proposal.input
+            counts["reference"] += row["reference"] != proposal.reference
+        counts["new"] += is_item and not was_item
+        counts["dropped"] += was_item and not is_item
+    if counts.total():
+        _log.warning(
+            "This version makes items differently: %d have a new input, %d have a new reference, "
+            "%d were added and %d dropped. Models are asked each new input, within the budget. "
+            "People's labels and releases are unchanged.",
+            *(counts[name] for name in ("input", "reference", "new", "dropped")),
+        )

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from cloudir.dataset.clauses import without
 from cloudir.dataset.failure_types import failure_type
-from cloudir.dataset.inputs import compose_input
-from cloudir.dataset.leaks import Answers, overlaps
+from cloudir.dataset.inputs import compose_input, says_enough
+from cloudir.dataset.leaks import gives_away, secrets_of
 from cloudir.dataset.references import shorten
-from cloudir.labelling.rules import find_fields
-from cloudir.labelling.words import informative_words, words_of
+from cloudir.labelling import fields
+from cloudir.labelling.outline import sentences_in, title_of
+from cloudir.labelling.roles import Reading, read, read_report
+from cloudir.labelling.symptoms import symptoms_in
 from cloudir.records import TASKS, Field, Span, Task, Tier, content_hash, texts_of
 
 _INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
-_FEWEST_WORDS = 8
+# The default labeller's answer is held for people if it is less probable than this.
+_SURE_ENOUGH = 0.27
 _NO_ANSWER: dict[Task, str] = {
     "root_cause": "The report names no specific cause.",
     "mitigation": "The report does not say what was done.",
@@ -34,25 +36,34 @@ class Labelled:
     spans: tuple[Span, ...]
     fallback_id: str | None = None
     tier: Tier = "auto"
+    version: str = ""
 
-    def passages(self, field: Field, hidden: Sequence[Span] = ()) -> list[str]:
-        """A field's text span by span, if it is the report's, and without what is `hidden`."""
+    def readings(self, field: Field, hidden: Sequence[Span] = ()) -> list[Reading]:
+        """A field's sentences with their roles, and without what is `hidden`."""
         text = self.texts.get(field, "")
         if text != texts_of(self.report, self.spans).get(field):
             for span in hidden:
                 text = text.replace(self.report[span.start : span.end], "")
-            return [text]
-        own = sorted((span.start, span.end) for span in self.spans if span.field == field)
-        return [_stretch(self.report, start, end, hidden) for start, end in own]
+            return _read_alone(text, field)
+        readings = []
+        for start, end in sorted(
+            (span.start, span.end) for span in self.spans if span.field == field
+        ):
+            passage = _without(hidden, self.report, start, end)
+            in_context = self._sentences.get((start, passage))
+            readings += [in_context] if in_context else _read_alone(passage, field)
+        return readings
 
     @cached_property
     def references(self) -> dict[Task, str]:
-        answered = [task for task in TASKS if words_of(self.texts.get(task, ""))]
-        return {task: shorten(task, self.passages(task)) for task in answered}
+        answers = {task: self.readings(task) for task in TASKS}
+        shortened = {task: shorten(task, each) for task, each in answers.items() if each}
+        return {task: text for task, text in shortened.items() if text}
 
-    @property
-    def answers(self) -> Answers:
-        return Answers(*(self.references.get(task, "") for task in TASKS))
+    @cached_property
+    def _sentences(self) -> dict[tuple[int, str], Reading]:
+        readings = (each for update in read_report(self.report)[1] for each in update)
+        return {(each.sentence.start, each.sentence.text): each for each in readings}
 
 
 @dataclass(frozen=True)
@@ -76,10 +87,9 @@ def propose(label: Labelled) -> list[Proposal]:
     references = label.references
     input_text = _input(label) if references else ""
     kind = failure_type(references.get("root_cause", ""))
-    guard = _accepted if label.tier == "consensus" else guarded
     return [
-        guard(Proposal(label.label_id, task, "included", None, input_text, references[task], kind))
-        if task in references
+        _checked(Proposal(label.label_id, task, "included", None, input_text, text, kind), label)
+        if (text := references.get(task))
         else Proposal(label.label_id, task, "no_answer", _NO_ANSWER[task])
         for task in TASKS
     ]
@@ -87,28 +97,48 @@ def propose(label: Labelled) -> list[Proposal]:
 
 def guarded(proposal: Proposal) -> Proposal:
     """The proposal, held for a person if its input says too much or too little."""
-    if overlaps(proposal.input, proposal.reference):
+    if gives_away(proposal.input, proposal.reference):
         return replace(proposal, outcome="held", reason="The input gives the answer away.")
-    if len(words_of(proposal.input)) < _FEWEST_WORDS or not informative_words(proposal.input):
+    if not says_enough(proposal.input):
         return replace(proposal, outcome="held", reason="The input says too little to answer from.")
     return proposal
 
 
-def _accepted(proposal: Proposal) -> Proposal:
-    """A consensus is final, so it is held only if its input is empty or has the reference."""
+def _checked(proposal: Proposal, label: Labelled) -> Proposal:
+    # A consensus is final, so it is held only if its input is empty or has the reference.
     is_usable = proposal.input and proposal.reference.casefold() not in proposal.input.casefold()
-    return proposal if is_usable else guarded(proposal)
+    if label.tier == "consensus" and is_usable:
+        return proposal
+    is_default = label.tier == "auto" and label.version == fields.VERSION
+    if is_default and fields.certainty(label.readings(proposal.task), proposal.task) < _SURE_ENOUGH:
+        return replace(proposal, outcome="held", reason="The report may not give an answer.")
+    return guarded(proposal)
 
 
 def _input(label: Labelled) -> str:
     leaks = [span for span in label.spans if span.field == "leak"]
-    described = label
+    found = symptoms_in(read_report(label.report)[1])
     if not label.texts.keys() & _INPUT_FIELDS:
-        spans = find_fields(label.report).spans
+        spans = tuple(Span("summary", each.sentence.start, each.sentence.end) for each in found)
         described = replace(label, spans=spans, texts=texts_of(label.report, spans))
-    passages = [passage for field in _INPUT_FIELDS for passage in described.passages(field, leaks)]
-    return compose_input(_stretch(label.title, 0, len(label.title), leaks), passages, label.answers)
+    else:
+        described = label
+    symptoms = [each for field in _INPUT_FIELDS for each in described.readings(field, leaks)]
+    # Spans are in the report's order, but the fullest account should come first.
+    ranks = {each: rank for rank, each in enumerate(found)}
+    if all(each in ranks for each in symptoms):
+        symptoms.sort(key=ranks.__getitem__)
+    [title] = read([title_of(_without(leaks, label.title, 0, len(label.title)))])
+    return compose_input(title, symptoms, secrets_of(" ".join(label.references.values())))
 
 
-def _stretch(report: str, start: int, end: int, hidden: Sequence[Span]) -> str:
-    return without(report[start:end], ((span.start - start, span.end - start) for span in hidden))
+def _read_alone(text: str, field: Field) -> list[Reading]:
+    """A text that is not one of the report's sentences, as if it stood under its own heading."""
+    return read(list(sentences_in(text, 0, len(text), field)))
+
+
+def _without(hidden: Sequence[Span], text: str, start: int, end: int) -> str:
+    cut = {at for span in hidden for at in range(max(span.start, start), min(span.end, end))}
+    return (
+        "".join(text[at] for at in range(start, end) if at not in cut) if cut else text[start:end]
+    )

@@ -1,103 +1,109 @@
-"""A report as updates of sentences, each under the heading that governs it."""
+"""A report as updates of sentences, each under its heading and cut into clauses."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cloudir.labelling.cues.headings import HEADINGS, PLANS_FOLLOW, Section
-from cloudir.labelling.cues.stock import STOCK
-from cloudir.labelling.cues.symptoms import SYMPTOM
+from cloudir.labelling.headings import Section, heading_in
 from cloudir.text.sentences import sentence_bounds
 
 _UPDATE_LINE = re.compile(r"\n\n\[(?:\d{4}-\d\d-\d\d \d\d:\d\d UTC|undated)\].*\n")
-_LOG_ENTRY = re.compile(r"- \d{4}-\d\d-\d\d [\d:]{8}(?: UTC)? - ")
+_LOG_ENTRY = re.compile(
+    r"- \d{4}-\d\d-\d\d [\d:]{8}(?: UTC)? - |(?<=\n)\d\d?:\d\d [AP]M [A-Z]{3} (?=[A-Z])"
+)
 _BULLET = re.compile(r"(?:[-*•] *|\d{1,2}[.)](?: +|$))")
-_INLINE_HEADING = re.compile(r"([A-Z][A-Za-z /&()'’-]{2,45})(?:[:?] +|:$| [-–—] +)")
-_BEFORE_LAST_CLAUSE = re.compile(r"(?!To |If |For )(.{30,}\w)(?:,? and | [-–—] |; )(?:\S+ ){0,2}$")
-_LONGEST_HEADING_WORDS = 16
-_LONGEST_UNMARKED_HEADING_WORDS = 5
-# Longer than this is a log or a table, and would only slow the patterns down.
+# Where a sentence may pass from a symptom to its cause or its fix, or back.
+_JOINT = re.compile(
+    r"""
+    (?=[\ ,;—])(?<!\ is)(?<!\ was)(?<!\ are)(?<!\ were)(?<!\ be)(?<!\ been)(?<!ly)(?<!\ not)(?<!\ the)
+    (?<!\ that)(?<!\ which)(?<!\ and)(?<!\ has)(?<!\ have)(?<!\ had)(?<!\ this)
+    (?: [,;]?\ (?=(?:(?:likely|primarily|mainly)\ )?
+            (?:due\ to|because|owing\ to|as\ a\ result\ of|stemming\ from|resulting\ (?:from|in)
+            |(?:triggered|driven)\ by|related\ to|after|following|when|while|until|which|but
+            |(?:that\ )?(?:caused|causes|resulted\ in|led\ to)|causing|leading\ to
+            |and\ (?:we|our|are|is|will|have|has|engineers))\ )
+      | ,\ (?=(?:and|as|so|where|with|impacting|affecting|preventing)\ )
+      | ;\ | \ [-–—]\ (?!\d) | (?<=[a-z])—(?=[a-z])
+    )""",
+    re.VERBOSE,
+)
+_TITLE_JOINT = re.compile(rf"{_JOINT.pattern}|\ [-–—|]\ |[:.]\ ", re.VERBOSE | re.IGNORECASE)
+_OPENING_REASON = re.compile(
+    r"(?:due to|because|owing to|as a result of|after|following|during an?) [^,]+(, )", re.I
+)
+_FEWEST_CLAUSE_WORDS = 3
+# Longer than this is a log or a table.
 _LONGEST_SENTENCE = 2000
 
 
 @dataclass(frozen=True, order=True)
 class Sentence:
+    """`start` is its place in the report, and `clauses` are places in `text`."""
+
     start: int
-    end: int
     text: str
+    clauses: tuple[tuple[int, int], ...]
     section: Section
-    paragraph: int
-    is_bullet: bool
+    opens_line: bool = True
+    is_bullet: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
-Sentences = list[Sentence]
+def title_of(report: str) -> Sentence:
+    title = report.partition("\n")[0][:_LONGEST_SENTENCE]
+    return Sentence(0, title, _clauses(title, _TITLE_JOINT, fewest_words=1), "title")
 
 
-def updates_of(report: str) -> list[Sentences]:
-    """The updates, oldest first, without their headings and stock sentences."""
+def updates_of(report: str) -> list[list[Sentence]]:
+    """The updates, oldest first, without their headings."""
     body = len(report.partition("\n")[0])
     lines = list(_UPDATE_LINE.finditer(report, body))
     starts = [body, *(line.end() for line in lines)]
     ends = [*(line.start() for line in lines), len(report)]
-    updates: list[Sentences] = []
+    updates = []
     for start, end in zip(starts, ends, strict=True):
         # Some sites keep a whole run of updates in one, as a list.
         cuts = [entry.start() for entry in _LOG_ENTRY.finditer(report, start, end)]
         for bounds in zip([start, *cuts], [*cuts, end], strict=True):
-            updates.append(list(_sentences(report, *bounds)))
+            updates.append(list(sentences_in(report, *bounds)))
     return [update for update in updates if update]
 
 
-@lru_cache(maxsize=4096)
-def before_stock(sentence: str) -> str:
-    """A sentence with no stock phrase, or the symptom that comes before one, or nothing."""
-    stock = STOCK.search(sentence)
-    if not stock:
-        return sentence
-    head = _BEFORE_LAST_CLAUSE.match(sentence, 0, stock.start())
-    return head[1] if head and SYMPTOM.search(head[1]) else ""
-
-
-def _sentences(report: str, update_start: int, update_end: int) -> Iterator[Sentence]:
-    section: Section = "prose"
-    paragraph, is_bullet = 0, False
-    for start, end in sentence_bounds(report, update_start, update_end):
-        opens_line = start == update_start or report[start - 1] == "\n"
+def sentences_in(
+    report: str, first: int, last: int, section: Section = "prose"
+) -> Iterator[Sentence]:
+    """The sentences between two places, which are in `section` until a heading comes."""
+    is_bullet = False
+    for start, end in sentence_bounds(report, first, last):
+        opens_line = start == first or report[start - 1] == "\n"
         if opens_line:
             marker = _LOG_ENTRY.match(report, start, end) or _BULLET.match(report, start, end)
             is_bullet = marker is not None and marker.re is _BULLET
-            paragraph += not is_bullet
             start = marker.end() if marker else start
         if not is_bullet:
-            announced, length = _heading(report[start:end], opens_line)
+            announced, length = heading_in(report[start:end], opens_line)
             section, start = announced or section, start + length
-        text = report[start:end]
-        if section == "mitigation" and PLANS_FOLLOW.search(text):
-            section = "prevention"
-        if 1 < len(text) <= _LONGEST_SENTENCE and (text := before_stock(text)):
-            yield Sentence(start, start + len(text), text, section, paragraph, is_bullet)
+        if 1 < len(text := report[start:end]) <= _LONGEST_SENTENCE:
+            clauses = _clauses(text, _JOINT, _FEWEST_CLAUSE_WORDS)
+            yield Sentence(start, text, clauses, section, opens_line, is_bullet)
 
 
-def _heading(text: str, opens_line: bool) -> tuple[Section | None, int]:
-    """The section that the text opens, if it is a known one, and the length of its heading."""
-    if text.startswith("## "):
-        if len(text.split()) <= _LONGEST_HEADING_WORDS:
-            return _section_of(text[3:]), len(text)
-        return None, len("## ")
-    if (inline := _INLINE_HEADING.match(text)) and (section := _unmarked(inline[1])):
-        return section, inline.end()
-    if opens_line and text[-1] not in ".!" and (section := _unmarked(text)):
-        return section, len(text)
-    return None, 0
-
-
-def _unmarked(text: str) -> Section | None:
-    is_short = len(text.split()) <= _LONGEST_UNMARKED_HEADING_WORDS
-    is_statement = re.search(r"\d|\b(?:is|are|was|were|has|have|been)\b", text)
-    return _section_of(text) if is_short and not is_statement else None
-
-
-def _section_of(heading: str) -> Section | None:
-    words = re.sub(r"^[\d. ]+|\(.*?\)|[?:]", "", heading).strip()
-    return next((section for section, cue in HEADINGS.items() if cue.search(words)), None)
+@lru_cache(maxsize=4096)
+def _clauses(text: str, joint: re.Pattern[str], fewest_words: int) -> tuple[tuple[int, int], ...]:
+    clauses: list[tuple[int, int]] = []
+    start = 0
+    for before, after in [*(match.span() for match in joint.finditer(text)), (len(text), 0)]:
+        is_last = not after
+        reason = _OPENING_REASON.match(text, start, before)
+        # "Due to a full disk, pushes failed", also after a date.
+        if reason and (not clauses or text[start - 2] == ","):
+            clauses.append((start, reason.start(1)))
+            start = reason.end(1)
+        if is_last or len(text[start:before].split()) >= fewest_words:
+            clauses.append((start, before))
+            start = after
+    return tuple(clauses)

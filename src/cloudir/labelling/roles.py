@@ -1,62 +1,164 @@
-"""How much a sentence reads like a cause, a fix, a plan or a symptom, where no cue says so.
+"""What each clause of a report does: it may give a symptom, a cause, a fix or nothing.
 
-The weights are a logistic regression's, rebuilt by `benchmarks/sentence_roles.py`.
+Two models add their scores: a logistic regression on words and word pairs, and a small
+convolutional network on word vectors, which also sees two clauses on either side.
+`benchmarks/clause_roles.py` trains both.
 """
 
-import json
-import math
-from collections.abc import Mapping, Sequence
-from functools import cache
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
-from statistics import fmean
 from typing import NamedTuple
 
-from cloudir.labelling.outline import Sentence, Sentences
+import numpy as np
+from numpy.typing import NDArray
+
+from cloudir.labelling.outline import Sentence, title_of, updates_of
 from cloudir.labelling.words import words_of
 
-WEIGHTS_FILE = files(__package__) / "roles.json"
-# Every sentence has this feature, so its weights are the intercepts.
-ALWAYS = "^"
-_PARAGRAPH_SHARE = 0.4
+WEIGHTS_FILE = files(__package__) / "roles.npz"
+# How many clauses the network sees on either side.
+NEIGHBOURS = 2
+
+_TOKEN = re.compile(r"https?://\S+|\d[\d:.,/-]*|[^\W\d_]+|[,:%\"“(]")
+_Array = NDArray[np.float64]
 
 
 class Roles(NamedTuple):
-    """Probabilities."""
+    """A clause's probabilities."""
 
-    cause: float
+    symptom: float  # what users saw
+    notice: float  # a symptom inside a status phrase: "We are investigating slow pushes"
+    cause: float  # a specific one
+    consequence: float  # a step between the cause and the symptom
+    hint: float  # learnt by diagnosing or fixing, yet no answer: "an upstream provider"
     fix: float
     plan: float
-    symptom: float
+    advice: float
+    nothing: float
+
+    @property
+    def symptomatic(self) -> float:
+        return self.symptom + self.notice
+
+    @property
+    def revealing(self) -> float:
+        return self.cause + self.consequence + self.hint + self.fix
 
 
-def features(text: str) -> set[str]:
-    words = [ALWAYS, *("0" if word[0].isdigit() else word for word in words_of(text))]
-    return {*words, *map(" ".join, pairwise(words))}
+@dataclass(frozen=True, order=True)
+class Reading:
+    """A sentence with the roles of each of its clauses."""
+
+    sentence: Sentence
+    roles: tuple[Roles, ...]
+
+    @property
+    def cause(self) -> float:
+        return max(each.cause for each in self.roles)
+
+    @property
+    def explanation(self) -> float:
+        return max(each.cause + each.consequence for each in self.roles)
+
+    @property
+    def fix(self) -> float:
+        return max(each.fix for each in self.roles)
 
 
-def roles_in(update: Sentences) -> dict[Sentence, Roles]:
-    """Each sentence's roles, drawn towards those of its neighbours in the paragraph."""
-    alone = [_roles_of(sentence.text) for sentence in update]
-    smoothed = {}
-    for number, sentence in enumerate(update):
-        near = range(max(number - 2, 0), min(number + 3, len(update)))
-        around = [alone[at] for at in near if update[at].paragraph == sentence.paragraph]
-        mean = map(fmean, zip(*around, strict=True))
-        pairs = zip(alone[number], mean, strict=True)
-        smoothed[sentence] = Roles(*(own + _PARAGRAPH_SHARE * (rest - own) for own, rest in pairs))
-    return smoothed
+@dataclass(frozen=True)
+class Weights:
+    """`words` and `terms` give rows of the arrays. Row 0 stands for anything unknown."""
+
+    words: dict[str, int]
+    terms: dict[str, int]
+    arrays: dict[str, _Array]
+
+
+@lru_cache(maxsize=2)
+def read_report(report: str) -> tuple[Reading, list[list[Reading]]]:
+    """The title, and the updates, oldest first."""
+    return read([title_of(report)])[0], [read(update) for update in updates_of(report)]
+
+
+def read(update: Sequence[Sentence]) -> list[Reading]:
+    if not update:
+        return []
+    model = weights()
+    texts = [each.text[start:end] for each in update for start, end in each.clauses]
+    scores, signals = map(np.array, zip(*map(_encode, texts), strict=True))
+    rows = np.array([[model.terms.get(term, 0) for term in each] for each in positions(update)])
+    hidden = model.arrays["position_vectors"][rows].sum(1)
+    hidden += signals[:, NEIGHBOURS]
+    for distance in range(1, NEIGHBOURS + 1):
+        hidden[distance:] += signals[:-distance, NEIGHBOURS - distance]
+        hidden[:-distance] += signals[distance:, NEIGHBOURS + distance]
+    scores += model.arrays["term_scores"][rows].sum(1) + hidden.clip(0) @ model.arrays["output"]
+    odds = np.exp(scores - scores.max(1, keepdims=True))
+    # Rounded, so that a label does not depend on the order in which a processor adds.
+    found = map(Roles._make, (odds / odds.sum(1, keepdims=True)).round(3).tolist())
+    return [Reading(each, tuple(next(found) for _ in each.clauses)) for each in update]
+
+
+def telling_words(text: str) -> set[str]:
+    """The words that reports use for causes and fixes, and seldom for symptoms."""
+    model = weights()
+    return {word for word in words_of(text) if model.arrays["is_telling"][model.words.get(word, 0)]}
+
+
+def tokens_of(clause: str) -> list[str]:
+    tokens = _TOKEN.findall(clause.lower())
+    return ["^", *("0" if each[0].isdigit() else "/" if "/" in each else each for each in tokens)]
+
+
+def terms_of(tokens: Sequence[str]) -> list[str]:
+    return sorted({*tokens, *map(" ".join, pairwise(tokens))})
+
+
+def positions(update: Sequence[Sentence]) -> list[list[str]]:
+    """For each clause, terms that say where it stands."""
+    return [
+        [
+            f"section={sentence.section}",
+            f"sentence={min(number, 3)}",
+            f"sentences={min(len(update).bit_length(), 5)}",
+            f"line={sentence.opens_line},{sentence.is_bullet}",
+            f"clause={min(clause, 2)},{clause == len(sentence.clauses) - 1}",
+            f"words={min(sentence.text.count(' ').bit_length(), 6)}",
+        ]
+        for number, sentence in enumerate(update)
+        for clause in range(len(sentence.clauses))
+    ]
 
 
 @cache
-def weights() -> Mapping[str, Sequence[int]]:
-    """In hundredths, so that sums are exact and a label is the same on every machine."""
-    table: dict[str, list[int]] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    return table
+def weights() -> Weights:
+    with WEIGHTS_FILE.open("rb") as file, np.load(file) as saved:
+        words, terms = (
+            {name: row for row, name in enumerate(saved[key].tobytes().decode().split("\n"))}
+            for key in ("words", "terms")
+        )
+        names = set(saved) - {"words", "terms"}
+        return Weights(words, terms, {name: saved[name].astype(np.float64) for name in names})
 
 
-def _roles_of(text: str) -> Roles:
-    table = weights()
-    rows = [table[feature] for feature in features(text) if feature in table]
-    odds = [math.exp(sum(column) / 100) for column in zip(*rows, strict=True)]
-    return Roles(*(each / sum(odds) for each in odds))
+@cache
+def _filtered_words() -> NDArray[np.float32]:
+    """What each word adds to each filter as the first, second or third word of a triple."""
+    vectors, filters = weights().arrays["word_vectors"], weights().arrays["filters"]
+    return np.stack([(vectors @ each).astype(np.float32) for each in np.split(filters, 3)], 1)
+
+
+@lru_cache(maxsize=4096)
+def _encode(clause: str) -> tuple[_Array, _Array]:
+    """A clause's scores by its terms, and what it adds to each clause that sees it."""
+    model, tokens = weights(), tokens_of(clause)
+    arrays = model.arrays
+    filtered = _filtered_words()[[0, *(model.words.get(each, 0) for each in tokens), 0]]
+    triples = filtered[:-2, 0] + filtered[1:-1, 1] + filtered[2:, 2]
+    found = np.maximum(triples.max(0) + arrays["filter_bias"], 0)
+    scores = arrays["term_scores"][[model.terms.get(each, 0) for each in terms_of(tokens)]].sum(0)
+    return scores, (found @ arrays["context"]).reshape(2 * NEIGHBOURS + 1, -1)

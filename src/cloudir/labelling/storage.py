@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cloudir.labelling import keywords, rules
+from cloudir.labelling import fields, keywords
 from cloudir.records import Label, texts_of
 from cloudir.settings.labelling import Screen
 from cloudir.store.appends import append_labels
@@ -36,7 +36,7 @@ def pending(
 
 
 def label_by_rules(main_post: MainPost, screen: Screen) -> Label:
-    spans, confidence = rules.find_fields(main_post.report)
+    spans, confidence = fields.find_fields(main_post.report)
     if screen == "keywords":
         spans = keywords.screened(main_post.report, spans)
     return Label(
@@ -44,7 +44,7 @@ def label_by_rules(main_post: MainPost, screen: Screen) -> Label:
         incident_id=main_post.incident_id,
         revision=main_post.revision,
         tier="auto",
-        author=rules.AUTHOR,
+        author=fields.AUTHOR,
         version=_version(screen),
         texts=texts_of(main_post.report, spans),
         spans=spans,
@@ -61,4 +61,4 @@ def save(store: Store, labels: Sequence[Label]) -> None:
 
 
 def _version(screen: Screen) -> str:
-    return rules.VERSION if screen == "specific" else f"{rules.VERSION}+{screen}"
+    return fields.VERSION if screen == "specific" else f"{fields.VERSION}+{screen}"

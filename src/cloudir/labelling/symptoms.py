@@ -1,98 +1,109 @@
-"""Find the summary and the impact, which the input is made of."""
+"""Find what users saw, in any update, and separate it from the rest of its sentence."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
-from cloudir.labelling.causes import Evidence, faults_in
-from cloudir.labelling.cues.causes import BECAUSE
-from cloudir.labelling.cues.symptoms import (
-    ADVICE,
-    AUDIENCE,
-    RECOVERY,
-    RESPONSE,
-    SUFFERING,
-    SYMPTOM,
-    TROUBLE,
+from cloudir.labelling.roles import Reading
+from cloudir.labelling.words import content_words, stem, words_of
+
+# A clause is cut if it reveals an answer with this probability, or with the second one if it also
+# has one of that answer's telling words.
+_REVEALING, _SUSPECT = 0.35, 0.04
+_SYMPTOMATIC = 0.6
+_FEWEST_WORDS = 4
+_ENOUGH_WORDS = 15
+# The share of a sentence's content words that must be new, in the fullest update and in others.
+_NEW_IN_MAIN, _NEW_ELSEWHERE = 0.2, 0.5
+_DESCRIBING = ("prose", "summary", "impact", "diagnosis")
+
+_STATUS = re.compile(
+    r"(?:We|Our \w+|[A-Z]\w+)(?:['’]re|['’]ve| are| is| have| has| can| continue to)"
+    r"(?: currently| still| actively| continuing to| aware of,? and(?: is| are)?)*"
+    r" (?:investigat(?:e|ing)|looking into|aware(?: of)?|identified|confirm(?:ed)?|received)"
+    r" (?!the (?:root )?cause|and )(that )?"
 )
-from cloudir.labelling.fixes import evidence_of_fix
-from cloudir.labelling.outline import Sentence
-from cloudir.labelling.reading import Reading
-from cloudir.labelling.words import content_words, words_of
-from cloudir.records import Field
-
-_ENOUGH_WORDS = 35
-_ENOUGH_FROM_A_WRITE_UP = 20
-_SURELY = 0.6
-
-
-def find_symptoms(reading: Reading, narrative: list[Sentence]) -> None:
-    answers = {*reading.fields["root_cause"], *reading.fields["mitigation"]}
-    summary, impact = reading.fields["summary"], reading.fields["impact"]
-    is_opening = True
-    for sentence in narrative:
-        text = sentence.text
-        is_symptom = SYMPTOM.search(text) or TROUBLE.search(text) or SUFFERING.search(text)
-        is_lead = sentence is narrative[0] and (
-            reading.is_write_up or sentence.section == "summary"
-        )
-        if ADVICE.search(text) and not is_lead:
-            reading.fields["workaround"].append(sentence)
-        elif sentence in answers:
-            # A sentence may hold the symptom and its cause; the input keeps only the symptom.
-            if is_symptom and (not summary or SUFFERING.search(text)):
-                summary.append(sentence)
-            is_opening = is_opening and sentence is narrative[0]
-        elif sentence.section == "impact":
-            impact.append(sentence)
-        elif not (content_words(text) or SYMPTOM.search(text)):
-            continue
-        elif is_lead and not (RECOVERY.search(text) and _is_progress(text, SYMPTOM)):
-            summary.append(sentence)
-        elif _is_progress(text, SUFFERING) or _sounds_like_a_cause(reading, sentence):
-            continue
-        elif is_opening and (is_symptom or reading.is_write_up or sentence.is_bullet):
-            summary.append(sentence)
-        elif AUDIENCE.search(text) and (is_symptom or is_opening):
-            impact.append(sentence)
+_EFFECTS = {
+    "caused": r"caus(?:ed|es|ing)(?! by)",
+    "resulted in": r"result(?:ed|ing) in",
+    "led to": r"le(?:d|ading) to",
+    "affected": r"(?:affect|impact)(?:ed|ing)",
+    "prevented": r"prevent(?:ed|ing)",
+}
+_EFFECT = re.compile(rf"(?:which |that )?(?:({')|('.join(_EFFECTS.values())})) ")
+_REASON_FIRST = re.compile(r"due to|because|owing to|as a result of|after|following", re.IGNORECASE)
+_OPEN_END = re.compile(
+    r"(?:,| \([^)]*| (?:was|were|is|are|being|and|an?|the|of|to|at|in|on|during|which|that"
+    r"|also|most|even|shortly|soon))+$"
+)
 
 
-def gather_symptoms(main_update: Reading, readings: list[Reading]) -> dict[Field, list[Sentence]]:
-    """The main update's summary and impact, filled out from the other updates if it says little."""
-    found: dict[Field, list[Sentence]] = {"summary": [], "impact": []}
-    said: list[str] = []
-    write_ups = [each for each in reversed(readings) if each.is_write_up]
-    for reading in dict.fromkeys((main_update, *write_ups, *readings)):
-        for name, sentences in found.items():
-            for sentence in reading.fields[name]:
-                if reading is main_update or _adds(sentence.text, said):
-                    sentences.append(sentence)
-                    said += words_of(_symptom_in(sentence, reading))
-        is_complete = reading.is_write_up and reading is main_update
-        if len(said) >= (_ENOUGH_FROM_A_WRITE_UP if is_complete else _ENOUGH_WORDS):
-            break
-    return found
+def symptoms_in(updates: Sequence[list[Reading]]) -> list[Reading]:
+    """The sentences that each add a symptom, starting from the update that has the most."""
+    described = [
+        [(each, text) for each in update if _describes(each) and (text := symptom_text(each))]
+        for update in reversed(updates)
+    ]
+    described.sort(key=lambda told: -sum(len(text) * each.roles[0].symptom for each, text in told))
+    chosen, said, length = [], set[str](), 0
+    for rank, told in enumerate(described):
+        for each, text in told:
+            words = content_words(text)
+            news = len(words - said)
+            if length < _ENOUGH_WORDS and rank == 0:
+                is_wanted = news > 0 or not chosen or "not" in text
+            elif rank == 0:
+                is_wanted = news >= _NEW_IN_MAIN * len(words) and not _is_status(each)
+            else:
+                least = 1 if length < _ENOUGH_WORDS else max(3, _NEW_ELSEWHERE * len(words))
+                is_wanted = news >= least and (length < _ENOUGH_WORDS or not _is_status(each))
+            if is_wanted:
+                chosen.append(each)
+                said |= words
+                length += len(text.split())
+    return chosen
 
 
-def _is_progress(text: str, harm: re.Pattern[str]) -> bool:
-    """Whether a sentence tells how the response is going before it tells of any harm."""
-    news = [match.start() for cue in (RECOVERY, RESPONSE) if (match := cue.search(text))]
-    if not news:
-        return evidence_of_fix(text) >= Evidence.IMPLIED
-    return not harm.search(text, 0, min(news))
+def symptom_text(reading: Reading, secrets: Collection[str] = ()) -> str:
+    """A sentence without its cause, fix or promise, or nothing if no symptom is left.
+
+    `secrets` are the stems of the answers' telling words.
+    """
+    text, clauses = reading.sentence.text, reading.sentence.clauses
+    is_kept = [is_harmless(reading, number, secrets) for number in range(len(clauses))]
+    if True not in is_kept:
+        return ""
+    first = is_kept.index(True)
+    last = [*is_kept, False].index(False, first) - 1
+    kept = text[clauses[first][0] : clauses[last][1]]
+    is_reason_first = _REASON_FIRST.match(text)
+    if first and (effect := _EFFECT.match(kept)):
+        # "A bad deploy caused errors" gives "An issue caused errors".
+        verb = next(verb for verb, found in zip(_EFFECTS, effect.groups(), strict=True) if found)
+        kept = f"An issue {verb} {kept[effect.end() :]}"
+    elif (first and not (first == 1 and is_reason_first)) or (is_reason_first and last == 0):
+        return ""
+    if last < len(clauses) - 1:
+        kept = _OPEN_END.sub("", kept)
+    if status := _STATUS.match(kept):
+        kept = kept[status.end() :] if status[1] else f"We are seeing {kept[status.end() :]}"
+    return kept if kept == text or len(kept.split()) >= _FEWEST_WORDS else ""
 
 
-def _sounds_like_a_cause(reading: Reading, sentence: Sentence) -> bool:
-    is_possible = reading.is_write_up and reading.cause and not SUFFERING.search(sentence.text)
-    return bool(is_possible) and reading.roles[sentence].cause >= _SURELY
+def is_harmless(reading: Reading, clause: int, secrets: Collection[str]) -> bool:
+    roles, (start, end) = reading.roles[clause], reading.sentence.clauses[clause]
+    has_secret = any(stem(word) in secrets for word in words_of(reading.sentence.text[start:end]))
+    is_revealing = roles.revealing >= (_SUSPECT if has_secret else _REVEALING)
+    return not is_revealing and roles.symptomatic >= 1 - _SYMPTOMATIC
 
 
-def _symptom_in(sentence: Sentence, reading: Reading) -> str:
-    """What can be counted on to survive the removal of leaks."""
-    head, *blamed = BECAUSE.split(sentence.text)
-    is_answer = sentence in reading.fields["root_cause"] + reading.fields["mitigation"]
-    return "" if faults_in(head) or (is_answer and not blamed) else head
+def _describes(reading: Reading) -> bool:
+    sentence = reading.sentence
+    is_whole = len(sentence.text.split()) >= _FEWEST_WORDS and not sentence.text.endswith(":")
+    is_symptom = max(each.symptomatic for each in reading.roles) >= _SYMPTOMATIC
+    return is_whole and is_symptom and sentence.section in _DESCRIBING
 
 
-def _adds(sentence: str, said: Iterable[str]) -> bool:
-    words = set(words_of(sentence))
-    return 3 * len(words - set(said)) > len(words)
+def _is_status(reading: Reading) -> bool:
+    """Whether it is worded as news of the response, in a way that cannot be taken out."""
+    opening = reading.roles[0]
+    return opening.notice > opening.symptom and not _STATUS.match(reading.sentence.text)

@@ -1,14 +1,49 @@
-"""The words of a text that carry its meaning."""
+"""The words of a text, and patterns made from tables of phrases."""
 
 import re
-
-from cloudir.labelling.cues.stock import EMPTY_WORDS
-from cloudir.labelling.cues.symptoms import SYMPTOM
+from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(r"https?://\S+")
 _FILLER = re.compile(r"\d|\w{4,}ly$")
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|es|e|s|ments?)$")
+# Neither a cause nor an action: grammar, and the vocabulary of incidents as such.
+_EMPTY_WORDS = frozenset(
+    """
+    a about above across after again against all also although an and another any approximately are
+    around as at be because been before being below between both but by can cannot could did do does
+    due during each either few for from further had has have having he here how however i if in
+    including into is it its itself just least less ll many may might more most much multiple no nor
+    not now of off on once one only onto or other others our out over own per re roughly s same
+    several shortly should since so some still such t than that the their them then there these they
+    this those though through throughout to too two under until up upon us ve very via was we well
+    were what when where whether which while who whose why will with within without would yet you
+    3rd ability able additional affect affected affecting analysis appear appears available back
+    backend beginning believe brief broad case cause caused causes causing certain cloud company
+    complete completed component components condition confirm confirmed continue continued continues
+    continuing contributed current currently customer customers dependencies dependency dependent
+    detected determined downstream earlier end engineer engineering engineers environment event
+    events expect expected experience experienced experiences experiencing external facing fault
+    feature features fix fixed fixes following found full fully functionality general global
+    identified identify impact impacted impacting impacts implemented incident incidents
+    infrastructure initial internal investigate investigating investigation issue issues known large
+    likely limited longer major minor mitigate mitigated mitigation mitigations model models monitor
+    monitoring nature new normal normally number observed observing occurred ongoing operation
+    operational operations order part partial partner party percent percentage period platform
+    portion possible potential preliminary previous problem problems product products progress
+    provider providers recent recently recover recovered recovering recovery region regional regions
+    related remain remaining repeat report reported reports request requests resolution resolve
+    resolved restore restored result resulted resulting results root scope see seeing seen service
+    services side significant site sites situation small solution soon source specific started
+    starting status subset system systems team teams technical temporarily temporary third time
+    times today transient underlying unexpected unforeseen unknown upstream use used user users
+    using various vendor wider widespread work working your
+    am pm utc pt pst pdt pacific est edt minute minutes hour hours day days duration
+    january february march april june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec
+    monday tuesday wednesday thursday friday saturday sunday
+    """.split()  # noqa: SIM905
+)
 
 
 def words_of(text: str) -> list[str]:
@@ -19,12 +54,24 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-def content_words(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def content_words(text: str) -> frozenset[str]:
     """Stems, without grammar, numbers, adverbs and what every report says."""
     words = words_of(_ADDRESS.sub("", text))
-    return {stem(word) for word in words if word not in EMPTY_WORDS and not _FILLER.match(word)}
+    kept = (word for word in words if word not in _EMPTY_WORDS and not _FILLER.match(word))
+    return frozenset(map(stem, kept))
 
 
-def informative_words(text: str, known: str = "") -> set[str]:
-    """The content words that are neither symptoms nor already `known`."""
-    return content_words(SYMPTOM.sub(" ", text)) - content_words(known)
+def either(table: str) -> str:
+    """A pattern for any entry of a table.
+
+    A comma and a space, or a new line, separate entries. "~3 " stands for up to three words.
+    """
+    entries = "|".join(re.split(r"\n\s*|, ", table.strip()))
+    spelt_out = re.sub(r"~(\d+) ", r"([^\\s,;]+ ){0,\1}", entries)
+    return re.sub(r"(?<!\\)\((?!\?)", "(?:", f"({spelt_out})")
+
+
+def phrases(table: str) -> re.Pattern[str]:
+    """Finds any entry of a table as whole words, in any letter case."""
+    return re.compile(rf"(?<!\w){either(table)}(?!\w)", re.IGNORECASE)

@@ -1,13 +1,15 @@
-"""What a heading announces. The first entry that matches wins."""
+"""Recognise a heading, marked up or not, and the section that it opens."""
 
+import re
+from functools import lru_cache
 from typing import Literal
 
-from cloudir.labelling.cues import phrases
+from cloudir.labelling.words import phrases
 from cloudir.records import Field
 
-# Prose is read by its cues alone, a timeline only for what was done, and an aside not at all.
-Section = Field | Literal["prose", "timeline", "aside"]
+Section = Field | Literal["title", "prose", "timeline", "aside"]
 
+# The first entry that matches wins.
 _TABLES: dict[Section, str] = {
     "aside": r"""
         feedback, communicat\w+, how can (our )?customers, references?, sla credits?, appendix
@@ -41,11 +43,32 @@ _TABLES: dict[Section, str] = {
         ^updates?$, ^note$, current status, conclusion
     """,
 }
+_HEADINGS = {section: phrases(table) for section, table in _TABLES.items()}
+_INLINE = re.compile(r"([A-Z][A-Za-z /&()'’-]{2,45})(?:[:?] +|:$| [-–—] +)")
+_LONGEST_WORDS = 16
+_LONGEST_UNMARKED_WORDS = 5
 
-# Where remedy and prevention share a heading, a sentence such as this parts them.
-PLANS_FOLLOW = phrases(r"""
-    committed to, taking ~1 steps to improve
-    (are|is|will)( be)? \w+ the following ~1 (actions|steps)
-""")
 
-HEADINGS = {section: phrases(table) for section, table in _TABLES.items()}
+@lru_cache(maxsize=4096)
+def heading_in(text: str, opens_line: bool) -> tuple[Section | None, int]:
+    """The section that a sentence opens, if it is a known one, and the length of its heading."""
+    if text.startswith("## "):
+        if len(text.split()) <= _LONGEST_WORDS:
+            return _section_of(text[3:]), len(text)
+        return None, len("## ")
+    if (inline := _INLINE.match(text)) and (section := _unmarked(inline[1])):
+        return section, inline.end()
+    if opens_line and not text.endswith((".", "!")) and (section := _unmarked(text)):
+        return section, len(text)
+    return None, 0
+
+
+def _unmarked(text: str) -> Section | None:
+    is_short = len(text.split()) <= _LONGEST_UNMARKED_WORDS
+    is_statement = re.search(r"\d|\b(?:is|are|was|were|has|have|been)\b", text)
+    return _section_of(text) if is_short and not is_statement else None
+
+
+def _section_of(heading: str) -> Section | None:
+    words = re.sub(r"^[\d. ]+|\(.*?\)|[?:]", "", heading).strip()
+    return next((section for section, cue in _HEADINGS.items() if cue.search(words)), None)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cloudir.dataset.proposals import Labelled, propose
+from cloudir.labelling.fields import find_fields
 from cloudir.labelling.keywords import screened
-from cloudir.labelling.rules import find_fields
 from cloudir.records import TASKS, texts_of
 from cloudir.text.sentences import sentence_bounds, sentences_of
 
