@@ -14,10 +14,12 @@ from cloudir.atomic import write_atomically
 from cloudir.deployments.launch import launch
 from cloudir.errors import BadInputError, Problem
 from cloudir.importing.part_names import PartNames
-from cloudir.importing.reports import check_source, read_reports, save_reports
+from cloudir.importing.reading import ImportedReport, Reading, read_reports
+from cloudir.importing.storage import check_source, save_reports, stored_titles
 from cloudir.sample import SampleSites, demo_settings
 from cloudir.settings import FILE_NAME, Settings, load_settings
 from cloudir.store.files import job_lock
+from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
 Rows = list[dict[str, Any]]
@@ -38,14 +40,20 @@ def run_demo(home: Path) -> list[Problem]:
         return launch(load_settings(), "demo.demo")
 
 
-def import_report_files(
+def read_report_files(
     settings: Settings, source: str, files: list[Path], maps: Sequence[str], day_first: bool | None
+) -> Reading:
+    check_source(settings, source)
+    names = PartNames(maps)
+    return read_reports(files, names, day_first, stored_titles(Store(settings.home), source))
+
+
+def import_reports(
+    settings: Settings, source: str, reports: Sequence[ImportedReport]
 ) -> tuple[Rows, int, list[Problem]]:
     """Returns each report's outcome, how many were new or changed, and the flow's problems."""
-    check_source(settings, source)
-    reports = read_reports(files, PartNames(maps), day_first)
     with job_lock(settings.home, "crawl"):
-        changed = save_reports(settings, source, reports)
+        changed = save_reports(Store(settings.home), settings, source, reports)
     problems = launch(settings, "crawl.curate_imports")
     ids = [report.incident.incident_id for report in reports]
     with reading(settings.home) as session:

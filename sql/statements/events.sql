@@ -8,7 +8,11 @@ WITH posts AS (
 SELECT
     source,
     incident_id,
-    regexp_extract(url, '//([^/]*)', 1) AS host,
+    -- A team's reports are one site's, wherever they link to.
+    if(
+        source IN (SELECT source FROM internal.sources WHERE kind = 'imported'),
+        '', regexp_extract(url, '//([^/]*)', 1)
+    ) AS host,
     nullif(regexp_extract(components[1], '^[\w-]+@[\w-]*$'), '') AS service,
     trim(regexp_replace(lower(title), '[^\pL\pN]+', ' ', 'g')) AS title,
     epoch(started_at) AS start,
@@ -31,7 +35,9 @@ WITH labels AS (
     SELECT source, event_id, label_id, root_cause, epoch(revisions.started_at) AS start
     FROM internal.best_labels
     JOIN internal.revisions USING (source, incident_id, revision)
+    -- A team that writes two reports has had two incidents, even with one cause.
     WHERE root_cause IS NOT NULL
+        AND source NOT IN (SELECT source FROM internal.sources WHERE kind = 'imported')
 ),
 marked AS (
     SELECT *, label_id NOT IN (FROM internal.compared_labels) AS is_new FROM labels

@@ -43,3 +43,30 @@ SELECT
     (SELECT count(DISTINCT incident_id) FROM internal.revisions WHERE source = sources.source) AS incidents,
     (SELECT count(*) FROM items WHERE source = sources.source) AS items
 FROM internal.sources;
+
+-- name: titles
+SELECT incident_id, title FROM internal.current_revisions WHERE source = $source;
+
+-- name: corrections
+-- Each report's latest row from an edited sheet.
+SELECT incident_id, arg_max(label_id, labelled_at) AS label_id
+FROM internal.labels
+WHERE source = $source AND version = 'as written'
+GROUP BY ALL;
+
+-- name: proposals
+-- What each report of a source gives for each task, held or not.
+SELECT
+    incidents.incident_id, incidents.started_at, incidents.report,
+    list(
+        {task: task, outcome: outcome, reason: reason, input: input, reference: reference}
+        ORDER BY task DESC
+    ) FILTER (task IS NOT NULL) AS proposals
+FROM incidents
+LEFT JOIN internal.best_labels AS label
+    ON (label.source, label.event_id) = (incidents.source, incidents.incident_id)
+    AND label.excluded IS NULL
+LEFT JOIN internal.proposals USING (label_id)
+LEFT JOIN internal.item_versions ON item_versions.version = proposals.version
+WHERE incidents.source = $source
+GROUP BY ALL;

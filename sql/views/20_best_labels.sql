@@ -38,6 +38,7 @@ FROM peoples AS own
 LEFT JOIN automatic AS fallback
     ON (fallback.source, fallback.event_id) = (own.source, own.event_id)
     AND len(coalesce(own.spans, [])) = 0
+    AND own.version <> 'as written' -- nor is what was deleted from a sheet
     AND coalesce(own.summary, own.impact, own.root_cause, own.mitigation, own.prevention) IS NOT NULL
 UNION ALL
 SELECT *, NULL, [] FROM automatic ANTI JOIN peoples USING (source, event_id);

@@ -30,6 +30,8 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 # The `release` of work on the current data, as against a frozen release.
 LIVE = ""
+# The `version` of a label whose summary is the input, and whose answers are the references.
+AS_WRITTEN = "as written"
 
 _Result = TypeVar("_Result")
 # How long work hands over its results as they come, without seeing the store.

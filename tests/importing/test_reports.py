@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from cloudir.errors import BadInputError
 from cloudir.importing.dates import read_date
 from cloudir.importing.part_names import PartNames
-from cloudir.importing.reports import read_reports, save_reports
+from cloudir.importing.reading import read_reports
+from cloudir.importing.storage import save_reports
 
 TITLE = "Checkout failed"
 SUMMARY = "For two hours, customers in Europe saw an error page when they tried to pay for orders."
@@ -38,6 +39,25 @@ SAVED = {
     f"### Summary\n{SUMMARY}\n### Root cause\n{CAUSE}\n### Mitigation\n{FIX}",
     "P-1.txt": f"{TITLE}\nDate: 25.03.2026\n\nSUMMARY\n{SUMMARY}\n\nRoot cause: {WRAPPED}\n\n"
     f"Mitigation\n----------\n{FIX}",
+    "jira.csv": "Summary,Issue key,Issue id,Resolution,Labels,Labels,Created,Description,"
+    f'Custom field (Mitigation)\n{TITLE},P-1,10001,Done,a,b,25/Mar/26 12:00 AM,"h2. Summary\n'
+    f'{SUMMARY}\n{{code}}\nFix: none\n{{code}}\nh2. Root cause\n{CAUSE} !graph.png!",{FIX}',
+    "P-1.rst": f"{TITLE}\n===============\n\n:Date: 2026-03-25\n\nSummary\n-------\n{SUMMARY}\n\n"
+    f"Root cause\n----------\n{WRAPPED}\n\n::\n\n  Fix: none\n\n"
+    f"Fix\n---\n{FIX.replace('gateway', ':ref:`gateway <pay>`')}",
+    "P-1.wiki": f"{{{{Outage\n| title = {TITLE}\n| start = 2026-03-25\n}}}}\n== Summary =="
+    f"\n{SUMMARY}\n[[File:A.png|thumb|A graph]]"
+    f"\n== Root cause ==\n{CAUSE}\n Fix: none\n== Resolution ==\n"
+    + FIX.replace("new", "'''new'''").replace("gateway", "[[Gateway|gateway]]"),
+    "P-1.mdx": f"import Chart from './chart'\n\n# {TITLE}\n\nDate: March 25-27, 2026\n\n"
+    f'## Issue summary {{#top}}\n{SUMMARY}[^1]\n\n<Chart id="7" />\n\n## Why did it happen?\n'
+    f"{CAUSE}\n```\nSeverity: fatal\n```\n## Immediate fix\n{FIX}\n\n![A graph](a.png)",
+    "P-1.html.md.erb": f"---\ntitle: {TITLE}\nweight: 3\n---\n# <%= page.title %>\n"
+    f"- **Date**: 2026-03-25\n- **Summary**:\n  {SUMMARY}\n- **Cause**: {CAUSE}\n- **Fix**: {FIX}",
+    "P-1": f"# {TITLE}\n| Date | 2026-03-25 |\n|---|---|\n| Summary | {SUMMARY} |\n"
+    f"## Root cause\n{CAUSE}\n## Resolution\n{FIX}".replace(
+        "| Date", "| | |\n|---|---|\n| Date"
+    ).replace("25 |\n|---|---|", "25 |"),
     "P-1.html": f"<head><title>{TITLE}</title><style>p {{}}</style></head><nav>Home</nav>"
     "<table><tr><th>Date</th><td>2026/03/25</td></tr></table>"
     f"<h2>Summary</h2><p>{SUMMARY}<h2>Root cause</h2><p>{WRAPPED}<p><h2>Mitigation</h2>{FIX}",
@@ -48,7 +68,7 @@ SAVED = {
 def read(tmp_path):
     def write_and_read(name, text, *mappings, day_first=None):
         (tmp_path / name).write_text(text)
-        return read_reports([tmp_path / name], PartNames(mappings), day_first)
+        return read_reports([tmp_path / name], PartNames(mappings), day_first, {}).reports
 
     return write_and_read
 
@@ -65,7 +85,7 @@ def test_a_cause_holds_its_subsections_and_not_the_next_section(read):
     text = f"# T\n## Root cause\n{CAUSE}\n### Trigger\nA reboot.\n## Timeline\nAt noon we met."
     [report] = read("2026-01-05-pay.md", text)
     assert report.texts == {"root_cause": f"{CAUSE} Trigger: A reboot."}
-    assert report.incident.report.endswith("## Timeline\nAt noon we met.")
+    assert report.incident.report.endswith("## Timeline\n- At noon we met.")
     assert report.incident.started_at == datetime(2026, 1, 5, tzinfo=UTC)
 
 
@@ -114,7 +134,7 @@ def test_any_day_in_any_spelling_comes_back(day, spelling):
 
 
 def test_importing_makes_private_items_and_says_why_a_report_gave_none(
-    configure, cloudir, sql, tmp_path, read
+    configure, cloudir, sql, store, tmp_path, read
 ):
     settings = configure('[sources.ours]\nvendor = "Our shop"')
     folder = tmp_path / "postmortems"
@@ -144,7 +164,7 @@ def test_importing_makes_private_items_and_says_why_a_report_gave_none(
     assert TITLE not in docs
 
     labels = sql("SELECT count(*) FROM internal.labels")
-    assert save_reports(settings, "ours", read("again.txt", SAVED["tabs.txt"])) == 0
+    assert save_reports(store, settings, "ours", read("again.txt", SAVED["tabs.txt"])) == 0
     assert sql("SELECT count(*) FROM internal.labels") == labels
     assert "never crawled" in cloudir("crawl", "--source", "ours").err
 

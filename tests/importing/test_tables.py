@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from cloudir.errors import BadInputError
 from cloudir.importing import files
-from cloudir.importing.tables import read_table
+from cloudir.importing.tables import listed_texts, read_table
 
 EXPECTED = {"id", "root_cause"}
 ROWS = [
@@ -87,6 +87,42 @@ def test_a_missing_or_oversized_file_is_refused(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text(CSV)
     with pytest.raises(BadInputError, match="Split it"):
         read_table(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", f"[{'{},' * 200_000}{{}}]"),
+        ("a.json", f"[[{'1,' * 5_000_001}1]]"),
+        ("a.jsonl", "{}\n" * 200_001),
+        ("a.csv", "id,root_cause\n" + "1,a\n" * 200_001),
+        ("a.csv", "id,root_cause" + ",a" * 5000 + "\n1" * 2000),
+    ],
+    ids=["objects", "values", "lines", "rows", "extent"],
+)
+def test_the_limits_on_rows_and_cells_hold_for_every_format(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(BadInputError, match="more than 200,000 rows or 5,000,000 cells"):
+        read_table(tmp_path / name, EXPECTED)
+
+
+@pytest.mark.parametrize("stray", ["XFD1048576", "ALL6000"])
+def test_a_stray_cell_far_from_the_table_is_named(tmp_path, stray):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["ID", "Root cause"])
+        sheet.write(stray, "x")
+    with pytest.raises(BadInputError, match=r"book.xlsx spans more than .* stray cell"):
+        read_table(tmp_path / "book.xlsx", EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["[" + "-" * 7000 + "] Full.", '["a", ' + "[" * 2000 + "]" * 2001],
+    ids=["dashes", "lists"],
+)
+def test_a_cell_that_only_opens_like_a_list_is_text(cell):
+    assert listed_texts(cell) == [cell]
 
 
 @given(st.lists(st.text('ab ,;|"\né', max_size=20), min_size=1), st.sampled_from(",;\t|"))

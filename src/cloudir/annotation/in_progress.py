@@ -106,6 +106,14 @@ class InProgress:
             self._path(assignment).unlink(missing_ok=True)
             self._assignments.pop(assignment.assignment_id, None)
 
+    def remove_source(self, source: str) -> None:
+        cases = [(each, each.case) for each in self._assignments.values()]
+        self.remove(
+            each
+            for each, case in cases
+            if (case.entry if isinstance(case, Case) else case).source == source
+        )
+
     def _is_leased(self, assignment: Assignment) -> bool:
         """One of the two who disagree holds no lease by only looking, so a third can adjudicate."""
         opinions = assignment.case.opinions if isinstance(assignment.case, Case) else ()

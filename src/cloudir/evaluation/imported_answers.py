@@ -1,11 +1,8 @@
 """Answers that another system gave, stored as any model's are."""
 
-import ast
-import json
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -16,7 +13,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from cloudir.errors import BadInputError
 from cloudir.evaluation.questions import append_questions
 from cloudir.evaluation.selection import Selection, read_benchmark
-from cloudir.importing.tables import Row, read_table
+from cloudir.importing.tables import Row, listed_texts, read_table
 from cloudir.models import storage
 from cloudir.models.request import Answer, Outcome, Reply, Sampling
 from cloudir.models.thinking import Generation, answer_of
@@ -156,14 +153,14 @@ def _match(
         elif answer_column not in row:
             left_out[f"there is no {answer_column}"].append(row.place)
         else:
-            answers[item] += _answers(row, _texts(row[answer_column]))
+            answers[item] += _answers(row, listed_texts(row[answer_column]))
     return {item: given[: _SAMPLING.samples] for item, given in answers.items()}, left_out
 
 
 def _answers(row: Row, texts: Sequence[str]) -> list[Answer]:
     if not row.get("outcomes"):
         return [answer_of(Generation(text), _SAMPLING.max_tokens) for text in texts]
-    outcomes: list[Any] = _texts(row["outcomes"])
+    outcomes: list[Any] = listed_texts(row["outcomes"])
     if len(outcomes) != len(texts) or not set(outcomes) <= set(get_args(Outcome)):
         raise BadInputError(
             f"{row.place}: outcomes must list one of {', '.join(get_args(Outcome))} for each "
@@ -196,16 +193,6 @@ def _rank(row: Row) -> float:
         raise BadInputError(
             f"{row.place}: the rank {row['rank'][:20]!r} is not a number. Count from 1, best first."
         ) from None
-
-
-def _texts(cell: str) -> list[str]:
-    """A cell is one answer, or a list of them as JSON or as pandas writes it."""
-    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
-        with suppress(ValueError, TypeError, SyntaxError, RecursionError):
-            listed = parse(cell)
-            if all(isinstance(each, str | None) for each in listed):
-                return [(each or "").encode(errors="replace").decode() for each in listed] or [""]
-    return [cell]
 
 
 def _save(store: Store, release: str, imported: Imported) -> None:

@@ -2,7 +2,8 @@
 
 import calendar
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
@@ -15,6 +16,27 @@ from cloudir.sources.time_windows import ZONES
 _IN_DIGITS = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d(?:\d\d)?(?!\d)")
 # A remark in brackets, the end of "14:00 - 15:30", and the UTC of UTC+2, whose sign would flip.
 _NOISE = re.compile(r"[()]|(?<=:\d\d)(?:–| [-–] | to )\d\d?:\d\d|(?:UTC|GMT) ?(?=[+-]\d)")
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
+)
+_DAY = r"[0-3]?\d(?:st|nd|rd|th)?(?![\w:])"
+_UNTIL = r"(?: ?[-–—] ?| to )"
+# The last day of "February 8-11, 2026" and of "8-11 February 2026".
+_LAST_DAY = re.compile(
+    rf"({_MONTH} {_DAY}){_UNTIL}(?:{_MONTH} )?{_DAY}(?!\.\d)"
+    rf"|(?<![\d:/-])({_DAY}){_UNTIL}{_DAY}(?= {_MONTH})"
+)
+_MENTION = re.compile(
+    r"(?<![\d.])(?P<iso>(?:19|20)\d\d(?P<gap>[-/._]?)[01]\d(?P=gap)[0-3]\d)(?!\d)"
+    r"|(?<![\w./-])(?P<digits>\d\d?(?P<mark>[/-])\d\d?(?P=mark)(?:20)?\d\d|\d\d?\.\d\d?\.20\d\d)\b"
+    rf"|\b(?P<words>{_DAY}(?:\.? | of |-){_MONTH}|{_MONTH} {_DAY})"
+    r"(?:,?[ -](?P<year>(?:19|20)\d\d)\b)?"
+)
+_TIME_FIRST = re.compile(
+    rf"[\[(~]?(?:[A-Z][a-z]+day,? )?(?:\d\d?:\d\d(?!\d)|\d\d? ?[AaPp][Mm]\b|(?:{_MENTION.pattern})"
+    r"(?=,? (?:at )?\d|T\d| ?[-–—:|]|$))"
+)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -26,6 +48,10 @@ def is_day_first(dates: Iterable[str]) -> bool | None:
     """The order that a file's unambiguous dates, such as 25/03/2026, agree on, if any."""
     orders = {_order(text) for text in dates} - {None}
     return orders.pop() if len(orders) == 1 else None
+
+
+def order_in_prose(text: str) -> bool | None:
+    return is_day_first(found["digits"] or "" for found in _MENTION.finditer(text))
 
 
 def read_date(text: str, place: str, day_first: bool | None) -> datetime:
@@ -53,6 +79,25 @@ def read_moment(text: str, day_first: bool | None, zone: tzinfo | None) -> datet
         raise ValueError(f'"{text[:60]}" is not a whole date in a known zone') from None
 
 
+def opens_with_time(text: str) -> bool:
+    """Whether a line is a timeline's entry, such as "14:05 Paged" or "4 March - Released"."""
+    return bool(_TIME_FIRST.match(text))
+
+
+def names_a_day(text: str) -> bool:
+    return any(days_in(text, None, 2000)) or any(days_in(text, True, 2000))
+
+
+def days_in(text: str, day_first: bool | None, year: int | None = None) -> Iterator[datetime]:
+    """The days that prose mentions, but for those that could be two. `year` is for "4 March"."""
+    for found in _MENTION.finditer(_LAST_DAY.sub(r"\1\2", text)):
+        written = found["digits"] or re.sub(r"\D", "", found["iso"] or "")
+        if found["words"]:
+            written = f"{found['words'].replace('.', '')} {found['year'] or year or ''}"
+        with suppress(ValueError):
+            yield read_moment(written, day_first, UTC)
+
+
 def _order(text: str) -> bool | None:
     digits = _IN_DIGITS.search(text)
     if digits and max(int(digits[1]), int(digits[3])) > 12:
@@ -66,7 +111,7 @@ def _moment(text: str, day_first: bool, zone: tzinfo | None) -> datetime:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(days * 86400))
     if re.fullmatch(r"1\d{9}(\d{3}|\.\d+)?", text):
         return datetime.fromtimestamp(int(text[:10]), UTC)
-    zones = partial(_zone, zone)
+    zones, text = partial(_zone, zone), _LAST_DAY.sub(r"\1\2", text)
     one, other = (
         parse_time(_NOISE.sub(" ", text), default=filler, dayfirst=day_first, tzinfos=zones)
         for filler in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))

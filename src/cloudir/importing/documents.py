@@ -1,95 +1,119 @@
-"""Split a postmortem in Markdown, HTML or plain text into its named sections."""
+"""Find the postmortems in one document: their titles, days and sections. A template has none."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from cloudir.importing.part_names import PartNames
-from cloudir.sources.html_text import element_text, markdown_html, one_line, parse_html
+from cloudir.importing.dates import names_a_day
+from cloudir.importing.lines import PAGE_TITLE, Line, lines_of
+from cloudir.importing.outline import Node, Section, outline_of, sections_of
+from cloudir.importing.part_names import LESSONS, TIMELINE, PartNames
+from cloudir.importing.tables import column_name
 
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n(.*?)\n\1\n", re.DOTALL)
-_NAMED_LINE = re.compile(r"(?:- )?([^:]{1,40}): *(.*)")
-_BARE_HEADING = re.compile(r"(?:\d\.? )?[A-Z][\w'/&-]*(?: [\w'/&-]+){0,3}[:?]?")
-_SHORTEST_WRAPPED_LINE = 45
-_UNMARKED = 7  # the level of a heading that is only bold, or only a line
+_LONGEST_TITLE = 200
+_TEMPLATE_NAME = re.compile(
+    r"(?:(?:incident|outage|post|mortem|postmortem|report|review|rca|pir|blameless|our|the|new|for"
+    r"|pm|[a-z]{0,3}y{4}|mm|dd|n+|x+|0+|v?\d)s?_)*(?:template|example|sample|skeleton)s?"
+    r"(?:_(?:incident|outage|post|mortem|postmortem|report|review|rca|for|v?\d)s?)*"
+)
+_ABOUT_THE_FOLDER = re.compile(
+    r"readme|_?index|home|summary|contributing|changelog|licen[sc]e|code_of_conduct|security"
+)
+_GUIDE_TITLE = re.compile(r"(?i)\b(?:template|guide(?:line)?s?|how (?:to|we)|process|policy)\b")
+_BLANK_TO_FILL = re.compile(
+    r"\{\{[^{}]*\}\}|[\[<][A-Za-z]+(?: [\w/,]+)+[\]>]|(?i:lorem ipsum|\byyyy\b|\bhh:mm\b)"
+)
 
 
-@dataclass
-class Section:
-    """The text above the first heading has no name."""
+@dataclass(frozen=True)
+class Document:
+    """`anchor` tells apart the incidents of a file that has several."""
 
-    name: str
-    heading: str
-    level: int = _UNMARKED
-    lines: list[str] = field(default_factory=list)
+    sections: list[Section]
+    anchor: str = ""
 
 
-def markdown_sections(text: str, names: PartNames) -> list[Section]:
-    """Plain text is read as Markdown too."""
+def text_sections(html: str, names: PartNames) -> list[Section]:
+    """Of a text whose title is known already, such as a table's cell."""
+    return sections_of(outline_of(lines_of(html), names), names)
+
+
+def documents_in(html: str, stem: str, names: PartNames) -> list[Document]:
+    lines = lines_of(html)
+    root = outline_of(lines, names)
+    if several := _several(root, names):
+        found = [Document(_titled(each, each.heading, names), each.heading) for each in several]
+        return [each for each in found if _is_report(each.sections, "", [], names)]
+    page_title = next((line.cells[1] for line in lines if line.cells[:1] == [PAGE_TITLE]), "")
+    sections = _titled(root, _take_title(root, names, page_title), names)
+    return [Document(sections)] if _is_report(sections, stem, lines, names) else []
+
+
+def _titled(node: Node, title: str, names: PartNames) -> list[Section]:
+    sections = sections_of(Node("", 0, node.lines, node.children), names)
+    is_named = "title" in names.parts(each.name for each in sections).values()
+    return sections if is_named or not title else [Section("title", "Title", [title]), *sections]
+
+
+def _take_title(root: Node, names: PartNames, page_title: str) -> str:
+    """The top heading above all parts, or else the first line. It leaves the outline."""
     above = []
-    if front := _FRONT_MATTER.match(text):
-        for key, value in re.findall(r"(?m)^([\w -]+?) *[:=] *(.+)", front[2]):
-            if names.of(key) in names.known:
-                above.append(Section(names.of(key), key, lines=[one_line(value).strip("\"'")]))
-        text = text[front.end() :]
-    return above + _sections(markdown_html(text), names)
+    for number, node in enumerate(root.children):
+        name = names.of(node.heading) if node.level == 1 else names.of_heading(node.heading)
+        if not names.is_heading(name) or (node.level == 1 and not names.is_prose(name)):
+            above.append((node.level, number))
+        elif not names.is_fact(name):
+            break
+    level, number = min(above, default=(0, 0))
+    if level == 1 or (level and not (page_title or root.lines)):
+        top = root.children[number]
+        root.lines += top.lines
+        root.children[number : number + 1] = top.children
+        return top.heading
+    has_title = any(names.part(names.of(each.heading)) == "title" for each in root.children)
+    first = root.lines[0].text if root.lines and not (page_title or has_title) else ""
+    if first and len(first) <= _LONGEST_TITLE and "://" not in first:
+        return root.lines.pop(0).text
+    return page_title
 
 
-def html_sections(html: str, names: PartNames) -> list[Section]:
-    return _sections(one_line(html), names)  # line breaks in HTML are not the text's
+def _several(node: Node, names: PartNames) -> list[Node]:
+    """The incidents of a log: headings that each have parts or a day, with no part around them."""
+    found = list(_incidents(node, names))
+    return found if len(found) > 1 else []
 
 
-def _sections(html: str, names: PartNames) -> list[Section]:
-    page = parse_html(html)
-    for navigation in page.find_all(["nav", "footer"]):
-        navigation.extract()
-    rows = (row.find_all(recursive=False) for row in page.find_all("tr"))
-    for name, value in (cells for cells in rows if len(cells) == 2):
-        if names.of(one_line(name.get_text())) in names.known and value.name == "td":
-            value.insert(0, ": ")  # a table of facts reads as "Date : 4 March"
-    levels = {
-        one_line(tag.get_text()).strip("#*: "): int(tag.name[1])
-        for tag in page.find_all(["h1", "h2", "h3", "h4", "h5", "h6"])
-    }
-    sections = [Section("", "")]
-    if page.title and (title := page.title.get_text()) and 1 not in levels.values():
-        sections.insert(0, Section("title", "Title", lines=[one_line(title)]))
-    for line in _with_headings(element_text(page).splitlines(), names, levels):
-        _add_line(sections, line, names, levels)
-    return [section for section in sections if section.heading or section.lines]
+def _incidents(node: Node, names: PartNames) -> Iterator[Node]:
+    below = [names.of_heading(child.heading) for child in node.children]
+    has_parts = any(names.is_prose(name) or name == TIMELINE for name in below)
+    is_entry = names_a_day(node.heading) and len(re.findall(r"[^\W\d]{3,}", node.heading)) > 1
+    if has_parts and not node.heading:
+        return
+    inner = [
+        each
+        for child, name in zip(node.children, below, strict=True)
+        if not has_parts and (child.level == 1 or not names.is_heading(name))
+        for each in _incidents(child, names)
+    ]
+    if has_parts or (is_entry and node.lines and not inner):
+        yield node
+    yield from inner
 
 
-def _with_headings(lines: list[str], names: PartNames, levels: Mapping[str, int]) -> Iterator[str]:
-    """Turn "Root cause: ..." into a heading, and short lines too if the document has few."""
-    for above, line in zip(["", *lines], lines, strict=False):
-        named = _NAMED_LINE.fullmatch(line)
-        # A short line right under a name is that name's value.
-        is_bare = _BARE_HEADING.fullmatch(line) and names.of(above) not in names.known
-        if line.startswith("## "):
-            yield line
-        elif named and names.of(named[1].strip()) in names.known:
-            yield from filter(None, (f"## {named[1].strip()}", named[2]))
-        elif is_bare and (names.of(line) in names.known or len(levels) < 2):
-            yield f"## {line.removesuffix(':')}"
-        else:
-            yield line
-
-
-def _add_line(
-    sections: list[Section], line: str, names: PartNames, levels: Mapping[str, int]
-) -> None:
-    """Start a section, or add the line to the last one, joining lines that were only wrapped."""
-    current = sections[-1]
-    if line.startswith("## "):
-        heading = line[3:]
-        level, name = levels.get(heading, _UNMARKED), names.of(heading)
-        is_inside = current.name in names.known and 1 < current.level < level
-        if not is_inside or (name in names.known and not names.is_answer(current.name)):
-            sections.append(Section(name, heading, level))
-            return
-        line = f"{heading}:"
-    last = current.lines[-1] if current.lines else ""
-    if len(last) >= _SHORTEST_WRAPPED_LINE and last[-1] not in ".!?:" and not line.startswith("- "):
-        current.lines[-1] += f" {line}"
-    else:
-        current.lines.append(line)
+def _is_report(sections: list[Section], stem: str, lines: list[Line], names: PartNames) -> bool:
+    """Not if it is a template, a list of links, or an undated page about the reports."""
+    title = next((each.lines[0] for each in sections if names.part(each.name) == "title"), "")
+    prose = [each for each in sections if not names.is_fact(each.name)]
+    has_parts = any(names.is_prose(each.name) for each in prose)
+    if not prose or _TEMPLATE_NAME.fullmatch(column_name(stem)):
+        return False
+    if not has_parts and 2 * sum(line.linked for line in lines) > sum(len(x.text) for x in lines):
+        return False
+    if not has_parts and _ABOUT_THE_FOLDER.fullmatch(column_name(stem)):
+        return names_a_day(title)
+    told = [line for each in sections if each.name != LESSONS for line in each.lines]
+    if any(map(names_a_day, [stem, *told])):
+        return True
+    blanks = sum(len(_BLANK_TO_FILL.findall(line)) for line in told)
+    is_guide = _GUIDE_TITLE.search(f"{title} {stem}")
+    return blanks < 2 and not (is_guide and (blanks or not has_parts))

@@ -15,7 +15,7 @@ _USUAL = {
     "number no ref reference incident",
     "date": "started_at start start_time start_date started began date incident_date "
     "date_of_incident occurred occurred_at when opened opened_at created created_at timestamp",
-    "end": "ended_at end end_time end_date ended resolved_at closed_at",
+    "end": "ended_at end end_time end_date ended resolved_at closed_at resolved",
     "severity": "severity sev priority",
     "url": "url link",
     "summary": "summary incident_summary executive_summary what_happened overview tl_dr tldr "
@@ -31,6 +31,27 @@ _USUAL = {
     "workaround": "workaround",
     "report": "report postmortem body text content details",
 }
+_LONGEST_HEADING = 200
+TIMELINE, LESSONS = "timeline", "lessons"
+# Headings that are no usual name, by the name that they stand for. The first that fits wins.
+_HEADINGS = {
+    TIMELINE: r"(.*_)?(time_?line|chronology)(_.*)?|(key|sequence_of)_events|event_log",
+    LESSONS: r"(.*_)?(lessons?|learnings?|takeaways?|retrospective|lucky|luck)(_.*)?"
+    r"|(.*_)?contributing_factors?|what_(we_learn.*|went_(well|right|poorly|badly))"
+    r"|(what|things)_.*(go|went|gone|done|do)_(so_|too_)?(well|better|differently)",
+    "prevention": r"(.*_)?(action_items?|follow_?ups?|prevention|improvements?|to_?dos?)(_.*)?"
+    r"|((how|what|corrective)_.*_)?prevent[a-z]*(_.*)?"
+    r"|(long|medium)_term.*|(future|planned|review|remaining)_[a-z]+|(going|moving)_forward",
+    "root_cause": r"((the|identified|probable|likely|underlying|technical|primary|incident)_)*"
+    r"(root_)?causes?(_(analysis|summary|details|identification|of_.*))?"
+    r"|(why|how)_(did_)?(it|this)_happen(ed)?",
+    "mitigation": r"((the|our|immediate|incident|technical|short_term)_)*"
+    r"(resolution|mitigation|remediation|fix|solution)(s|_steps|_summary|_details|_applied)?"
+    r"|how_(did_)?(we|it_was|was_it)_(fix|resolv|mitigat)[a-z]*(_it)?|steps_taken",
+    "summary": r"(the|issue|problem|outage|event|brief|short|high_level)_(summary|description)"
+    r"|(incident|issue|outage)_overview|summary_of_.*|abstract|synopsis",
+    "impact": r"(the|incident|service|client)_impact|impacts|impact_(on|to|summary)(_.*)?",
+}
 
 
 class PartNames:
@@ -44,19 +65,41 @@ class PartNames:
         }
         for part, name in self.mapped.items():
             self._names[part].insert(0, name)
-        self.known = {name for names in self._names.values() for name in names}
+        self._parts = {name: part for part, names in self._names.items() for name in names}
+        self.known = set(self._parts)
 
-    def of(self, heading: str) -> str:
-        """The known name in a heading, as in "2. Root cause (draft)", or else the whole heading."""
-        first_half = column_name(re.split(r"[(&/]", heading)[0])
-        names = [column_name(heading), re.sub(r"^(\d+_)+|_(utc|s|and_.*)$", "", first_half)]
+    def of(self, column: str) -> str:
+        """The known name in a column's, as in "2. Root cause (draft)", or else all of that."""
+        first_half = column_name(re.split(r"[(&/]", column)[0])
+        shortened = re.sub(r"^(\d+_)+|^custom_field_|_(utc|s|and_.*)$", "", first_half)
+        names = [column_name(column), shortened]
         return next((name for name in names if name in self.known), names[0])
 
+    def of_heading(self, heading: str) -> str:
+        """As `of`, for the freer wording of documents."""
+        name = self.of(heading[:_LONGEST_HEADING])
+        if name in self.known:
+            return name
+        bare = re.sub(r"^(\d+_)+", "", column_name(heading[:_LONGEST_HEADING].partition("(")[0]))
+        if bare.count("_") > 6 or heading[:4].isdigit():
+            return name  # a sentence, or a title with its date
+        return next((key for key, words in _HEADINGS.items() if re.fullmatch(words, bare)), name)
+
+    def part(self, name: str) -> str | None:
+        return self._parts.get(name)
+
     def is_answer(self, name: str) -> bool:
-        return any(name in self._names[task] for task in TASKS)
+        return self.part(name) in TASKS
 
     def is_prose(self, name: str) -> bool:
-        return any(name in self._names[field] for field in FIELDS)
+        return self.part(name) in FIELDS
+
+    def is_fact(self, name: str) -> bool:
+        """Whether it names a part of one line, such as the date."""
+        return self.part(name) not in (None, "report", *FIELDS)
+
+    def is_heading(self, name: str) -> bool:
+        return name in self.known or name in (TIMELINE, LESSONS)
 
     def parts(self, present: Iterable[str]) -> Mapping[str, str]:
         """The part that each of these names stands for, if it stands for one."""

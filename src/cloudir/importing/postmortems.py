@@ -1,129 +1,174 @@
-"""Find the postmortems in files and folders, as named sections."""
+"""Find the postmortems in a file, a table or a document, as named parts and sections."""
 
-import json
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cloudir.errors import BadInputError
-from cloudir.importing.documents import Section, html_sections, markdown_sections
+from cloudir.importing.documents import documents_in, text_sections
 from cloudir.importing.files import read_text
+from cloudir.importing.formats import (
+    DOCUMENT_SUFFIXES,
+    document_html,
+    jira_markdown,
+    markdown_html,
+    refuse_if_long,
+    stem_and_suffix,
+)
+from cloudir.importing.outline import Section
 from cloudir.importing.part_names import PartNames
-from cloudir.importing.tables import TABLE_SUFFIXES, Row, column_name, read_table
-from cloudir.records import FIELDS
+from cloudir.importing.tables import TABLE_SUFFIXES, Row, column_name, listed_texts, read_table
+from cloudir.records import FIELDS, TASKS
 from cloudir.sources.html_text import one_line
+from cloudir.spreadsheet import as_typed
 
 _log = logging.getLogger(__name__)
-_HTML = (".html", ".htm")
-_DOCUMENTS = (".md", ".markdown", ".txt", *_HTML)
-_LONGEST_DOCUMENT, _LONGEST_TITLE = 1_000_000, 200
+_UNREADABLE = (".doc", ".rtf", ".odt", ".pages", ".adoc", ".zip", ".gz")
 _GENERIC_FILE_NAMES = ("readme", "index", "postmortem", "report")
 _PLACEHOLDER = re.compile(r"(?i)\W*(n/?a|tb[cd]|todo|none|null|nan|unknown|pending)?\W*")
+_MARKED_HEADING = re.compile(rb"(?m)^(?:#{1,6} |==+)(.+)|^(.+)\r?\n(?:---|===)")
+_SHEET_COLUMNS = {"incident_id", "input", *TASKS}
+
+
+class NoReportsError(BadInputError):
+    """The file is about something else. In a folder it is passed over."""
 
 
 @dataclass(frozen=True)
 class Postmortem:
-    """`parts` has the text of each part that it names, and `sections` all that it says."""
+    """`parts` has the text of each part that it names, and `sections` all that it says.
+
+    A document has its `file`, and an `anchor` if the file holds several. A row of an edited sheet
+    has its `input`.
+    """
 
     place: str
     parts: dict[str, str]
     sections: list[tuple[str, str]]
+    file: Path | None = None
+    anchor: str = ""
+    input: str | None = None
 
 
-def find_postmortems(path: Path, names: PartNames) -> list[Postmortem]:
-    if not path.is_dir():
-        return list(_in_file(path, names))
-    found: list[Postmortem] = []
-    for file in sorted(filter(Path.is_file, path.rglob("*"))):
-        if any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts):
-            continue
-        if file.suffix.lower() in (*_DOCUMENTS, *TABLE_SUFFIXES):
-            found += _in_file(file, names)
-        else:
-            _log.warning("Left out %s: not a table, Markdown, HTML or text.", file)
-    if not found:
-        raise BadInputError(f"{path} holds no table, Markdown, HTML or text file. Check the path.")
-    return found
+def files_in(folder: Path) -> Iterator[Path]:
+    for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+        if not any(
+            each.startswith((".", "~$", "__MACOSX")) for each in file.relative_to(folder).parts
+        ):
+            yield file
 
 
-def _in_file(path: Path, names: PartNames) -> Iterator[Postmortem]:
-    if path.suffix.lower() in (".pdf", ".doc", ".docx", ".rtf", ".zip", ".gz"):
+def postmortems_in(path: Path, names: PartNames, *, is_named: bool) -> list[Postmortem]:
+    """A file that the user did not name, but found in a folder, may be of any other kind."""
+    stem, suffix = stem_and_suffix(path)
+    if suffix in _UNREADABLE and (is_named or suffix not in (".zip", ".gz")):
         raise BadInputError(
-            f"{path} is in a format that cannot be imported. Save it as text, HTML or CSV."
+            f"{path} is in a format that cannot be imported. Save it as .docx, HTML, text or CSV."
         )
-    if path.suffix.lower() not in _DOCUMENTS or _is_table(path, names):
-        yield from _in_table(path, names)
-        return
-    text = read_text(path)
-    if len(text) > _LONGEST_DOCUMENT * (10 if path.suffix.lower() in _HTML else 1):
-        raise BadInputError(f"{path} is too long for one postmortem. Give each a file of its own.")
-    split = html_sections if path.suffix.lower() in _HTML else markdown_sections
-    stem = path.resolve().parent.name if path.stem.lower() in _GENERIC_FILE_NAMES else path.stem
-    defaults = {"id": one_line(stem), "title": one_line(stem)}
-    if day := re.search(r"(?<!\d)20\d\d-[01]\d-[0-3]\d(?!\d)", stem):
-        defaults["date"] = day[0]
-    yield _assemble(str(path), _with_title(split(text, names), names), names, defaults)
+    if suffix in TABLE_SUFFIXES or (suffix == ".txt" and _is_table(path, names)):
+        return list(_in_table(path, names))
+    if suffix not in DOCUMENT_SUFFIXES and (suffix or not _is_document(path, names)):
+        return list(_in_table(path, names)) if is_named else []
+    found = []
+    name = path.resolve().parent.name if stem.lower() in _GENERIC_FILE_NAMES else stem
+    for document in documents_in(document_html(path), stem, names):
+        anchor = column_name(document.anchor).replace("_", "-")[:80]
+        parts, body = _assemble(document.sections, names)
+        refuse_if_long(path, sum(len(text) for _, text in body))
+        defaults = {"id": one_line(f"{name}#{anchor}" if anchor else name), "title": one_line(name)}
+        found.append(Postmortem(str(path), defaults | parts, body, path, anchor))
+    return found
 
 
 def _is_table(path: Path, names: PartNames) -> bool:
     """A spreadsheet saves its tab-separated files as .txt."""
-    lines = read_text(path).splitlines()[:30] if path.suffix.lower() == ".txt" else []
-    cells = (map(column_name, re.split(r"[\t;,]", line)) for line in lines if ":" not in line)
+    lines = read_text(path).split("\n", 30)[:30]
+    cells = (
+        map(column_name, re.split(r"[\t;,]", line[:2000])) for line in lines if ":" not in line
+    )
     return any(len(names.known.intersection(row)) >= 3 for row in cells)
 
 
+def _is_document(path: Path, names: PartNames) -> bool:
+    """Whether a file with no suffix has a postmortem's headings, unlike a LICENSE."""
+    try:
+        with path.open("rb") as file:
+            headings = _MARKED_HEADING.findall(file.read(100_000))
+    except OSError:
+        return True  # reading it will say why not
+    named = (names.of_heading((one or other).decode(errors="replace")) for one, other in headings)
+    return any(names.is_heading(name) and not names.is_fact(name) for name in named)
+
+
 def _in_table(path: Path, names: PartNames) -> Iterator[Postmortem]:
-    rows = read_table(path, names.known)
-    columns = {column: names.of(column) for row in rows for column in row}
+    rows = read_table(path, {*names.known, "input"})
+    present = dict.fromkeys(column for row in rows for column in row)
+    if present.keys() >= _SHEET_COLUMNS:
+        yield from _in_sheet(rows)
+        return
+    columns = {column: names.of(column) for column in present}
+    is_jira = "summary" in columns and not columns.keys().isdisjoint({"issue_key", "issue_type"})
+    if is_jira:
+        renamed = {"summary": "title", "resolution": "status", "description": "report"}
+        mapped = names.mapped.values()
+        columns |= {
+            old: new for old, new in renamed.items() if old in columns and old not in mapped
+        }
     if not {*FIELDS, "report"}.intersection(names.parts(columns.values()).values()):
-        raise BadInputError(
+        raise NoReportsError(
             f"{path} has no column for a summary, root cause, mitigation or report. It has: "
             f'{", ".join(columns)[:300]}. Name one, as in --map "root_cause=Why".'
         )
     if unknown := [column for column, name in columns.items() if name not in names.known]:
-        _log.info("%s: ignored the columns %s; see --map.", path, ", ".join(unknown))
+        _log.info("%s: ignored the columns %s; see --map.", path, ", ".join(unknown)[:300])
     for row in rows:
-        postmortem = _assemble(row.place, list(_row_sections(row, names)), names, {})
-        if postmortem.sections or len(postmortem.parts) > 1:
-            yield postmortem
+        parts, body = _assemble(list(_row_sections(row, columns, names, is_jira)), names)
+        if body or len(parts) > 1:
+            yield Postmortem(row.place, parts, body)
         else:
             _log.warning("Left out %s: it holds no report.", row.place)
 
 
-def _row_sections(row: Row, names: PartNames) -> Iterator[Section]:
-    parts = names.parts(map(names.of, row))
+def _row_sections(
+    row: Row, columns: dict[str, str], names: PartNames, is_jira: bool
+) -> Iterator[Section]:
+    parts = names.parts(columns[column] for column in row)
     for column, cell in row.items():
-        name = names.of(column)
-        if cell.startswith('["'):
-            with suppress(ValueError):
-                cell = "\n".join(map(str, json.loads(cell)))
+        name, text = columns[column], "\n".join(listed_texts(cell))
         if parts.get(name) == "report":
-            yield from markdown_sections(cell, names)
+            refuse_if_long(row.place, len(text))
+            yield from text_sections(markdown_html(jira_markdown(text) if is_jira else text), names)
         elif name in parts or names.is_prose(name):
-            lines = list(filter(None, map(one_line, cell.splitlines())))
-            yield Section(name, column.replace("_", " ").capitalize(), lines=lines)
+            lines = list(filter(None, map(one_line, text.splitlines())))
+            yield Section(name, column.replace("_", " ").capitalize(), lines)
 
 
-def _with_title(sections: list[Section], names: PartNames) -> list[Section]:
-    """With no section named so, the title is the first heading or line."""
-    named = [section for section in sections if section.name in names.known]
-    top = next((each for each in sections if each not in named or each.level == 1), None)
-    if top is None or "title" in names.parts(each.name for each in named).values():
-        return sections
-    is_opening = top is sections[0] or top.level == 1
-    if not is_opening or not (top.heading or len(top.lines[0]) <= _LONGEST_TITLE):
-        return sections
-    title, *lines = [top.heading, *top.lines] if top.heading else top.lines
-    rest = [Section("", "", lines=lines) if each is top else each for each in sections]
-    return [Section("title", "Title", lines=[title]), *rest]
+def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
+    """The sheet of a dry run. A row that gave no item, and was given none, corrects nothing."""
+    for row in rows:
+        cells = {name: as_typed(text) for name, text in row.items() if text}
+        answers = {task: cells[task] for task in TASKS if task in cells}
+        if not answers and "reason" in cells and cells.get("items", "0") in ("0", "0.0"):
+            continue
+        for needed in ("incident_id", "input") if answers else ("incident_id",):
+            if needed not in cells:
+                raise BadInputError(f"{row.place} has no {needed}. Fill it in, or delete the row.")
+        facts = {part: one_line(cells[part]) for part in ("title", "date") if part in cells}
+        told = {"summary": cells.get("input", "No input.")} | answers
+        body = [(_heading_of(part), text) for part, text in told.items()]
+        parts = {"id": cells["incident_id"], **facts, **answers}
+        yield Postmortem(row.place, parts, body, input=told["summary"])
+
+
+def _heading_of(part: str) -> str:
+    return part.replace("_", " ").capitalize()
 
 
 def _assemble(
-    place: str, sections: list[Section], names: PartNames, defaults: dict[str, str]
-) -> Postmortem:
+    sections: list[Section], names: PartNames
+) -> tuple[dict[str, str], list[tuple[str, str]]]:
     filled = [each for each in sections if not _PLACEHOLDER.fullmatch(" ".join(each.lines))]
     parts_by_name = dict(names.parts(section.name for section in filled))
     parts: dict[str, str] = {}
@@ -131,12 +176,14 @@ def _assemble(
     for section in filled:
         part, heading, lines = parts_by_name.pop(section.name, None), section.heading, section.lines
         if part in FIELDS:
-            parts[part], heading = " ".join(lines), part.replace("_", " ").capitalize()
+            parts[part], heading = " ".join(lines), _heading_of(part)
         elif part and part != "report":
             # A fact is one line; prose that follows it belongs to no heading.
-            parts[part], heading, lines = lines[0], "", lines[1:]
+            parts[part], heading, lines = lines[0].removeprefix("- "), "", lines[1:]
+        elif names.is_fact(section.name):
+            heading, lines = "", lines[1:]
         if lines:
             body.append((heading, "\n".join(lines)))
-    order = {field.replace("_", " ").capitalize(): rank for rank, field in enumerate(FIELDS)}
+    order = {_heading_of(field): rank for rank, field in enumerate(FIELDS)}
     body.sort(key=lambda section: order.get(section[0], len(order)) if section[0] else -1)
-    return Postmortem(place, defaults | parts, body)
+    return parts, body

@@ -1,24 +1,26 @@
 """Read CSV, Excel, JSON or JSON Lines, as people save them, into rows of text."""
 
+import ast
 import csv
 import io
 import json
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from cloudir.errors import BadInputError
-from cloudir.importing.files import LARGEST_FILE, read_bytes, read_text, refuse_if_large
+from cloudir.importing.files import LARGEST_FILE, MOST_ROWS, read_text, refuse_if_vast
+from cloudir.importing.workbooks import read_sheets
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", *_JSON, *_WORKBOOKS)
 _SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 30
+_ROWS_ABOVE_HEADER, _WIDEST_HEADER = 30, 16_384
 _SPACE_OR_COMMA = re.compile(r"[\s,]*")
 
 
@@ -52,6 +54,17 @@ def read_table(path: Path, expected: Collection[str] = ()) -> list[Row]:
     raise BadInputError(f"{path} holds no rows. Give a table with a header and at least one row.")
 
 
+def listed_texts(cell: str) -> list[str]:
+    """A cell is one text, or a list of texts as JSON or as pandas writes it."""
+    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
+        # Python's parser meets deep nesting with a MemoryError.
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            listed = parse(cell)
+            if all(isinstance(each, str | None) for each in listed):
+                return [(each or "").encode(errors="replace").decode() for each in listed] or [""]
+    return [cell]
+
+
 @dataclass(frozen=True, order=True)
 class _Header:
     """The likelier of two candidates is the greater."""
@@ -64,17 +77,21 @@ class _Header:
 def _header(grid: Iterable[Sequence[str]], expected: Collection[str]) -> _Header:
     candidates = []
     for number, cells in enumerate(islice(grid, _ROWS_ABOVE_HEADER)):
-        names = [name for cell in cells if (name := column_name(cell))]
+        names = [name for cell in cells[:_WIDEST_HEADER] if (name := column_name(cell))]
         known = sum(name in expected for name in names)
         # With no name to go by, the first row of several cells is the header.
         candidates.append(_Header(known, len(names) if known else min(len(names), 2), -number))
     return max(candidates, default=_Header(0, 0, 0))
 
 
-def _grid_rows(place: str, grid: Sequence[Sequence[str]], header: _Header) -> Iterator[Row]:
-    top = -header.height
+def _grid_rows(
+    place: str, grid: Sequence[Sequence[str]], expected: Collection[str]
+) -> Iterator[Row]:
+    top = -_header(grid, expected).height
+    refuse_if_vast(place, len(grid), len(grid) * max(map(len, grid), default=0))
     names = [column_name(cell) for cell in grid[top]] if grid else []
-    _refuse_repeated_names(place, names)
+    # Jira has a column for each label and comment, and those are never read.
+    _refuse_repeated_names(place, (name for name in names if name in expected or not expected))
     for number, cells in enumerate(grid[top + 1 :], start=top + 2):
         if any(cell.strip() for cell in cells[len(names) :]):
             raise BadInputError(
@@ -98,6 +115,10 @@ def _csv_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]
             io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
         )
 
+    # A spreadsheet may save a million empty rows below the table.
+    end = text.find("\n", len(text.rstrip(f"{_SEPARATORS}\n")))
+    text = text if end < 0 else text[:end]
+    refuse_if_vast(path, cells=max(map(text.count, f"{_SEPARATORS}\n")))
     csv.field_size_limit(LARGEST_FILE)
     separator = max(_SEPARATORS, key=lambda each: _header(split(each), expected))
     try:
@@ -107,47 +128,28 @@ def _csv_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]
         # Other quoting mistakes spoil one cell; this one would take in all the rows below it.
         if "end of data" in str(error):
             raise BadInputError(f"{path} has a quote that is never closed. Close it.") from None
-    grid = list(split(separator))
-    return _grid_rows(str(path), grid, _header(grid, expected))
+    return _grid_rows(str(path), list(islice(split(separator), MOST_ROWS + 1)), expected)
 
 
 def _workbook_rows(path: Path, expected: Collection[str]) -> Iterator[Row]:
     """The rows of the sheet with the likeliest header, and of any sheet with as good a one."""
-    import fastexcel
-
-    content = read_bytes(path)
-    try:
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
-            refuse_if_large(path, sum(part.file_size for part in parts))
-        book = fastexcel.read_excel(content)
-        sheets = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            for name in book.sheet_names
-        ]
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
-        raise BadInputError(
-            f"{path} is not a workbook, is damaged, or has a password. Save it again as .xlsx."
-        ) from None
-    grids = {
-        sheet.name: sheet.to_polars().fill_null("").rows()
-        for sheet in sheets
-        if sheet.visible == "visible"
-    }
+    grids = read_sheets(path)
     headers = {name: _header(grid, expected) for name, grid in grids.items()}
     for name, header in headers.items():
         best = max(headers.values())
         if (header.expected_names, header.names) == (best.expected_names, best.names):
-            yield from _grid_rows(f"{path}, sheet {name}", grids[name], header)
+            yield from _grid_rows(f"{path}, sheet {name}", grids[name], expected)
 
 
 def _json_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]:
-    records = list(_json_values(path, text))
+    refuse_if_vast(path, cells=max(map(text.count, ",[{")))  # before parsing takes the memory
+    records = list(islice(_json_values(path, text), MOST_ROWS + 1))
     match records:
         case [list() as listed]:
             records = listed
         case [dict() as wrapper]:
             records = _inner_records(wrapper, expected) or records
+    refuse_if_vast(path, rows=len(records))
     for number, record in enumerate(records, start=1):
         place = f"{path}, record {number}"
         if not isinstance(record, dict):

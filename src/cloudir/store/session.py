@@ -51,6 +51,11 @@ class Session:
         """Add rows to a table of `internal`, over any that have their keys."""
         self._insert("REPLACE", table, rows)
 
+    def delete(self, table: str, column: str, values: list[str]) -> None:
+        """Delete the rows of a table of `internal` that have one of the values."""
+        rows = f"internal.{table} WHERE {json.dumps(column)} IN (SELECT unnest($1::TEXT[]))"
+        run(self.connection, f"DELETE FROM {rows}", [values])
+
     def _insert(
         self, conflict: str, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame"
     ) -> None:

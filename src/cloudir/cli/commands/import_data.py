@@ -1,23 +1,34 @@
 """The commands that import reports, labels and releases."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated
 
 import typer
 
 from cloudir.cli.app import importer
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import complain, note, show_rows
+from cloudir.cli.output import WIDTH, Row, complain, note, printable, show_rows
 from cloudir.cli.running import exit_if_failed, show_problems
+from cloudir.errors import Problem
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
+
+_NAMED_FILES = 10
+_SHOWN = {
+    "input": "Input",
+    "root_cause": "Root cause",
+    "mitigation": "Mitigation",
+    "reason": "Left out",
+}
 
 
 @importer.command("reports")
 def import_reports(
     files: Annotated[
         list[Path],
-        typer.Argument(help="CSV, Excel, JSON, JSON Lines, Markdown, HTML or text; or folders."),
+        typer.Argument(help="Tables, documents (Markdown, Word, PDF and more) or folders."),
     ],
     source: Annotated[str, typer.Option(help="The private source; a new name creates it.")],
     mappings: Annotated[
@@ -29,22 +40,58 @@ def import_reports(
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2026.")
     ] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Show the items and store nothing. As csv, a sheet to edit and import.",
+        ),
+    ] = False,
     form: FormatOption = "table",
 ) -> None:
     """Make private items of your own postmortems."""
-    from cloudir.deployments.one_off import import_report_files
+    from cloudir.deployments import one_off
 
-    rows, changed, problems = import_report_files(
-        load_settings(), source, files, mappings or (), day_first
-    )
+    settings = load_settings()
+    found = one_off.read_report_files(settings, source, files, mappings or (), day_first)
+    rows: one_off.Rows = []
+    state, problems = "nothing was stored", []
+    if found.reports and dry_run:
+        from cloudir.dataset.dry_run import sheet_of
+
+        rows = sheet_of(settings, source, found.reports)
+    elif found.reports:
+        rows, changed, problems = one_off.import_reports(settings, source, found.reports)
+        state = f"{changed:,} new or changed"
+    if dry_run and form == "table":
+        _show_items(rows)
+    else:
+        show_rows(rows, form)
+    problems += [Problem("source", source, refusal) for refusal in found.refusals]
     show_problems(problems)
-    show_rows(rows, form)
+    if found.passed_over:
+        named = ", ".join(path.name for path in found.passed_over[:_NAMED_FILES])
+        more = ", …" if len(found.passed_over) > _NAMED_FILES else ""
+        note(f"Passed over, as not reports: {len(found.passed_over):,} ({named}{more}).")
     items = [row["items"] for row in rows]
     note(
-        f"Reports read: {len(rows):,} ({changed:,} new or changed). "
+        f"Reports read: {len(rows):,} ({state}). "
         f"Items: {sum(items):,}. Reports that gave none: {items.count(0):,}."
     )
     exit_if_failed(problems)
+
+
+def _show_items(rows: Sequence[Row]) -> None:
+    """Whole texts, which a table would cut short."""
+    for row in rows:
+        day = f"{row['date']:%Y-%m-%d}" if row["date"] else "undated"
+        print(printable(f"{row['incident_id']} ({day})"))
+        for name, heading in _SHOWN.items():
+            if text := " / ".join(printable(row[name] or "").splitlines()):
+                print(
+                    fill(text, WIDTH, initial_indent=f"  {heading:12}", subsequent_indent=" " * 14)
+                )
+        print()
 
 
 @importer.command("labels")

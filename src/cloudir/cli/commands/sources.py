@@ -6,7 +6,8 @@ import typer
 
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import printable, show_rows
+from cloudir.cli.output import note, printable, show_rows
+from cloudir.errors import BadInputError
 from cloudir.records import TASKS
 from cloudir.settings import load_settings
 from cloudir.settings.sources import CATALOGUE, SourceSettings
@@ -64,3 +65,26 @@ def probe(
         site.settings_lines,
     ]
     print(printable("\n".join(lines)))
+
+
+@group.command()
+def remove(
+    name: Annotated[str, typer.Argument(help="An imported source.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Confirm it. It cannot be undone.")] = False,
+) -> None:
+    """Delete a private source, with its labels, answers, thinking and embeddings."""
+    from cloudir.annotation.in_progress import InProgress
+    from cloudir.importing.removal import removable, remove_source
+
+    settings = load_settings()
+    store = Store(settings.home)
+    incidents = removable(store, name)
+    if not yes:
+        raise BadInputError(
+            f"This would delete {name}, its {incidents:,} incidents and every answer to them. "
+            "Add --yes to do so."
+        )
+    remove_source(store, name)
+    InProgress(settings.home, settings.annotation).remove_source(name)
+    print(f"Removed {name} and its {incidents:,} incidents.")
+    note("Backups and exports that were made earlier still hold its text. Delete those yourself.")

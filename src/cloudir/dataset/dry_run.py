@@ -1,0 +1,71 @@
+"""The items that an import would give, as rows of a sheet that can be edited and imported."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from cloudir.atomic import copy_atomically
+from cloudir.dataset import events, items
+from cloudir.dataset.inputs import input_from
+from cloudir.importing.reading import ImportedReport
+from cloudir.importing.storage import save_reports
+from cloudir.labelling import storage as labels
+from cloudir.records import TASKS
+from cloudir.settings import Settings
+from cloudir.store.files import locked, log_of
+from cloudir.store.live import Store
+from cloudir.validation.checks import check_incidents
+
+Row = dict[str, Any]
+
+
+def sheet_of(settings: Settings, source: str, reports: Sequence[ImportedReport]) -> list[Row]:
+    """Import into a copy of the store, so that earlier corrections show. No model is asked."""
+    real, screen = Store(settings.home), settings.labelling.screen
+    with TemporaryDirectory() as folder:
+        store = Store(Path(folder))
+        if real.live_path.exists():
+            with locked(real.live_path):
+                for path in filter(Path.exists, (real.live_path, log_of(real.live_path))):
+                    copy_atomically(path, store.live_path.with_name(path.name))
+        save_reports(store, settings, source, reports)
+        check_incidents(store)
+        events.assign_posts(store)
+        posts = [post for post in labels.pending(store, screen, None, []) if post.source == source]
+        labels.save(store, [labels.label_by_rules(post, screen) for post in posts])
+        own = [label for label in items.pending(store, None, []) if label.source == source]
+        items.save(store, own, items.propose_all(own))
+        ids = [report.incident.incident_id for report in reports]
+        with store.transaction() as session:
+            outcomes = session.rows("importing.outcomes", source=source, incident_ids=ids)
+            found = {
+                row["incident_id"]: row
+                for row in session.rows("importing.proposals", source=source)
+            }
+    return [_row(outcome, found[outcome["incident_id"]]) for outcome in outcomes]
+
+
+def _row(outcome: Row, incident: Row) -> Row:
+    """A held reference is only quoted, so that importing the sheet unread does not release it."""
+    proposals = incident["proposals"] or []
+    included = {
+        each["task"]: each["reference"] for each in proposals if each["outcome"] == "included"
+    }
+    reasons = [
+        f"{each['reason']} Held as {each['task']}: {each['reference']}"
+        if each["reference"]
+        else each["reason"]
+        for each in proposals
+        if each["task"] not in included
+    ]
+    inputs = (each["input"] for each in proposals if each["input"])
+    return {
+        "incident_id": outcome["incident_id"],
+        "title": outcome["title"],
+        "date": incident["started_at"],
+        "input": next(inputs, None) or input_from(incident["report"]),
+        **{task: included.get(task) for task in TASKS},
+        "items": outcome["items"],
+        "reason": " ".join(reasons) or outcome["reason"],
+    }
