@@ -2,20 +2,22 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import duckdb
 
-from cloudir.errors import CloudirError, describe
+from cloudir.errors import CloudirError
 from cloudir.models.requirements import gpus, remedy, unmet_requirements
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.sources.browser import CHROMIUM_NAMES
-from cloudir.store.engine import READ_ONLY, attach
-from cloudir.store.files import SNAPSHOT_NAME
-from cloudir.store.schema import live_schema
+from cloudir.store.engine import READ_ONLY, attach, count_rows
+from cloudir.store.files import LIVE_NAME, SNAPSHOT_NAME, VAULT_NAME, check_nothing_is_lost, locked
+from cloudir.store.schema import Schema, live_schema, vault_schema
 
 _LEAST_FREE_BYTES = 2 * 10**9
 _WAIT_SECONDS = 10
@@ -30,7 +32,8 @@ class Finding:
 
 def findings(settings: Settings) -> Iterator[Finding]:
     yield _disk(settings)
-    yield _store(settings)
+    yield _store(settings.home)
+    yield _backups(settings.backup_folder)
     yield _browser(settings)
     yield Finding("gpu", "ok", f"{len(gpus()) or 'None'} found.")
     for name, model in settings.chosen_models().items():
@@ -57,15 +60,43 @@ def _disk(settings: Settings) -> Finding:
     return Finding("disk", "ok", detail)
 
 
-def _store(settings: Settings) -> Finding:
-    if not (snapshot := settings.home / SNAPSHOT_NAME).exists():
-        return Finding("store", "ok", "None yet; cloudir refresh makes it.")
+def _store(home: Path) -> Finding:
+    """Reads every row of both databases, which tests the checksum of every block."""
+    schemas = {home / LIVE_NAME: live_schema(), home / VAULT_NAME: vault_schema()}
+    paths = [path for path in schemas if path.exists()]
     try:
-        with attach(snapshot, READ_ONLY) as connection:
-            live_schema().is_current(connection)
-    except (CloudirError, duckdb.Error) as error:
-        return Finding("store", "problem", f"{describe(error)} If it is damaged: cloudir restore.")
-    return Finding("store", "ok", f"{snapshot.stat().st_size / 1e6:.0f} MB.")
+        check_nothing_is_lost(home)
+        for path in paths:
+            with locked(path):
+                if fault := _damage(path, schemas[path]):
+                    return Finding("store", "problem", f"{fault} If damaged: cloudir restore.")
+    except CloudirError as error:
+        return Finding("store", "problem", str(error))
+    snapshot = home / SNAPSHOT_NAME
+    if snapshot.exists() and (fault := _damage(snapshot, live_schema())):
+        return Finding("store", "warning", f"{fault} It is only a copy: delete it.")
+    if not paths:
+        return Finding("store", "ok", "None yet; cloudir refresh makes it.")
+    return Finding("store", "ok", f"{sum(path.stat().st_size for path in paths) / 1e6:.0f} MB.")
+
+
+def _damage(database: Path, schema: Schema) -> str | None:
+    try:
+        with attach(database, READ_ONLY) as connection:
+            schema.is_current(connection)  # refuses a newer format
+            return None if count_rows(connection) else f"{database} has none of its tables."
+    except duckdb.Error as error:
+        return f"{database} cannot be read ({error})."
+
+
+def _backups(folder: Path) -> Finding:
+    try:
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        remedy = "Correct its owner, or backup_folder under [operations]."
+        return Finding("backups", "problem", f"{folder}: {error.strerror}. {remedy}")
+    return Finding("backups", "ok", f"{folder} can be written.")
 
 
 def _browser(settings: Settings) -> Finding:

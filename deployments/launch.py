@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,7 +17,8 @@ from urllib.request import getproxies_environment
 
 from cloudir.deployments.local_server import api_address, await_health, running_server
 from cloudir.errors import CloudirError, PartlyFailedError, Problem, describe
-from cloudir.settings import Settings
+from cloudir.settings import Settings, home_folder
+from cloudir.store.files import BusyError, check_space
 from cloudir.watchdog import watchdog
 
 _log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def launch(settings: Settings, path: str, /, **parameters: object) -> list[Probl
         if signal.getsignal(number) == signal.SIG_DFL:  # nohup has SIGHUP ignored
             signal.signal(number, lambda number, _: sys.exit(128 + number))
     _log.info("Starting %s in %s", name.replace("_", " "), settings.home)
+    check_space(settings.home)  # before Prefect, whose own errors would not name the cause
     with watchdog(), _prefect(settings.home, needs_server):
         from cloudir.tasks.recording import is_recorded
 
@@ -48,6 +50,22 @@ def launch(settings: Settings, path: str, /, **parameters: object) -> list[Probl
         return problems
 
 
+@contextmanager
+def alerting(job: str) -> Iterator[None]:
+    """Report what stops an unattended command outside its flow, such as a typo in the settings."""
+    try:
+        yield
+    except BusyError:
+        raise
+    except Exception as error:
+        with suppress(OSError, CloudirError):  # the first error is the one to show
+            configure_prefect(home_folder())
+        from cloudir.tasks.alerts import report_stop
+
+        report_stop(job, error)
+        raise
+
+
 def configure_prefect(home: Path) -> None:
     """Use the server in PREFECT_API_URL, else the one of `serve`, else none.
 
@@ -60,7 +78,6 @@ def configure_prefect(home: Path) -> None:
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         # The terminal gets our own lines; Prefect's, with their tracebacks, go to its UI.
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
-        "PREFECT_LOGGING_EXTRA_LOGGERS": "cloudir",
         "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",
     }
     for name, value in defaults.items():

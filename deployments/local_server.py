@@ -86,11 +86,6 @@ def stop(process: psutil.Process) -> None:
                 member.kill()
 
 
-def stop_children() -> None:
-    for child in psutil.Process().children():
-        stop(child)
-
-
 def is_healthy(api: str) -> bool:
     try:
         return httpx.get(f"{api}/health", timeout=10, trust_env=False).is_success

@@ -1,7 +1,6 @@
 """Run the web app, the Prefect server and the deployments together, until a signal comes."""
 
 import asyncio
-import logging
 import os
 import signal
 import sys
@@ -13,10 +12,11 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from cloudir.deployments.launch import check_connection, configure_prefect, use_own_server
-from cloudir.deployments.local_server import api_address, listen, local_server, stop_children
+from cloudir.deployments.local_server import api_address, listen, local_server
 from cloudir.errors import CloudirError
 from cloudir.settings import Settings
 from cloudir.store.files import job_lock
+from cloudir.watchdog import STOP_SIGNALS, watchdog
 
 
 def run_services(
@@ -30,19 +30,17 @@ def run_services(
         use_own_server(api_address(host, port))
     os.environ["CLOUDIR_HOME"] = str(settings.home)
     configure_prefect(settings.home)
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: sys.exit(0))
 
-    from cloudir.deployments.runner import run_deployments  # imports Prefect
-
-    with job_lock(settings.home, "serve"), ExitStack() as running:
-        running.callback(stop_children)
-        running.enter_context(_web_server(settings, create_app(settings)))
+    with job_lock(settings.home, "serve"), watchdog(always=True), ExitStack() as running:
         server = None
-        if is_local:
-            logging.getLogger(__name__).info("Starting the Prefect server")
+        if is_local:  # first, so that other commands find it and wait for it
             server = running.enter_context(local_server(settings.home, host, port))
+        running.enter_context(_web_server(settings, create_app(settings)))
         check_connection()
+
+        from cloudir.deployments.runner import run_deployments  # imports Prefect
 
         def check() -> None:
             if server and server.poll() is not None:
@@ -55,7 +53,7 @@ def run_services(
 def _web_server(settings: Settings, app: ASGIApp) -> Iterator[None]:
     host, port = settings.annotation.host, settings.annotation.port
     with listen(host, port, "port under [annotation]") as socket:
-        config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5)
+        config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2)
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([socket],))
         thread.start()

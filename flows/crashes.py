@@ -1,59 +1,98 @@
-"""Find the runs that were killed, which Prefect would show as running for ever.
+"""Runs that end from outside: killed ones, and those that are cancelled in the UI.
 
 A run leaves its id in a file while it holds its job's lock. The lock dies with the process and
 the file does not, so whoever next gets the lock and finds the file knows of a crash.
 """
 
+import os
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
+import httpx
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.exceptions import ObjectNotFound
-from prefect.runtime import flow_run
-from prefect.states import Crashed
+from prefect.runtime import deployment, flow_run
+from prefect.states import Cancelled, Crashed, State
 
-_CAUSE = "Its process was killed. What it had stored is kept, and the next run goes on from there."
+from cloudir.store.health import KILLED, WHOLE_RUN, killed_run, marker_path, record_outcomes
+from cloudir.tasks.alerts import send_alerts
+
+UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
+_SECONDS_BETWEEN_LOOKS = 2
 
 
 @contextmanager
 def running_marker(home: Path, job: str) -> Iterator[None]:
-    """Keep this run's id in the marker file during the block. The caller holds the job's lock."""
-    mark_if_killed(home, job)
-    _marker_path(home, job).write_text(flow_run.id or "", encoding="utf-8")
+    """The marker stays after SIGTERM, but not after Ctrl-C, which the operator knows of."""
+    marker_path(home, job).write_text(flow_run.id or "", encoding="utf-8")
+    try:
+        yield
+    except (Exception, KeyboardInterrupt):
+        marker_path(home, job).unlink(missing_ok=True)
+        raise
+    marker_path(home, job).unlink(missing_ok=True)
+
+
+def report_if_killed(home: Path, job: str) -> None:
+    """Record and send that the job's last run never ended. The caller holds the job's lock."""
+    marker = marker_path(home, job)
+    if not marker.exists():
+        return
+    was_cancelled = False
+    with suppress(ValueError, ObjectNotFound):  # a run of another server, or of none
+        was_cancelled = close_run(UUID(marker.read_text(encoding="utf-8"))).is_cancelled()
+    if not was_cancelled:
+        problems = [killed_run(home, job)]
+        record_outcomes(home, job, {WHOLE_RUN: problems})
+        send_alerts.fn(home, problems)
+    marker.unlink()
+
+
+def close_run(run_id: UUID, end: State[Any] | None = None) -> State[Any]:
+    """Give a dead run, its subflows and their tasks a final state, and return that state."""
+    with get_client(sync_client=True) as client:
+        state = client.read_flow_run(run_id).state
+        end = end or (Cancelled() if _is_cancelled(state) else Crashed(message=KILLED))
+        if not (state and state.is_final()):
+            client.set_flow_run_state(run_id, end, force=True)
+        subflows = FlowRunFilter.model_validate({"parent_flow_run_id": {"any_": [run_id]}})
+        for subflow in client.read_flow_runs(flow_run_filter=subflows):
+            close_run(subflow.id, end)
+        for task_run in client.read_task_runs(
+            flow_run_filter=FlowRunFilter.model_validate({"id": {"any_": [run_id]}}),
+            task_run_filter=TaskRunFilter.model_validate(UNFINISHED),
+        ):
+            client.set_task_run_state(task_run.id, end, force=True)
+    return end
+
+
+@contextmanager
+def stopping_if_cancelled() -> Iterator[None]:
+    """Prefect itself stops only a deployment's run: not a command's, and not a subflow."""
+    run_id, root_id, has_ended = flow_run.id, flow_run.root_flow_run_id, threading.Event()
+
+    def watch() -> None:
+        while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
+            with suppress(httpx.HTTPError, ObjectNotFound):
+                if _is_cancelled(client.read_flow_run(run_id).state):
+                    client.set_flow_run_state(root_id, Cancelled(), force=True)
+                    os.kill(os.getpid(), signal.SIGTERM)
+                    return
+
+    if run_id and not (deployment.id and run_id == root_id):
+        client = get_client(sync_client=True)  # the run's own, which stays open during the block
+        threading.Thread(target=watch, daemon=True).start()
     try:
         yield
     finally:
-        _marker_path(home, job).unlink(missing_ok=True)
+        has_ended.set()
 
 
-def mark_if_killed(home: Path, job: str) -> bool:
-    """Mark the job's last run as crashed if it never ended. The caller holds the job's lock."""
-    marker = _marker_path(home, job)
-    if not marker.exists():
-        return False
-    with suppress(ValueError, ObjectNotFound):  # a run of another server, or of none
-        mark_crashed(UUID(marker.read_text(encoding="utf-8")))
-    marker.unlink()
-    return True
-
-
-def mark_crashed(run_id: UUID) -> None:
-    with get_client(sync_client=True) as client:
-        state = client.read_flow_run(run_id).state
-        if not (state and state.is_final()):
-            client.set_flow_run_state(run_id, Crashed(message=_CAUSE), force=True)
-        unfinished = client.read_task_runs(
-            flow_run_filter=FlowRunFilter.model_validate({"id": {"any_": [run_id]}}),
-            task_run_filter=TaskRunFilter.model_validate(
-                {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
-            ),
-        )
-        for task_run in unfinished:
-            client.set_task_run_state(task_run.id, Crashed(message=_CAUSE), force=True)
-
-
-def _marker_path(home: Path, job: str) -> Path:
-    return home / "store" / f"{job}.running"
+def _is_cancelled(state: State[Any] | None) -> bool:
+    return bool(state and (state.is_cancelling() or state.is_cancelled()))

@@ -8,6 +8,7 @@ from prefect import State, flow
 from prefect.context import AsyncClientContext
 
 from cloudir.errors import Problem
+from cloudir.flows import forms
 from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of, raise_if_failed
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
@@ -30,7 +31,7 @@ _TO_ITEMS = (
 
 @flow(flow_run_name=named_after("sources", "every source"))
 def crawl(
-    sources: list[str] | None = None, since: date | None = None, reparse: bool = False
+    sources: forms.Sources = None, since: forms.Since = None, reparse: forms.Reparse = False
 ) -> list[Problem]:
     """Fetch new reports, validate and label them, and queue them for annotation.
 

@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from concurrent import futures
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from prefect import flow
 
 from cloudir.errors import Problem
 from cloudir.evaluation.selection import Selection, missing_baselines
+from cloudir.flows import forms
 from cloudir.flows.outcome import exclusive, named_after, problems_of, raise_if_failed
 from cloudir.models.requirements import gpus
 from cloudir.records import LIVE, Mode, Task
@@ -29,15 +29,15 @@ _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_SCORINGS = 15, 600
 
 @flow(flow_run_name=named_after("models", "every model"))
 def evaluate(
-    models: list[str] | None = None,
-    task: Task | None = None,
-    mode: Mode | None = None,
-    sources: list[str] | None = None,
-    limit: int | None = None,
-    release: str | None = None,
-    sample: int | None = None,
-    since: date | None = None,
-    wait: bool = False,
+    models: forms.Models = None,
+    task: forms.OneTask = None,
+    mode: forms.OneMode = None,
+    sources: forms.Sources = None,
+    limit: forms.Limit = None,
+    release: forms.Release = None,
+    sample: forms.Sample = None,
+    since: forms.Since = None,
+    wait: forms.Wait = False,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 

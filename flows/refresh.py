@@ -10,12 +10,11 @@ from prefect.states import Cancelled
 from cloudir.errors import CloudirError, Problem
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate, score_answers
-from cloudir.flows.outcome import attempt, exclusive, raise_if_failed
+from cloudir.flows.outcome import attempt, run_unattended
 from cloudir.records import LIVE
-from cloudir.settings import Settings, load_settings
+from cloudir.settings import Settings, home_folder
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
-from cloudir.tasks.alerts import send_alerts
 from cloudir.tasks.artifacts import write_artifacts
 from cloudir.tasks.refresh import forget_old_runs, record_night, write_site
 
@@ -23,27 +22,27 @@ from cloudir.tasks.refresh import forget_old_runs, record_night, write_site
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
 def refresh() -> list[Problem] | State[Any]:
     """Crawl, evaluate and publish."""
-    settings = load_settings()
-    with exclusive(settings, "refresh"):
-        if _is_superseded(settings):
-            return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
-        started_at = datetime.now(UTC)
-        problems = attempt(crawl)
-        problems += attempt(evaluate)
-        if settings.scoring.judge_nightly:
-            problems += attempt(score_answers, LIVE, settings.scoring.judge)
-        problems += attempt(write_site, settings)
-        problems += attempt(forget_old_runs)
-        problems += attempt(write_artifacts, settings, started_at, problems)
-        problems += attempt(record_night, settings, started_at, problems)
-        problems += attempt(send_alerts, settings, "refresh", problems)
-        return raise_if_failed(problems)
+    if _is_superseded():
+        return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
+    return run_unattended("refresh", _refresh)
 
 
-def _is_superseded(settings: Settings) -> bool:
+def _refresh(settings: Settings) -> list[Problem]:
+    started_at = datetime.now(UTC)
+    problems = attempt(crawl)
+    problems += attempt(evaluate)
+    if settings.scoring.judge_nightly:
+        problems += attempt(score_answers, LIVE, settings.scoring.judge)
+    problems += attempt(write_site, settings)
+    problems += attempt(forget_old_runs)
+    problems += attempt(write_artifacts, settings, problems)
+    return problems + attempt(record_night, settings, started_at, problems)
+
+
+def _is_superseded() -> bool:
     """Downtime leaves several late runs. Once one has refreshed, the others need not."""
     try:
-        last = last_started(Store(settings.home)) if deployment.id else None
-    except CloudirError:
+        last = last_started(Store(home_folder())) if deployment.id else None
+    except (CloudirError, OSError):
         return False  # the steps meet the same error, and report it
     return last is not None and last > flow_run.scheduled_start_time

@@ -3,7 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from prefect.blocks.core import Block
@@ -12,11 +14,14 @@ from prefect.blocks.notifications import (
     MicrosoftTeamsWebhook,
     SlackWebhook,
 )
+from pydantic import SecretStr
 
-from cloudir.atomic import write_atomically
-from cloudir.errors import Problem, ProblemKind
-from cloudir.settings import Settings
+from cloudir.atomic import replacing
+from cloudir.errors import BadInputError, Problem, ProblemKind, StoreError, describe
+from cloudir.settings import Settings, home_folder, load_settings
 from cloudir.settings.operations import AlertSettings
+from cloudir.store.files import check_space
+from cloudir.store.health import UNATTENDED, WHOLE_RUN, changing_health, record_outcomes
 from cloudir.tasks.step import step
 
 _HEADLINES: dict[ProblemKind, str] = {
@@ -26,32 +31,72 @@ _HEADLINES: dict[ProblemKind, str] = {
     "model": "the model {} needs attention",
     "budget": "the budget ran out for {}",
     "run": "the step '{}' failed",
+    "stopped": "runs are stopped by a fault in the {}",
+    "killed": "the {} was killed",
 }
 _LONGEST_BODY = 1500
+_LAST_GOOD_SETTINGS = "store/alert-settings.json"
+
+
+def remember_channels(settings: Settings) -> None:
+    """Keep `[alerts]`, to tell of a later mistake that makes the settings unreadable."""
+    text = json.dumps(settings.alerts.model_dump(), default=SecretStr.get_secret_value)
+    with suppress(OSError), replacing(settings.home / _LAST_GOOD_SETTINGS) as partial_file:
+        partial_file.touch(mode=0o600)
+        partial_file.write_text(text, encoding="utf-8")
+
+
+def report_stop(job: str, error: Exception) -> list[Problem]:
+    """Record and send what kept an unattended job from reaching its end."""
+    home = home_folder()
+    problem = Problem("run", job, describe(error))
+    if isinstance(error, StoreError):
+        problem = Problem("stopped", "store", str(error))
+    try:
+        load_settings()
+        check_space(home)  # a full disk can show as any error
+    except StoreError as cause:
+        problem = Problem("stopped", "store", str(cause))
+    except (BadInputError, OSError) as cause:
+        problem = Problem("stopped", "settings", describe(cause))
+    record_outcomes(home, job, {WHOLE_RUN: [problem]})
+    return [problem, *send_alerts.fn(home, [problem])]
 
 
 @step("send alerts")
-def send_alerts(settings: Settings, job: str, problems: Sequence[Problem]) -> list[Problem]:
-    """Pass all of the job's current problems: one that ends and returns is sent again."""
+def send_alerts(home: Path, problems: Sequence[Problem]) -> list[Problem]:
+    """Send those that are new. One is new again after no unattended job has had it."""
     causes = defaultdict(list)
     for problem in problems:
-        causes[_HEADLINES[problem.kind].format(problem.subject)].append(problem.message)
-    # A file, not the store: alerts must also work when the store cannot be opened.
-    path = settings.home / "store" / f"{job}.alerts.json"
-    sent = json.loads(path.read_bytes()) if path.exists() else {}
+        causes[_headline(problem)].append(problem.message)
     undelivered = []
-    for channel, make_block in _channels(settings.alerts).items():
-        sent[channel] = [headline for headline in sent.get(channel, []) if headline in causes]
-        try:
-            for headline in [each for each in causes if each not in sent[channel]]:
-                _notify(make_block(), headline, "\n".join(causes[headline]))
-                sent[channel].append(headline)
-        except Exception as error:
-            # Only its type, since the error's text holds the secret address.
-            message = f"The alert was not delivered ({type(error).__name__}). Check [alerts]."
-            undelivered.append(Problem("run", channel, message, failed=False))
-    write_atomically(path, json.dumps(sent).encode())
+    with changing_health(home) as health:
+        current = {*causes, *map(_headline, health.problems(*UNATTENDED))}
+        for channel, make_block in _channels(_alert_settings(home)).items():
+            sent = health.sent[channel] = [h for h in health.sent.get(channel, []) if h in current]
+            try:
+                for headline in [each for each in causes if each not in sent]:
+                    _notify(make_block(), headline, "\n".join(causes[headline]))
+                    sent.append(headline)
+            except Exception as error:
+                # Only its type, since the error's text holds the secret address.
+                message = f"The alert was not delivered ({type(error).__name__}). Check [alerts]."
+                undelivered.append(Problem("run", channel, message, failed=False))
+        health.outcomes.setdefault("refresh", {})["send alerts"] = undelivered
     return undelivered
+
+
+def _headline(problem: Problem) -> str:
+    return _HEADLINES[problem.kind].format(problem.subject)
+
+
+def _alert_settings(home: Path) -> AlertSettings:
+    with suppress(BadInputError, OSError):
+        return load_settings().alerts
+    with suppress(OSError, ValueError):
+        last_good = json.loads((home / _LAST_GOOD_SETTINGS).read_bytes())
+        return AlertSettings(**{name: value for name, value in last_good.items() if value})
+    return AlertSettings()
 
 
 def _channels(alerts: AlertSettings) -> dict[str, Callable[[], Any]]:

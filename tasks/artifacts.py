@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
@@ -14,14 +13,17 @@ from cloudir.store.live import Store
 from cloudir.tasks.step import step
 
 _Rows = Sequence[Mapping[str, Any]]
+_HEADINGS = {"of": "Source or step", "top1": "Score", "top1_before": "Score before"}
 _ADDRESS = re.compile(r"://|www\.|@")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 @step("tell the night's story")
-def write_artifacts(settings: Settings, since: datetime, problems: Sequence[Problem]) -> None:
+def write_artifacts(settings: Settings, problems: Sequence[Problem]) -> None:
+    """They cover all since the last refresh ended, so also on-demand runs and killed ones."""
     store = Store(settings.home)
     with store.transaction() as session:
+        [since] = session.values("refreshes.last_finished")
         counts = session.rows("refreshes.incident_counts", since=since)
         newest = session.rows("refreshes.new_incidents", since=since)
         quarantine, queue = session.rows("refreshes.quarantine"), session.rows("refreshes.queue")
@@ -65,8 +67,9 @@ def _problem_rows(problems: Sequence[Problem]) -> _Rows:
 
 
 def _table(rows: _Rows) -> str:
+    headings = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in rows[0]]
     header, *body = (
-        " | ".join(map(_cell, line)) for line in [rows[0], *(r.values() for r in rows)]
+        " | ".join(map(_cell, line)) for line in [headings, *(r.values() for r in rows)]
     )
     return "\n".join(f"| {line} |" for line in [header, " | ".join(["---"] * len(rows[0])), *body])
 

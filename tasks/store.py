@@ -13,4 +13,5 @@ def publish_snapshot(settings: Settings) -> None:
 
 @step("back up the store")
 def back_up_store(settings: Settings) -> None:
-    back_up(settings.home, settings.backup_folder, nights=settings.operations.backup_nights)
+    if Store(settings.home).live_path.exists():  # a new home has none before its first refresh
+        back_up(settings.home, settings.backup_folder, nights=settings.operations.backup_nights)

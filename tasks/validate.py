@@ -1,6 +1,6 @@
 """Validate the sources, incidents, items and scores."""
 
-from cloudir.errors import Problem
+from cloudir.errors import Problem, raise_if_failed
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
@@ -20,9 +20,9 @@ def validate_sources(settings: Settings, sources: list[str]) -> list[Problem]:
 
 @step("validate items")
 def validate_items(settings: Settings) -> list[Problem]:
-    return check(Store(settings.home), "items")
+    return raise_if_failed(check(Store(settings.home), "items"))
 
 
 @step("validate scores")
 def validate_scores(settings: Settings) -> list[Problem]:
-    return check(Store(settings.home), "scores")
+    return raise_if_failed(check(Store(settings.home), "scores"))

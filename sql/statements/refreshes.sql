@@ -1,6 +1,9 @@
 -- name: last_started
 SELECT max(started_at) FROM internal.refreshes;
 
+-- name: last_finished
+SELECT coalesce(max(finished_at), to_timestamp(0)) FROM internal.refreshes;
+
 -- name: incident_counts
 SELECT
     source,

@@ -38,7 +38,9 @@ def write_atomically(target: Path, content: bytes) -> None:
 
 
 def copy_atomically(source: Path, target: Path) -> None:
+    """The copy is as private as the source, from its first byte."""
     with replacing(target) as partial:
+        partial.touch(mode=source.stat().st_mode & 0o777 | 0o600)
         shutil.copyfile(source, partial)
 
 

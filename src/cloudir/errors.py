@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-ProblemKind = Literal["source", "stale", "validation", "model", "budget", "run"]
+ProblemKind = Literal[
+    "source", "stale", "validation", "model", "budget", "run", "stopped", "killed"
+]
 
 
 class CloudirError(Exception):
@@ -16,6 +18,10 @@ class BadInputError(CloudirError):
     """Bad usage, settings or input; nothing was changed."""
 
     exit_code = 2
+
+
+class StoreError(CloudirError):
+    """The store cannot be used. Every step needs it, so this ends a whole run."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,13 @@ class PartlyFailedError(CloudirError):
 
     def __str__(self) -> str:
         return "\n".join(str(problem) for problem in self.problems if problem.failed)
+
+
+def raise_if_failed(problems: list[Problem]) -> list[Problem]:
+    """A flow's or a task's last line: its warnings or, after a failure, an error with them all."""
+    if any(problem.failed for problem in problems):
+        raise PartlyFailedError(problems)
+    return problems
 
 
 def describe(error: BaseException) -> str:

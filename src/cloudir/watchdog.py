@@ -20,27 +20,32 @@ _SECONDS_FOR_OWNER, _SECONDS_FOR_CHILDREN = 9, 3
 
 
 @contextmanager
-def watchdog() -> Iterator[None]:
-    """If the block is interrupted, the watchdog stays until this process has ended."""
+def watchdog(always: bool = False) -> Iterator[None]:
+    """It acts after a signal or a kill or, with `always`, however the block ends.
+
+    If the block is interrupted, the watchdog stays until this process has ended.
+    """
     # A variable marks the descendants, since they lose their parent and may leave its group.
     mark = f"CLOUDIR_OWNER_{uuid4().hex}"
+    reading, writing = os.pipe()
     process = subprocess.Popen(
         [sys.executable, "-P", __file__, mark, str(os.getpid())],
-        stdin=(pipe := os.pipe())[0],
+        stdin=reading,
         stdout=subprocess.DEVNULL,
         start_new_session=True,
     )
-    os.close(pipe[0])
-    os.set_blocking(pipe[1], False)
+    os.close(reading)
+    os.set_blocking(writing, False)
     os.environ[mark] = "1"
-    earlier = signal.set_wakeup_fd(pipe[1])
+    earlier = signal.set_wakeup_fd(writing)
 
     def dismiss() -> None:
         signal.set_wakeup_fd(earlier)
         del os.environ[mark]
-        with suppress(BrokenPipeError):
-            os.write(pipe[1], bytes([_ALL_DONE]))
-        os.close(pipe[1])
+        if not always:
+            with suppress(BrokenPipeError):
+                os.write(writing, bytes([_ALL_DONE]))
+        os.close(writing)
         process.wait()
 
     try:

@@ -13,11 +13,11 @@ def hook(configure, store):
     """A webhook, and `night(*problems)`, which gives the alerts that it got and the warnings."""
     store.publish()
     with ChatServer(lambda body: (server.status, {})) as server:
-        settings = configure(f'[alerts]\nwebhook = "{server.url}/secret"')
+        configure(f'[alerts]\nwebhook = "{server.url}/secret"')
 
         def night(*problems):
             server.requests.clear()
-            warnings = send_alerts.fn(settings, "refresh", problems)
+            warnings = send_alerts.fn(store.home, problems)
             return [(each["subject"], each["text"]) for each in server.requests], warnings
 
         server.status, server.night = 200, night
@@ -50,5 +50,6 @@ def test_a_saved_block_gets_the_alert(configure, store, hook):
     payload = {"subject": "saved", "text": "{{body}}"}
     block = CustomWebhookNotificationBlock(name="saved", url=hook.url, json_data=payload)
     block.save("cloudir-test", overwrite=True)
-    send_alerts.fn(configure('blocks = ["custom-webhook/cloudir-test"]'), "backup", [DOWN])
+    configure('blocks = ["custom-webhook/cloudir-test"]')
+    send_alerts.fn(store.home, [DOWN])
     assert {"subject": "saved", "text": DOWN.message} in hook.requests

@@ -10,11 +10,13 @@ from prefect import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
 from prefect.flow_engine import run_flow
-from prefect.states import Running, Scheduled
+from prefect.states import Crashed, Running, Scheduled
+from prefect.utilities.schema_tools import validate
 
-from cloudir.deployments.runner import catch_up, mark_killed_runs
+from cloudir.deployments.runner import catch_up, failed_starts, next_refresh, report_killed_runs
 from cloudir.deployments.schedules import deployments
 from cloudir.errors import BadInputError
+from cloudir.flows.evaluate import evaluate
 from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
 from cloudir.store.files import job_lock
@@ -47,8 +49,9 @@ def test_a_partly_failed_night_fails_and_writes_its_artifacts(
     of_this_run = ArtifactFilter(flow_run_id={"any_": [state.state_details.flow_run_id]})
     artifacts = {each.key: each.data for each in client.read_artifacts(artifact_filter=of_this_run)}
     assert artifacts["problems"].startswith("Failures: 1.")
-    assert "`https://gone.example/hiartifacts.json?page=1` answered 404" in artifacts["problems"]
-    assert "| orvane | 0 | 0 | 10 |" in artifacts["what-was-new"]
+    assert "`https://gone.example/history.json?page=1` answered 404" in artifacts["problems"]
+    assert "| orvane | 10 | 0 | 10 |" in artifacts["what-was-new"]  # by an earlier crawl
+    assert "| Source | New incidents | Revised | In all |" in artifacts["what-was-new"]
     assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
 
 
@@ -66,6 +69,32 @@ def test_downtime_gives_one_catch_up_run(store, nightly, client, days_down, runs
     assert len(client.read_flow_runs(flow_run_filter=made)) == runs
 
 
+def test_a_paused_schedule_is_announced_and_not_caught_up(store, nightly, client):
+    record_refresh(store, NOW - timedelta(days=5), 0)
+    [schedule] = client.read_deployment_schedules(nightly)
+    client.update_deployment_schedule(nightly, schedule.id, active=False)
+    deployments(load_settings().operations)["refresh"].apply()  # as a restart of serve does
+    assert "paused" in next_refresh(load_settings(), nightly)
+    made = FlowRunFilter(deployment_id={"any_": [nightly]}, tags={"all_": ["catch-up"]})
+    assert client.read_flow_runs(flow_run_filter=made) == []
+
+
+def test_a_run_whose_process_never_began_is_a_problem(nightly, client):
+    run = client.create_flow_run_from_deployment(nightly)
+    client.set_flow_run_state(run.id, Crashed(message="Exit code 9."), force=True)
+    assert str(failed_starts({"refresh": nightly})[run.id]).endswith("not start. Exit code 9.")
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [({"limit": 0}, "less than the minimum of 1"), ({"sources": [""]}, "should be non-empty")],
+)
+def test_a_form_refuses_a_bad_value_in_words(values, words):
+    schema = evaluate.parameters.model_dump_for_openapi()
+    assert [words in error.message for error in validate(values, schema)] == [True]
+    assert all(field["title"][0].isupper() for field in schema["properties"].values())
+
+
 def test_a_late_run_that_another_has_superseded_is_skipped(store, nightly, client):
     record_refresh(store, NOW, 0)
     late = Scheduled(scheduled_time=NOW - timedelta(days=2))
@@ -77,9 +106,9 @@ def test_a_killed_run_is_marked_crashed_and_a_living_one_is_not(home, client):
     run = client.create_flow_run(refresh, state=Running())
     with job_lock(home, "refresh"):
         (home / "store" / "refresh.running").write_text(str(run.id))
-        mark_killed_runs(load_settings())
+        report_killed_runs(home)
         assert client.read_flow_run(run.id).state.is_running()
-    mark_killed_runs(load_settings())
+    report_killed_runs(home)
     assert client.read_flow_run(run.id).state.is_crashed()
 
 
@@ -96,11 +125,12 @@ def test_two_refreshes_never_overlap(home, cloudir):
         ([(30, 0)], 0),
         ([(40, 0)], 1),
         ([(40, 0), (1, 2)], 1),
-        ([(1, 2)], 0),
+        ([(1, 2)], 1),
+        ([(25, 2), (1, 0)], 0),
         ([(40, 2)], 1),
     ],
 )
-def test_status_fails_when_the_last_good_refresh_is_too_old(store, cloudir, nights, code):
+def test_status_fails_when_the_last_refresh_failed_or_is_too_old(store, cloudir, nights, code):
     with store.transaction() as session:
         for hours_ago, failures in nights:
             at = NOW - timedelta(hours=hours_ago)

@@ -7,9 +7,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from cloudir.errors import BadInputError, CloudirError
+from cloudir.errors import BadInputError, CloudirError, StoreError
 from cloudir.store import live
-from cloudir.store.backups import back_up, prune, verify
+from cloudir.store.backups import back_up, prune, restore, verify
 from cloudir.store.engine import run
 from cloudir.store.schema import live_schema
 
@@ -32,7 +32,58 @@ def test_restore_brings_the_rows_back_and_keeps_what_it_replaced(crawled, store,
     forget_everything(store)
     assert cloudir("restore", backup).code == 0
     assert cloudir("sql", COUNT, "--format", "csv").out.split()[1] == "40"
-    assert len(list(crawled.glob("backups/replaced-*/store/live.duckdb"))) == 1
+    assert (crawled / "site" / "index.html").exists()
+    [replaced] = crawled.glob("backups/replaced-*")
+    assert cloudir("restore", replaced).code == 0
+    assert sql(COUNT) == [(0,)]
+
+
+def test_a_damaged_store_that_was_set_aside_comes_back_as_it_was(crawled, store):
+    backup = back_up(crawled, crawled / "backups")
+    store.live_path.write_bytes(b"half a database")
+    restore(crawled, restore(crawled, backup).replaced)
+    assert store.live_path.read_bytes() == b"half a database"
+
+
+def test_settings_stay_private_and_unused_ones_are_named(crawled, configure):
+    (crawled / "cloudir.toml").chmod(0o600)
+    backup = back_up(crawled, crawled / "backups")
+    assert (backup / "cloudir.toml").stat().st_mode & 0o777 == 0o600
+    assert restore(crawled, backup).unused_settings is None
+    configure("# changed")
+    assert restore(crawled, backup).unused_settings == backup / "cloudir.toml"
+
+
+@pytest.mark.parametrize("name", ["live.duckdb", "vault.duckdb"])
+@pytest.mark.parametrize("fault", ["deleted", "emptied", "another database"])
+def test_a_lost_database_is_not_taken_for_a_new_one(crawled, store, cloudir, name, fault):
+    path, snapshot = crawled / "store" / name, (crawled / "cloudir.duckdb").read_bytes()
+    path.unlink()
+    if fault == "emptied":
+        path.touch()
+    elif fault == "another database":
+        duckdb.connect(path).close()
+    opened = store.vault if name == "vault.duckdb" else store.transaction
+    with pytest.raises(StoreError, match="cloudir restore"), opened():
+        pass
+    assert cloudir("backup").code == 1
+    assert '"check": "store", "state": "problem"' in cloudir("doctor", "--format", "json").out
+    assert (crawled / "cloudir.duckdb").read_bytes() == snapshot
+
+
+@pytest.mark.parametrize("kept", [0, 20_000, 600_000])
+def test_a_damaged_snapshot_is_made_again(crawled, cloudir, kept):
+    snapshot = crawled / "cloudir.duckdb"
+    whole = snapshot.read_bytes()
+    snapshot.write_bytes(whole[:kept].ljust(len(whole), b"\0"))
+    first = cloudir("sql", COUNT)
+    assert first.code == 0 or "made again" in first.err
+    assert cloudir("sql", COUNT, "--format", "csv").out.split()[1] == "40"
+
+
+def test_doctor_finds_a_backup_folder_that_cannot_be_written(configure, cloudir):
+    configure('[operations]\nbackup_folder = "cloudir.toml/backups"')
+    assert '"check": "backups", "state": "problem"' in cloudir("doctor", "--format", "json").out
 
 
 def test_a_backup_restores_into_an_empty_home(crawled, cloudir, tmp_path, monkeypatch):

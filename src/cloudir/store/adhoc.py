@@ -7,8 +7,8 @@ from typing import Any
 import duckdb
 
 from cloudir.errors import BadInputError
-from cloudir.store.engine import run
-from cloudir.store.snapshot import connect
+from cloudir.store.engine import is_file_error, run
+from cloudir.store.snapshot import connect, mending
 
 # A PIVOT is a MULTI, since DuckDB first looks up its columns.
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
@@ -17,7 +17,7 @@ _ONE_SELECT = "cloudir sql only reads. Give it exactly one SELECT."
 
 def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows. Columns that share a name are told apart by a number."""
-    with connect(home) as connection:
+    with mending(home), connect(home) as connection:
         run(connection, "SET enable_external_access = false; SET lock_configuration = true")
         try:
             statements = connection.extract_statements(query)
@@ -29,6 +29,8 @@ def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
             result = result.select("*")
             columns, rows = result.columns, result.fetchall()
         except duckdb.Error as error:
+            if is_file_error(error):
+                raise
             advice = "List the views and their columns with: cloudir sql --schema"
             raise BadInputError(f"The query failed. {error}\n{advice}") from None
     return columns, [dict(zip(columns, row, strict=True)) for row in rows]

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from contextlib import ExitStack
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,50 +11,59 @@ import duckdb
 from pydantic import BaseModel, ValidationError
 
 from cloudir.atomic import copy_atomically, replacing, write_atomically
-from cloudir.errors import BadInputError, CloudirError
-from cloudir.store.engine import READ_ONLY, WRITABLE, attach, run
+from cloudir.errors import BadInputError, StoreError
+from cloudir.store.engine import READ_ONLY, WRITABLE, attach, count_rows, run
 from cloudir.store.files import (
     JOBS,
     LIVE_NAME,
     VAULT_NAME,
+    check_nothing_is_lost,
     job_lock,
     locked,
     log_of,
-    replace_with_copy,
+    receipt_of,
 )
 from cloudir.store.schema import live_schema, vault_schema
 
 _SETTINGS_NAME, _MANIFEST_NAME = "cloudir.toml", "manifest.json"
 _SCHEMAS = {LIVE_NAME: live_schema, VAULT_NAME: vault_schema}
-_TABLES = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'internal' ORDER BY 1"
+_FILES = [name + ending for name in _SCHEMAS for ending in ("", ".wal")]
 
 
 class Contents(BaseModel):
     sha256: str
-    rows: dict[str, int]
+    rows: dict[str, int] | None = None
 
 
 class Manifest(BaseModel):
+    """A store that `restore` set aside may be damaged, so it has checksums but no row counts."""
+
     databases: dict[str, Contents]
 
     @property
     def rows(self) -> int:
-        return sum(sum(contents.rows.values()) for contents in self.databases.values())
+        return sum(sum((contents.rows or {}).values()) for contents in self.databases.values())
+
+
+@dataclass(frozen=True)
+class Restored:
+    rows: int
+    replaced: Path | None
+    unused_settings: Path | None
 
 
 def back_up(home: Path, folder: Path, reason: str = "backup", nights: int | None = None) -> Path:
     """Copy the store into a new folder in `folder`. With `nights`, prune the older ones."""
+    check_nothing_is_lost(home)
     if not (home / LIVE_NAME).exists():
         raise BadInputError(f"{home} holds no store to back up. Check CLOUDIR_HOME.")
     backup = folder / _new_name(reason)
     try:
         with replacing(backup, series=reason) as copy:
             _copy_home(home, copy)
-            contents = {name: _checkpoint(copy / name) for name in _databases(copy)}
-            manifest = Manifest(databases=contents).model_dump_json(indent=2)
-            write_atomically(copy / _MANIFEST_NAME, manifest.encode())
+            _write_manifest(copy, {name: _checkpoint(copy / name) for name in _databases(copy)})
     except duckdb.Error as error:
-        raise CloudirError(
+        raise StoreError(
             f"The store in {home} could not be backed up: {error}\n"
             "Check the disk's free space. If the store is damaged, run cloudir restore."
         ) from None
@@ -72,49 +82,74 @@ def prune(folder: Path, nights: int) -> None:
             shutil.rmtree(backup)
 
 
-def restore(home: Path, backup: Path) -> tuple[Manifest, Path | None]:
-    """Put a verified backup in the store's place. Returns where the store that it replaced went."""
+def restore(home: Path, backup: Path) -> Restored:
+    """Put a verified backup in the store's place, and set aside the store that was there."""
     manifest = verify(backup)
     with ExitStack() as held:
         for job in JOBS:
             held.enter_context(job_lock(home, job))
         for name in _SCHEMAS:
             held.enter_context(locked(home / name))
-        # Copied as it is, unchecked, since a damaged store is the usual reason to restore.
-        replaced = home / "backups" / _new_name("replaced") if _databases(home) else None
-        if replaced:
-            _copy_home(home, replaced)
+        replaced = _set_aside(home) if _databases(home) else None
         for name in _SCHEMAS:
-            if name in manifest.databases:
-                replace_with_copy(backup / name, home / name)
-            else:
+            log_of(home / name).unlink(missing_ok=True)  # DuckDB would replay it on the copy
+            if name not in manifest.databases:
                 (home / name).unlink(missing_ok=True)
-                log_of(home / name).unlink(missing_ok=True)
-    if (backup / _SETTINGS_NAME).exists() and not (home / _SETTINGS_NAME).exists():
-        copy_atomically(backup / _SETTINGS_NAME, home / _SETTINGS_NAME)
-    return manifest, replaced
+                receipt_of(home / name).unlink(missing_ok=True)
+        for name in manifest.databases:
+            copy_atomically(backup / name, home / name)
+    theirs, ours = backup / _SETTINGS_NAME, home / _SETTINGS_NAME
+    if theirs.exists() and not ours.exists():
+        copy_atomically(theirs, ours)
+    is_unused = theirs.exists() and theirs.read_bytes() != ours.read_bytes()
+    return Restored(manifest.rows, replaced, theirs if is_unused else None)
 
 
 def verify(backup: Path) -> Manifest:
-    try:
-        manifest = Manifest.model_validate_json((backup / _MANIFEST_NAME).read_bytes())
-    except (OSError, ValidationError):
-        raise BadInputError(
-            f"{backup} has no readable {_MANIFEST_NAME}. Name a folder that cloudir backup made."
-        ) from None
-    for name in {LIVE_NAME, *_databases(backup), *manifest.databases}:
+    manifest = _read_manifest(backup)
+    for name in {*_databases(backup), *manifest.databases} or {LIVE_NAME}:
         path, listed = backup / name, manifest.databases.get(name)
-        is_intact = name in _SCHEMAS and listed and path.exists() and _sha256(path) == listed.sha256
-        if is_intact:
+        is_intact = name in _FILES and listed and path.exists() and _sha256(path) == listed.sha256
+        if is_intact and listed and listed.rows is not None:
             with attach(path, READ_ONLY) as connection:
                 _SCHEMAS[name]().is_current(connection)  # refuses a newer format
-                is_intact = listed and _rows(connection) == listed.rows
+                is_intact = count_rows(connection) == listed.rows
         if not is_intact:
             raise BadInputError(
                 f"{path} is missing or differs from the backup's manifest. Nothing was restored; "
                 "try another backup."
             )
     return manifest
+
+
+def _read_manifest(backup: Path) -> Manifest:
+    path = backup / _MANIFEST_NAME
+    if backup.name.startswith("replaced-") and not path.exists():  # set aside by version 0.1
+        return Manifest(databases=_checksums(backup))
+    try:
+        return Manifest.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        raise BadInputError(
+            f"{backup} has no readable {_MANIFEST_NAME}. Name a folder that cloudir backup made."
+        ) from None
+
+
+def _write_manifest(folder: Path, contents: dict[str, Contents]) -> None:
+    manifest = Manifest(databases=contents).model_dump_json(indent=2)
+    write_atomically(folder / _MANIFEST_NAME, manifest.encode())
+
+
+def _set_aside(home: Path) -> Path:
+    """Copy the store as it is, unopened, since a damaged one is the usual reason to restore."""
+    folder = home / "backups" / _new_name("replaced")
+    with replacing(folder, series="replaced") as copy:
+        _copy_home(home, copy)
+        _write_manifest(copy, _checksums(copy))
+    return folder
+
+
+def _checksums(folder: Path) -> dict[str, Contents]:
+    return {n: Contents(sha256=_sha256(folder / n)) for n in _FILES if (folder / n).exists()}
 
 
 def _copy_home(home: Path, target: Path) -> None:
@@ -132,15 +167,10 @@ def _checkpoint(copy: Path) -> Contents:
     """Merge a copy's write-ahead log into it, and return its checksum and row counts."""
     with attach(copy, WRITABLE) as connection:
         run(connection, "CHECKPOINT cloudir")
-        rows = _rows(connection)
+        rows = count_rows(connection)
+        if not rows:
+            raise duckdb.CatalogException(f"{copy.name} has none of its tables.")
     return Contents(sha256=_sha256(copy), rows=rows)
-
-
-def _rows(connection: duckdb.DuckDBPyConnection) -> dict[str, int]:
-    # Hashing makes DuckDB read every block, and so test each block's own checksum.
-    count = "SELECT count(*), bit_xor(hash(every_row)) FROM internal.{} AS every_row"
-    tables = [name for (name,) in connection.sql(_TABLES).fetchall()]
-    return {table: connection.sql(count.format(table)).fetchall()[0][0] for table in tables}
 
 
 def _databases(folder: Path) -> list[str]:

@@ -10,6 +10,13 @@ import duckdb
 # DuckDB 1.x clients can read this format, and small row groups keep one-row updates quick.
 WRITABLE = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 2048"
 READ_ONLY = "READ_ONLY"
+_FILE_ERRORS = (
+    duckdb.Error,  # this class itself is raised for a block with a wrong checksum
+    duckdb.IOException,
+    duckdb.SerializationException,
+    duckdb.TransactionException,
+    duckdb.FatalException,
+)
 
 _idle_engines: SimpleQueue[duckdb.DuckDBPyConnection] = SimpleQueue()
 
@@ -18,7 +25,7 @@ def attach(path: Path, options: str) -> duckdb.DuckDBPyConnection:
     """A fresh in-memory engine, since DuckDB would reuse its open copy of a replaced file."""
     connection = _new_engine()
     try:
-        run(connection, _attaching(path, options))
+        _attach(connection, path, options)
     except BaseException:
         connection.close()
         raise
@@ -34,7 +41,7 @@ def briefly_attached(path: Path, options: str) -> Iterator[duckdb.DuckDBPyConnec
         engine = _new_engine()
     try:
         with engine.cursor() as connection:
-            run(connection, _attaching(path, options))
+            _attach(connection, path, options)
             yield connection
         run(engine, "DETACH cloudir")
     except BaseException:
@@ -47,16 +54,33 @@ def _new_engine() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"autoinstall_known_extensions": False})
 
 
-def _attaching(path: Path, options: str) -> str:
-    return (
-        "SET TimeZone = 'UTC'; SET enable_progress_bar = false; "
-        f"ATTACH {quoted(str(path))} AS cloudir ({options}); USE cloudir"
-    )
+def _attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str) -> None:
+    try:
+        run(
+            connection,
+            "SET TimeZone = 'UTC'; SET enable_progress_bar = false; "
+            f"ATTACH {quoted(str(path))} AS cloudir ({options}); USE cloudir",
+        )
+    except duckdb.Error as error:  # whatever its class, it is about the file
+        raise duckdb.IOException(str(error)) from None
+
+
+def is_file_error(error: duckdb.Error) -> bool:
+    """Whether the file is damaged, in use or on a full disk, and the query is not at fault."""
+    return type(error) in _FILE_ERRORS
 
 
 def run(connection: duckdb.DuckDBPyConnection, sql: str, parameters: object = None) -> None:
     """Execute to the end: DuckDB refuses further work while a result is left unread."""
     connection.execute(sql, parameters).fetchall()
+
+
+def count_rows(connection: duckdb.DuckDBPyConnection) -> dict[str, int]:
+    """By table. Hashing makes DuckDB read every block, and so test each block's own checksum."""
+    count = "SELECT count(*), bit_xor(hash(every_row)) FROM internal.{} AS every_row"
+    names = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'internal' ORDER BY 1"
+    tables = [name for (name,) in connection.sql(names).fetchall()]
+    return {table: connection.sql(count.format(table)).fetchall()[0][0] for table in tables}
 
 
 def quoted(text: str) -> str:

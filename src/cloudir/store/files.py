@@ -8,12 +8,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cloudir.atomic import replacing
-from cloudir.errors import CloudirError
+from cloudir.errors import CloudirError, StoreError
 
 SNAPSHOT_NAME = "cloudir.duckdb"
 LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
 JOBS = ("refresh", "crawl", "evaluation", "judge", "backup")
 _LOCK_WAIT_SECONDS = 120
+_LEAST_FREE_BYTES = 10**6
 # `serve` takes each job's lock for a moment, when it looks for killed runs.
 _JOB_WAIT_SECONDS = 2
 
@@ -25,6 +26,34 @@ class BusyError(CloudirError):
 def log_of(database: Path) -> Path:
     """DuckDB's write-ahead log, which a crash leaves beside the file."""
     return database.with_name(f"{database.name}.wal")
+
+
+def receipt_of(database: Path) -> Path:
+    """An empty file, which shows that the home has had this database."""
+    return database.with_suffix(".created")
+
+
+def check_nothing_is_lost(home: Path) -> None:
+    """Only a home that never had a database may get a new, empty one."""
+    live, vault = home / LIVE_NAME, home / VAULT_NAME
+    restore = "Put the file back, or run cloudir restore with the newest backup."
+    if not live.exists():
+        traces = [receipt_of(live), log_of(live), home / SNAPSHOT_NAME]
+        if any(path.exists() for path in traces) or any(home.glob(f"backups/*/{LIVE_NAME}")):
+            raise StoreError(
+                f"The store {live} is missing, though this home has had one. {restore} To start "
+                "again with no data, set CLOUDIR_HOME to a new folder."
+            )
+    if not vault.exists() and receipt_of(vault).exists():
+        raise StoreError(
+            f"{vault} is missing, though this home has had one. {restore} To go on without the "
+            f"fetched pages and the annotators' sign-ins, delete {receipt_of(vault)}."
+        )
+
+
+def check_space(home: Path) -> None:
+    if home.exists() and shutil.disk_usage(home).free < _LEAST_FREE_BYTES:
+        raise StoreError(f"The disk of {home} is full. What was stored is kept. Make room.")
 
 
 def replace_with_copy(source: Path, database: Path) -> None:

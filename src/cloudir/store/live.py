@@ -8,16 +8,17 @@ from pathlib import Path
 import duckdb
 
 from cloudir.atomic import replacing
-from cloudir.errors import CloudirError
+from cloudir.errors import StoreError
 from cloudir.store import backups
-from cloudir.store.engine import WRITABLE, briefly_attached, run
+from cloudir.store.engine import WRITABLE, briefly_attached, is_file_error, run
 from cloudir.store.files import (
     LIVE_NAME,
     SNAPSHOT_NAME,
     VAULT_NAME,
-    job_lock,
+    check_nothing_is_lost,
     locked,
     log_of,
+    receipt_of,
     replace_with_copy,
 )
 from cloudir.store.schema import Schema, live_schema, stored_format, vault_schema
@@ -49,18 +50,13 @@ class Store:
         with locked(self.live_path):
             with self._connect(self.live_path, live_schema()) as connection:
                 run(connection, "CHECKPOINT cloudir")
-            replace_with_copy(self.live_path, self.home / SNAPSHOT_NAME)
-
-    def back_up(self, folder: Path, nights: int | None) -> Path:
-        """A backup outside a flow, which must take the job's lock itself."""
-        with job_lock(self.home, "backup"):
-            return backups.back_up(self.home, folder, nights=nights)
-
-    def restore(self, backup: Path) -> tuple[backups.Manifest, Path | None]:
-        """Restore a backup, and publish its snapshot."""
-        restored = backups.restore(self.home, backup)
-        self.publish()
-        return restored
+            try:
+                replace_with_copy(self.live_path, self.home / SNAPSHOT_NAME)
+            except OSError as error:
+                raise StoreError(
+                    f"The snapshot in {self.home} cannot be written ({error.strerror}). What was "
+                    "stored is kept. Make room for one more copy of the store."
+                ) from None
 
     @contextmanager
     def _transaction(self, path: Path, schema: Schema) -> Iterator[Session]:
@@ -71,24 +67,35 @@ class Store:
 
     @contextmanager
     def _connect(self, path: Path, schema: Schema) -> Iterator[duckdb.DuckDBPyConnection]:
+        check_nothing_is_lost(self.home)
         try:
             if not path.exists():
                 _create(path, schema)
+            if not receipt_of(path).exists():
+                receipt_of(path).touch()
             with briefly_attached(path, WRITABLE) as connection:
                 if schema.is_current(connection):
                     yield connection
                     return
                 version, _ = stored_format(connection)
+            if not version:
+                raise StoreError(
+                    f"{path} is not the database that cloudir made, as it has none of its tables. "
+                    "Run cloudir restore with the newest backup."
+                )
             if version < len(schema.migrations):
                 backups.back_up(self.home, self.home / "backups", "before-migration")
             with briefly_attached(path, WRITABLE) as connection:
                 schema.upgrade(connection)
                 yield connection
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            raise CloudirError(
+        except duckdb.Error as error:
+            if not is_file_error(error):
+                raise
+            raise StoreError(
                 f"The database {path} is in use, or cannot be read or written: {error}\n"
                 "What was committed is kept. Check the disk's free space, and close whatever has "
-                f"this file open: {self.home / SNAPSHOT_NAME} is the one to query."
+                f"this file open: {self.home / SNAPSHOT_NAME} is the one to query. If cloudir "
+                "doctor finds it damaged, run cloudir restore."
             ) from None
 
 

@@ -1,13 +1,13 @@
 """Read the published snapshot, which blocks no writer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from cloudir.errors import CloudirError
-from cloudir.store.engine import READ_ONLY, attach
+from cloudir.store.engine import READ_ONLY, attach, is_file_error
 from cloudir.store.files import SNAPSHOT_NAME
 from cloudir.store.live import Store
 from cloudir.store.schema import live_schema
@@ -15,30 +15,36 @@ from cloudir.store.session import Session
 
 
 def connect(home: Path) -> duckdb.DuckDBPyConnection:
-    """The newest snapshot, published first if it is missing or an older version made it."""
-    path = home / SNAPSHOT_NAME
+    """The newest snapshot, published first if it is missing, damaged or of an older version."""
+    path, store = home / SNAPSHOT_NAME, Store(home)
     if path.exists():
-        connection = _attach(path)
-        if live_schema().is_current(connection):
-            return connection
-        connection.close()
-        if not Store(home).live_path.exists():
-            return _attach(path)  # a snapshot that was copied on its own is all there is
-    Store(home).publish()
-    return _attach(path)
+        with suppress(duckdb.Error), ExitStack() as if_unfit:
+            connection = if_unfit.enter_context(attach(path, READ_ONLY))
+            # A snapshot that was copied on its own is all there is.
+            if live_schema().is_current(connection) or not store.live_path.exists():
+                if_unfit.pop_all()
+                return connection
+    store.publish()
+    return attach(path, READ_ONLY)
 
 
 @contextmanager
 def reading(home: Path) -> Iterator[Session]:
-    with connect(home) as connection:
+    with mending(home), connect(home) as connection:
         yield Session(connection)
 
 
-def _attach(path: Path) -> duckdb.DuckDBPyConnection:
+@contextmanager
+def mending(home: Path) -> Iterator[None]:
+    """Publish the snapshot again if a query in the block meets a bad part of it."""
     try:
-        return attach(path, READ_ONLY)
-    except duckdb.IOException as error:
+        yield
+    except duckdb.Error as error:
+        if not is_file_error(error):
+            raise
+        Store(home).publish()
         raise CloudirError(
-            f"The snapshot {path} cannot be opened: {error}\n"
-            "Close any program that has it open for writing, or delete it: it is only a copy."
+            f"The snapshot {home / SNAPSHOT_NAME} could not be read: {error}\n"
+            "It has been made again from the store, so run this again. If that fails too, check "
+            "the store with cloudir doctor."
         ) from None

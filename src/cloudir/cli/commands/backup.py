@@ -4,7 +4,11 @@ from typing import Annotated
 import typer
 
 from cloudir.cli.app import OPERATE, app
+from cloudir.cli.output import note
 from cloudir.settings import home_folder, load_settings
+from cloudir.store import backups
+from cloudir.store.files import job_lock
+from cloudir.store.health import forget_outcomes
 from cloudir.store.live import Store
 
 
@@ -18,7 +22,10 @@ def backup(
     """Copy the store and the settings, verify the copy, and print where it is."""
     settings = load_settings()
     nights = None if folder else settings.operations.backup_nights
-    print(Store(settings.home).back_up(folder or settings.backup_folder, nights))
+    with job_lock(settings.home, "backup"):
+        print(backups.back_up(settings.home, folder or settings.backup_folder, nights=nights))
+        if not folder:  # it has done what the nightly one does
+            forget_outcomes(settings.home, "backup")
 
 
 @app.command(rich_help_panel=OPERATE)
@@ -26,7 +33,17 @@ def restore(
     backup: Annotated[Path, typer.Argument(help="A folder that cloudir backup made.")],
 ) -> None:
     """Verify a backup and put it in the store's place, keeping the store that it replaces."""
-    manifest, replaced = Store(home_folder()).restore(backup)
-    print(f"Restored {manifest.rows:,} rows from {backup}.")
-    if replaced:
-        print(f"The store that was there is now in {replaced}.")
+    from cloudir.publishing.site import writer
+
+    home = home_folder()
+    restored = backups.restore(home, backup)
+    print(f"Restored {f'{restored.rows:,} rows' if restored.rows else 'the store'} from {backup}.")
+    if restored.replaced:
+        print(f"The store that was there is now in {restored.replaced}.")
+    if restored.unused_settings:
+        note(
+            f"The backup's settings were not used, as this home has others. To use them, copy "
+            f"{restored.unused_settings} to {home}."
+        )
+    Store(home).publish()
+    writer.write(home)

@@ -8,7 +8,10 @@ from cloudir.settings import load_settings
 @app.command(rich_help_panel=RUN)
 def refresh(form: FormatOption = "table") -> None:
     """Run the nightly flow now: crawl, evaluate and publish."""
-    settings = load_settings()
-    problems = run_flow(settings, "refresh.refresh")
+    from cloudir.deployments.launch import alerting
+
+    with alerting("refresh"):
+        settings = load_settings()
+        problems = run_flow(settings, "refresh.refresh")
     show_leaderboard(settings, form)
     exit_if_failed(problems)
