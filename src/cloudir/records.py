@@ -32,6 +32,8 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LIVE = ""
 # The `version` of a label whose summary is the input, and whose answers are the references.
 AS_WRITTEN = "as written"
+# The `release` of forecasts. No frozen release can have this name.
+FORECASTS = "@forecasts"
 
 _Result = TypeVar("_Result")
 # How long work hands over its results as they come, without seeing the store.

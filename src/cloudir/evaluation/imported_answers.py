@@ -202,7 +202,7 @@ def _save(store: Store, release: str, imported: Imported) -> None:
     for item, given in imported.answers.items():
         request = content_hash(_SETUP, [vars(answer) for answer in given])
         replies.append(Reply(request, about.mode, tuple(given), is_ranked=True))
-        asked.append((item, about.mode, request))
+        asked.append((about.mode, item.item_id, item.input, request))
     storage.save_thoughts(store, replies)
     with store.transaction() as session:
         known = {"model": about.model, "is_baseline": False, "open_weights": about.open_weights}

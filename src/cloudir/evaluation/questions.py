@@ -74,7 +74,7 @@ class Planner:
         self._examples.save()
         facts = plan.model.model_dump(include={"open_weights", "cutoff", "context_length"})
         with self._store.transaction() as session:
-            asked = [(item, request.purpose, request.key) for item, request in plan.questions]
+            asked = [(r.purpose, item.item_id, item.input, r.key) for item, r in plan.questions]
             append_questions(session, plan.key, asked)
             length = plan.model.context_length
             session.execute("questions.forget_overflows", model=plan.name, context_length=length)
@@ -83,11 +83,11 @@ class Planner:
 
 
 def append_questions(
-    session: Session, key: dict[str, str], asked: Sequence[tuple[Item, str, str]]
+    session: Session, key: dict[str, str], asked: Sequence[tuple[str, str, str, str]]
 ) -> None:
-    """Each item, mode and request, unless that request is already the newest on that input."""
+    """Each mode, item id, input and request, unless that request is the newest on that input."""
     newest = {tuple(row.values()) for row in session.rows("questions.newest", **key)}
-    rows = [(mode, item.item_id, text_hash(item.input), request) for item, mode, request in asked]
+    rows = [(mode, item_id, text_hash(text), request) for mode, item_id, text, request in asked]
     columns = "mode", "item_id", "input_hash", "request"
     new = [key | dict(zip(columns, row, strict=True)) for row in rows if row not in newest]
     session.append("questions", new)

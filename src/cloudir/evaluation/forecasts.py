@@ -1,0 +1,140 @@
+"""Forecasts: questions whose reference has not come yet, and what they count for once it has."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from cloudir.dataset.leaks import gives_away
+from cloudir.dataset.proposals import input_of
+from cloudir.evaluation.examples import Examples
+from cloudir.evaluation.prompt_config import prompt_config_of
+from cloudir.evaluation.questions import append_questions, request_for
+from cloudir.evaluation.selection import read_benchmark
+from cloudir.models import storage
+from cloudir.models.request import Request
+from cloudir.records import FORECASTS, LIVE, Item, content_hash, text_hash
+from cloudir.settings import Settings
+from cloudir.store.appends import append_item_versions
+from cloudir.text.rouge_l import tokens
+from cloudir.store.live import Store
+from cloudir.store.session import Session
+
+# An incident is asked about for this long after its end.
+_OPEN_DAYS = 30
+# A source is skipped if it explained less than this share of the events of the year before that.
+_LEAST_SHARE_EXPLAINED, _FEWEST_EVENTS = 0.05, 20
+# A report holds a reference if it has this share of its runs of three words.
+_SHARE_STATED = 0.5
+
+
+def models_to_ask(settings: Settings, names: Sequence[str] | None) -> list[str]:
+    """The baselines answer beside any named model, since they cannot fill in the past either."""
+    chosen = {n: m for n, m in settings.chosen_models().items() if m.backend == "baseline"}
+    chosen |= settings.chosen_models(names)
+    return [name for name, model in chosen.items() if not model.is_retired]
+
+
+def sources_to_read(settings: Settings) -> list[str]:
+    """Those with an answer that waits for its page to be read again."""
+    with Store(settings.home).transaction() as session:
+        waiting = session.values("forecasts.waiting_sources")
+    return [name for name in settings.chosen_sources() if name in waiting]
+
+
+def any_resolved(store: Store) -> bool:
+    with store.transaction() as session:
+        return bool(session.values("forecasts.any_resolved")[0])
+
+
+def open_items(settings: Settings) -> list[Item]:
+    """What may be asked now, newest first. An input is stored when it is first made, and stays."""
+    with Store(settings.home).transaction() as session:
+        rows = session.rows(
+            "forecasts.unexplained",
+            sources=list(settings.chosen_sources()),
+            days=_OPEN_DAYS,
+            least_share=_LEAST_SHARE_EXPLAINED,
+            fewest_events=_FEWEST_EVENTS,
+        )
+    items, inputs = [], []
+    for row in rows:
+        title, report, today = row.pop("title"), row.pop("report"), row.pop("today")
+        if text := row.pop("input") or input_of(title, report):
+            items.append(Item(**row, input=text, reference="", version="", private=False, split="test"))
+            key = {name: row[name] for name in ("item_id", "source", "incident_id", "task")}
+            inputs.append(key | {"input": text, "input_hash": text_hash(text), "made_on": today})
+    with Store(settings.home).transaction() as session:
+        session.append("forecast_inputs", inputs)
+    return items
+
+
+def requests_of(settings: Settings, name: str, items: Sequence[Item]) -> list[Request]:
+    """Record the questions that a model has not answered, and return the requests to send."""
+    store, model = Store(settings.home), settings.models[name]
+    with store.transaction() as session:
+        answered = set(session.values("forecasts.answered", model=name))
+        config = prompt_config_of(settings, session, LIVE)
+    items = [item for item in items if item.item_id not in answered]
+    if not items:
+        return []
+    examples = {}
+    if model.backend == "baseline" and model.model == "nearest-incident":
+        with store.transaction() as session:
+            chooser = Examples(store, settings.evaluation, read_benchmark(session, LIVE))
+        examples = chooser.of(items)
+        chooser.save()
+    requests = [
+        request_for(model, config, item, "forecast", examples.get(item.item_id, ())) for item in items
+    ]
+    facts = model.model_dump(include={"open_weights", "cutoff", "context_length"})
+    with store.transaction() as session:
+        session.append("models", [facts | {"model": name, "is_baseline": model.backend == "baseline"}])
+        record_questions(session, name, [(i.item_id, i.input, r.key) for i, r in zip(items, requests, strict=True)])
+        return storage.unanswered(session, requests)
+
+
+def record_questions(session: Session, model: str, asked: Sequence[tuple[str, str, str]]) -> None:
+    """Each item id, input and request, under one setup for ever, so that no setting hides them."""
+    key = {"release": FORECASTS, "model": model, "setup": "forecast"}
+    session.append("setups", [key])
+    append_questions(session, key, [("zero-shot", *each) for each in asked])
+
+
+def resolve(store: Store) -> int:
+    """Give each forecast its event's reference as it stands now, and count those that changed."""
+    with store.transaction() as session:
+        rows = session.rows("forecasts.to_resolve")
+    resolutions, versions = [], []
+    for row in rows:
+        found = _resolution(row)
+        if found != row["stored"]:
+            kept = {name: row[name] for name in ("item_id", "resolved_at", "failure_type", "started_at")}
+            resolutions.append(kept | found)
+            if found["version"]:
+                versions.append((row["input"], row["reference"]))
+    with store.transaction() as session:
+        append_item_versions(session, versions)
+        session.append("resolutions", resolutions)
+    return len(resolutions)
+
+
+def _resolution(row: dict[str, Any]) -> dict[str, Any]:
+    if not (reference := row["reference"]):
+        return {"version": None, "is_void": False, "unstated_in": [], "tier": None}
+    was_explained = any(states(report, reference) for report in row["other_reports"])
+    unstated = [report for report in row["read_reports"] if not states(report, reference)]
+    return {
+        "version": content_hash(row["input"], reference),
+        "is_void": row["is_second"] or was_explained or gives_away(row["input"], reference),
+        "unstated_in": sorted(hashlib.sha256(report.encode()).hexdigest() for report in unstated),
+        "tier": row["tier"],
+    }
+
+
+def states(report: str, reference: str) -> bool:
+    """By runs of words, since a reference may be shortened or corrected."""
+    words, said = tokens(reference), tokens(report)
+    length = min(3, len(words))
+    wanted, held = (set(zip(*(each[n:] for n in range(length)), strict=False)) for each in (words, said))
+    return len(wanted & held) >= _SHARE_STATED * len(wanted)

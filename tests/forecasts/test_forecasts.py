@@ -1,0 +1,162 @@
+"""Forecasts on the sample's sites, whose newest reports get their causes only later."""
+
+import json
+import shutil
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from cloudir.evaluation import forecasts, seals
+from cloudir.flows.forecast import forecast
+from cloudir.publishing.site import writer
+from cloudir.sample import SampleSites
+from cloudir.store.engine import run
+from tests.conftest import SAMPLE_SOURCES
+from tests.support.chat_server import ChatServer, guesses
+
+BASELINES_OFF = "[models.copy-input]\nenabled = false\n[models.nearest-incident]\nenabled = false\n"
+STATES = "SELECT model, state FROM forecasts WHERE incident_id = 'qf17' AND task = 'root_cause'"
+
+
+def only_one_unexplained(sites):
+    """Returns the report as the vendor will later rewrite it."""
+    [report] = [each for each in sites.reports if each.id == "qf17"]
+    sites.reports = [replace(report, cause="", fix="", prevention="")]
+    return report
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_metric():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cloudir.flows.evaluate.METRICS", ["rouge_l"])
+        yield
+
+
+def settings_text(server):
+    source = '[sources.quillforge]\nurls = ["https://status.quillforge.example"]\n'
+    return SAMPLE_SOURCES.partition("[sources.quillforge]")[0] + source + BASELINES_OFF + server.entry("mine")
+
+
+@pytest.fixture(scope="module")
+def unasked_once(tmp_path_factory):
+    from cloudir.flows.crawl import crawl
+
+    path = tmp_path_factory.mktemp("unasked")
+    with SampleSites() as sites, ChatServer() as server, pytest.MonkeyPatch.context() as patch:
+        only_one_unexplained(sites)
+        (path / "cloudir.toml").write_text(settings_text(server))
+        patch.setenv("CLOUDIR_HOME", str(path))
+        patch.setenv("CLOUDIR_MIRROR", sites.address)
+        crawl()
+    return path
+
+
+@pytest.fixture
+def explained(sites):
+    return only_one_unexplained(sites)
+
+
+@pytest.fixture
+def server(home, unasked_once, explained):
+    shutil.copytree(unasked_once, home, dirs_exist_ok=True)
+    with ChatServer() as server:
+        (home / "cloudir.toml").write_text(settings_text(server))
+        yield server
+
+
+def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
+    server, sites, explained, home, cloudir, configure, sql
+):
+    assert cloudir("forecast").code == 0
+    assert set(sql(STATES)) == {("mine", "sealed"), ("constant", "sealed")}
+    assert sql("SELECT DISTINCT sealed_at FROM forecasts") == [(sites.today,)]
+    assert "clock drift" not in json.dumps(server.requests)
+
+    # Neither another model under the name nor another prompt asks again, or hides the answer.
+    configure('version = "2"\n[evaluation.prompts]\nroot_cause = "Why? $input"')
+    configure(server.entry("newer").replace("newer", "late-comer"))
+    server.respond = lambda body: (setattr(sites, "reports", [explained]), guesses(body))[1]
+    sites.today += timedelta(days=3)
+    assert cloudir("forecast").code == 0
+    assert [body["model"] for body in server.requests] == ["mine"] * 2 + ["late-comer"] * 2
+    assert dict(sql(STATES)) == {"mine": "resolved", "constant": "resolved", "late-comer": "late"}
+
+    shown = cloudir("leaderboard", "--forecasts", "--task", "root_cause", "--format", "json")
+    assert {row["model"] for row in json.loads(shown.out)} == {"mine", "constant"}
+    assert cloudir("compare", "mine", "constant", "--forecasts").code == 0
+    assert sql("FROM predictions") == sql("FROM scores") == []
+
+    writer.write(home)
+    page = (home / "site/forecasts/resolved-1.html").read_text()
+    assert all(text in page for text in ("started twice", "Guess 9", "clock drift"))
+    whole = cloudir("forecast", "verify")
+    assert (whole.code, whole.out) == (0, cloudir("forecast", "verify", home / "site").out)
+    for name, cause in (("000002.json", "newest file"), ("000001.json", "does not follow")):
+        path = home / "site/seals" / name
+        path.write_text(path.read_text().replace("Guess 9", "Clock drift"))
+        result = cloudir("forecast", "verify", home / "site")
+        assert (result.code, cause in result.err) == (1, True)
+    path.unlink()
+    assert "000001.json is missing" in cloudir("forecast", "verify", home / "site").err
+
+
+def test_an_answer_waits_for_its_page_and_expires_unexplained(server, sites, monkeypatch, sql):
+    page = sites.page
+    monkeypatch.setattr(sites, "page", lambda path: None if "qf17" in path else page(path))
+    forecast()
+    assert set(sql("SELECT state, sealed_at FROM forecasts")) == {("waiting", None)}
+    monkeypatch.setattr(sites, "page", page)
+    sites.today += timedelta(days=61)
+    forecast()
+    assert (set(sql("SELECT state FROM forecasts")), len(server.requests)) == ({("expired",)}, 2)
+
+
+def test_a_store_from_before_a_seal_gets_it_back_and_buys_nothing(
+    server, sites, home, store, unasked_once, cloudir, sql
+):
+    forecast()
+    before = sql("FROM forecasts ORDER BY ALL")
+    shutil.copytree(unasked_once / "store", home / "store", dirs_exist_ok=True)
+    sites.today += timedelta(days=1)
+    forecast()
+    assert (sql("FROM forecasts ORDER BY ALL"), len(server.requests)) == (before, 2)
+    assert [path.name for path in (home / "seals").iterdir()] == ["000001.json"]
+
+    shutil.rmtree(home / "seals")
+    result = cloudir("forecast")
+    assert (result.code, "the chain will fork" in result.err) == (1, True)
+    assert len(seals.verify_home(home)) == 1
+    with store.transaction() as session:
+        run(session.connection, "UPDATE internal.answers SET text = 'Drift' WHERE text = 'Guess 9'")
+    assert "is not the one that was sealed" in cloudir("forecast", "verify").err
+
+
+def test_the_reference_decides_what_counts_and_corrections_are_followed(server, store, sql):
+    from cloudir.dataset.items import bring_up_to_date
+    from cloudir.records import Label
+    from cloudir.store.appends import append_labels
+
+    def states_given(cause):
+        texts = {"summary": "Some builds in Europe failed with errors.", "root_cause": cause}
+        with store.transaction() as session:
+            append_labels(session, [Label("quillforge", "qf17", 1, "consensus", "tester", texts)])
+        bring_up_to_date(store)
+        forecasts.resolve(store)
+        return {state for _, state in sql(STATES)}
+
+    forecast()
+    assert states_given("A scheduler node's clock had drifted.") == {"resolved"}
+    assert states_given("We are investigating reports of degraded service.") == {"late"}
+    assert states_given("Deployments repeated, as twice a fifth of workflows started.") == {"void"}
+    assert states_given("A lease had expired.") == {"resolved"}
+    assert sql("SELECT DISTINCT reference FROM forecasts WHERE state = 'resolved'") == [
+        ("A lease had expired.",)
+    ]
+
+
+def test_a_private_source_takes_no_part(server, store, configure):
+    assert len(forecasts.open_items(configure())) == 2
+    with store.transaction() as session:
+        run(session.connection, "UPDATE internal.sources SET private = true")
+    assert forecasts.open_items(configure()) == []
