@@ -23,7 +23,7 @@ from cloudir.watchdog import watchdog
 
 _log = logging.getLogger(__name__)
 # Starting a server would take longer than most runs of the other flows, so they go without one.
-_ALWAYS_RECORDED = ("refresh.refresh", "crawl.crawl", "demo.demo")
+_ALWAYS_RECORDED = ("refresh.refresh", "crawl.crawl", "forecast.forecast", "demo.demo")
 
 
 def launch(settings: Settings, path: str, /, **parameters: object) -> list[Problem]:

@@ -16,7 +16,7 @@ from cloudir.errors import BadInputError, Problem
 from cloudir.importing.part_names import PartNames
 from cloudir.importing.reading import ImportedReport, Reading, read_reports
 from cloudir.importing.storage import check_source, save_reports, stored_titles
-from cloudir.sample import SampleSites, demo_settings
+from cloudir.sample import demo_settings
 from cloudir.settings import FILE_NAME, Settings, load_settings
 from cloudir.store.files import job_lock
 from cloudir.store.live import Store
@@ -35,9 +35,8 @@ def run_demo(home: Path) -> list[Problem]:
                 f"{home} holds something other than a demo. Give --home a new folder."
             )
         write_atomically(path, text.encode())
-    with SampleSites() as sites:
-        os.environ.update(CLOUDIR_HOME=str(home), CLOUDIR_MIRROR=sites.address)
-        return launch(load_settings(), "demo.demo")
+    os.environ["CLOUDIR_HOME"] = str(home)
+    return launch(load_settings(), "demo.demo")
 
 
 def read_report_files(

@@ -1,19 +1,29 @@
-"""The demo: a refresh of the sample, with example answers to rank."""
+"""The demo: two nights of the sample, with example answers to rank."""
+
+import os
 
 from prefect import flow
 
 from cloudir.errors import Problem
 from cloudir.evaluation.imported_answers import Origin, import_answers
 from cloudir.flows.crawl import crawl
+from cloudir.flows.forecast import forecast
 from cloudir.flows.outcome import attempt, raise_if_failed
 from cloudir.flows.refresh import refresh
-from cloudir.sample import EXAMPLE_ANSWERS, EXAMPLE_MODEL
-from cloudir.settings import load_settings
+from cloudir.sample import EXAMPLE_ANSWERS, EXAMPLE_MODEL, SampleSites
+from cloudir.settings import home_folder, load_settings
+from cloudir.store.live import Store
 
 
 @flow
 def demo() -> list[Problem]:
-    # The answers need their items. If this crawl fails, the refresh's own reports why.
-    if not any(problem.failed for problem in attempt(crawl)):
-        import_answers(load_settings(), EXAMPLE_ANSWERS, Origin(EXAMPLE_MODEL))
-    return raise_if_failed(attempt(refresh))
+    """The last refresh meets any problem of the earlier steps again, and reports it."""
+    with SampleSites() as sites:
+        os.environ["CLOUDIR_MIRROR"] = sites.address
+        if not Store(home_folder()).live_path.exists():
+            with sites.before_explanations():
+                attempt(crawl)
+                attempt(forecast)
+        if not any(problem.failed for problem in attempt(crawl)):  # the answers need their items
+            import_answers(load_settings(), EXAMPLE_ANSWERS, Origin(EXAMPLE_MODEL))
+        return raise_if_failed(attempt(refresh))

@@ -8,22 +8,29 @@ from prefect import flow
 
 from cloudir.errors import Problem, raise_if_failed
 from cloudir.evaluation import forecasts
+from cloudir.flows import forms
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import score_answers
 from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of
+from cloudir.models.request import Request
 from cloudir.records import FORECASTS
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
-from cloudir.tasks.forecast import ask_forecasts, check_chain, plan_forecasts, resolve_forecasts, seal_forecasts
+from cloudir.tasks.forecast import (
+    ask_forecasts,
+    check_chain,
+    plan_forecasts,
+    resolve_forecasts,
+    seal_forecasts,
+)
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.workers import sender_for_run
-
 
 _NOT_READ = "A site could not be read again, so its answers wait to be sealed by a later run."
 
 
 @flow(flow_run_name=named_after("models", "with every model"))
-def forecast(models: list[str] | None = None) -> list[Problem]:
+def forecast(models: forms.Models = None) -> list[Problem]:
     """Ask about incidents that are not yet explained, seal the answers, and score earlier ones.
 
     Args:
@@ -53,19 +60,14 @@ def _ask(settings: Settings, names: Sequence[str]) -> list[Problem]:
     """Side by side, and with the budget divided first."""
     sender, items = sender_for_run(settings), forecasts.open_items(settings)
     problems, runs = [], {}
-    pending = {}
+    pending: dict[str, list[Request]] = {}
     for name in names:
-        state: Any = plan_forecasts(settings, name, items, return_state=True)
+        taken = {request.key for requests in pending.values() for request in requests}
+        state = plan_forecasts(sender, name, items, taken, return_state=True)
         if state.is_completed():
             pending[name] = state.result()
         else:
             problems += problems_of(state, "model", name)
-    # Two names for one model have the same requests, which only the first of them sends.
-    taken: set[str] = set()
-    for name, requests in pending.items():
-        pending[name] = [request for request in requests if request.key not in taken]
-        taken.update(request.key for request in requests)
-        sender.expect(name, pending[name])
     try:
         for name in filter(pending.get, pending):
             runs[name] = ask_forecasts.submit(sender, name, pending[name])
@@ -73,4 +75,4 @@ def _ask(settings: Settings, names: Sequence[str]) -> list[Problem]:
             run.wait()
     finally:
         sender.stop.set()  # Ctrl-C and a cancellation reach only this thread
-    return problems + [p for name, run in runs.items() for p in problems_of(run.state, "model", name)]
+    return problems + [p for name in runs for p in problems_of(runs[name].state, "model", name)]

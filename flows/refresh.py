@@ -10,6 +10,7 @@ from prefect.states import Cancelled
 from cloudir.errors import CloudirError, Problem
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate, score_answers
+from cloudir.flows.forecast import forecast
 from cloudir.flows.outcome import attempt, run_unattended
 from cloudir.records import LIVE
 from cloudir.settings import Settings, home_folder
@@ -21,7 +22,7 @@ from cloudir.tasks.refresh import forget_old_runs, record_night, write_site
 
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
 def refresh() -> list[Problem] | State[Any]:
-    """Crawl, evaluate and publish."""
+    """Crawl, forecast, evaluate and publish."""
     if _is_superseded():
         return Cancelled(name="Skipped", message="A later refresh has done this one's work.")
     return run_unattended("refresh", _refresh)
@@ -30,6 +31,8 @@ def refresh() -> list[Problem] | State[Any]:
 def _refresh(settings: Settings) -> list[Problem]:
     started_at = datetime.now(UTC)
     problems = attempt(crawl)
+    if settings.evaluation.forecasts:  # first in the budget, since they cannot be bought later
+        problems += attempt(forecast)
     problems += attempt(evaluate)
     if settings.scoring.judge_nightly:
         problems += attempt(score_answers, LIVE, settings.scoring.judge)

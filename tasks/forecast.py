@@ -1,7 +1,7 @@
 """Ask about incidents that are not yet explained, seal the answers, and resolve them later."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from cloudir.errors import Problem, raise_if_failed
@@ -22,8 +22,17 @@ def check_chain(settings: Settings) -> None:
 
 
 @step("plan forecasts of {name}")
-def plan_forecasts(settings: Settings, name: str, items: Sequence[Item]) -> list[Request]:
-    return forecasts.requests_of(settings, name, items)
+def plan_forecasts(
+    sender: Sender, name: str, items: Sequence[Item], taken: Collection[str]
+) -> list[Request]:
+    """Two names for one model have the same requests, so those that are `taken` are left out."""
+    planned = forecasts.requests_of(sender.settings, name, items)
+    places = {item.item_id: place for place, item in enumerate(items)}
+    sender.budget.set_order({request.key: places[item_id] for item_id, request in planned.items()})
+    requests = [request for request in planned.values() if request.key not in taken]
+    if requests:
+        sender.expect(name, requests)
+    return requests
 
 
 @step("ask {name} for forecasts")

@@ -17,11 +17,11 @@ made AS (
 SELECT
     coalesce(made.item_id, sha256(source || '/' || event_id || '/' || task)[:16]) AS item_id,
     coalesce(made.incident_id, event_id) AS incident_id,
-    source, task, events.vendor, events.started_at, today, made.input, title, report
+    source, task, events.vendor, events.started_at, today, made.input, report
 FROM events
 ANTI JOIN silent USING (source, task)
 LEFT JOIN made USING (source, event_id, task)
-JOIN (SELECT source, incident_id AS post_id, revision, title, report FROM internal.revisions)
+JOIN (SELECT source, incident_id AS post_id, revision, report FROM internal.revisions)
     USING (source, post_id, revision)
 WHERE NOT is_answered AND events.ended_at >= today - to_days($days::INTEGER)
     AND source IN $sources::TEXT[]

@@ -44,6 +44,7 @@ WHERE outcome = 'too_long' AND sample = 1 AND request IN (
     JOIN internal.models USING (model)
     JOIN internal.answers USING (request)
     WHERE model = $model AND sample = 1
+        AND request NOT IN (SELECT request FROM internal.questions WHERE release = '@forecasts')
     QUALIFY context_length IS DISTINCT FROM $context_length::INTEGER
         OR bool_and(outcome = 'too_long') OVER (PARTITION BY setup)
 );

@@ -7,7 +7,10 @@ FROM internal.questions AS questions
 JOIN internal.setups AS setups USING (release, model, setup)
 LEFT JOIN internal.prompts AS in_force ON in_force.release = questions.release
 WHERE (setups.prompts IS NULL OR setups.prompts = in_force.prompts)
-    AND (questions.release <> '@forecasts' OR (model, item_id) IN (FROM internal.counted_seals SELECT (model, item_id)))
+    AND (
+        questions.release <> '@forecasts'
+        OR (model, item_id) IN (SELECT (model, item_id) FROM internal.counted_seals)
+    )
 QUALIFY asked_at = max(asked_at) OVER (
     PARTITION BY questions.release, model, mode, item_id, input_hash
 );

@@ -5,7 +5,7 @@
 -- source: The source's name.
 -- incident_id: The event's first post.
 -- task: root_cause or mitigation.
--- metric: bleu4, rouge_l, meteor or bertscore.
+-- metric: match, bleu4, rouge_l, meteor or bertscore.
 -- top1: The score of the first-ranked answer.
 -- top5: The best score among the first five.
 -- answers: How many answers top5 is the best of: five, unless the model gave fewer.

@@ -3,7 +3,7 @@
 -- mode: zero-shot or icl.
 -- task: root_cause or mitigation.
 -- source: A source's name, or all for every source that is not private.
--- metric: bleu4, rouge_l, meteor or bertscore.
+-- metric: match, bleu4, rouge_l, meteor or bertscore.
 -- top1: The mean score of the first-ranked answers.
 -- top5: The mean of the best score among the first five.
 -- items: How many items the means rest on.

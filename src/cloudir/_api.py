@@ -40,6 +40,7 @@ def leaderboard(
     source: str | Iterable[str] = (),
     model: str | Iterable[str] = (),
     release: str | None = None,
+    forecasts: bool = False,
     tier: str | Iterable[str] = (),
     failure_type: str | None = None,
     since: date | str | None = None,
@@ -55,14 +56,13 @@ def leaderboard(
 
     Without `metric` there is a row for each model and metric. A day is a date or "2026-03-01".
     """
-    from cloudir.analysis.filters import Filters
+    from cloudir.analysis.filters import Filters, chosen_release
     from cloudir.analysis.query import Query
     from cloudir.analysis.results import load_results
-    from cloudir.records import LIVE
     from cloudir.store.session import Session
 
     filters = Filters(
-        release=release or LIVE,
+        release=chosen_release(release, forecasts),
         sources=tuple(_texts(source or (), "source")),
         metric=metric,
         task=task,

@@ -35,7 +35,12 @@ def one_metric():
 
 def settings_text(server):
     source = '[sources.quillforge]\nurls = ["https://status.quillforge.example"]\n'
-    return SAMPLE_SOURCES.partition("[sources.quillforge]")[0] + source + BASELINES_OFF + server.entry("mine")
+    return (
+        SAMPLE_SOURCES.partition("[sources.quillforge]")[0]
+        + source
+        + BASELINES_OFF
+        + server.entry("mine")
+    )
 
 
 @pytest.fixture(scope="module")

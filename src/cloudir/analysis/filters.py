@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal, get_args
 
 from cloudir.errors import BadInputError
-from cloudir.records import LIVE, MODES, TASKS, Mode, Task, Tier
+from cloudir.records import FORECASTS, LIVE, MODES, TASKS, Mode, Task, Tier
 from cloudir.scoring.metrics import METRICS
 from cloudir.settings import Settings, check_names
 from cloudir.store.session import Session
@@ -45,7 +45,7 @@ class Filters:
         [stored] = session.rows("results.names")
         sources, models = (settings.sources, settings.models) if settings else ({}, {})
         for what, names, known in (
-            ("release", [self.release], stored["releases"]),
+            ("release", [self.release] * (self.release != FORECASTS), stored["releases"]),
             ("source", self.sources, [ALL, *sources, *stored["sources"]]),
             ("model", self.models, [*models, *stored["models"]]),
             ("metric", [self.metric], BOARD_METRICS),
@@ -59,3 +59,9 @@ class Filters:
             raise BadInputError(f"The sample is {self.sample!r}. Give a whole number from 1.")
         if self.since and self.until and self.since > self.until:
             raise BadInputError(f"--since {self.since} is after --until {self.until}. Swap them.")
+
+
+def chosen_release(release: str | None, forecasts: bool) -> str:
+    if release and forecasts:
+        raise BadInputError("A release holds no forecasts. Give either --release or --forecasts.")
+    return FORECASTS if forecasts else release or LIVE

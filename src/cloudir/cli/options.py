@@ -28,6 +28,9 @@ ModeOption = Annotated[Mode | None, typer.Option("--mode", help="Only this mode.
 ReleaseOption = Annotated[
     str | None, typer.Option("--release", help="A frozen release instead of the current data.")
 ]
+ForecastsOption = Annotated[
+    bool, typer.Option("--forecasts", help="Resolved forecasts instead of the current items.")
+]
 LimitOption = Annotated[
     int | None, typer.Option("--limit", min=1, help="Only the newest N items of each task.")
 ]

@@ -7,7 +7,8 @@ from typing import Any
 
 from cloudir.dataset.proposals import Labelled, Proposal, propose
 from cloudir.progress import Progress
-from cloudir.records import Label, text_hash
+from cloudir.records import Label
+from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
@@ -56,17 +57,6 @@ def propose_all(labels: Sequence[Labelled]) -> list[Proposal]:
 def save(store: Store, labels: Sequence[Labelled], proposals: Sequence[Proposal]) -> None:
     if not proposals:
         return
-    versions = [
-        {
-            "version": each.version,
-            "input": each.input,
-            "input_hash": text_hash(each.input),
-            "reference": each.reference,
-            "reference_hash": text_hash(each.reference),
-        }
-        for each in proposals
-        if each.version
-    ]
     fallbacks = {label.label_id: label.fallback_id for label in labels}
     columns = ("label_id", "task", "outcome", "reason", "version", "failure_type", "condenser")
     rows = [
@@ -78,7 +68,7 @@ def save(store: Store, labels: Sequence[Labelled], proposals: Sequence[Proposal]
         earlier = session.rows(
             "items.made_by_earlier_builder", builder=BUILDER, labels=[*fallbacks]
         )
-        session.append("item_versions", versions)
+        append_item_versions(session, [(p.input, p.reference) for p in proposals if p.version])
         session.replace("proposals", rows)
     if earlier:
         _report_changes(earlier, proposals)

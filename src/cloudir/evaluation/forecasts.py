@@ -2,23 +2,22 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+from cloudir.dataset.inputs import input_from
 from cloudir.dataset.leaks import gives_away
-from cloudir.dataset.proposals import input_of
 from cloudir.evaluation.examples import Examples
 from cloudir.evaluation.prompt_config import prompt_config_of
 from cloudir.evaluation.questions import append_questions, request_for
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.models import storage
 from cloudir.models.request import Request
-from cloudir.records import FORECASTS, LIVE, Item, content_hash, text_hash
+from cloudir.records import FORECASTS, LIVE, TASKS, Item, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.store.appends import append_item_versions
-from cloudir.text.rouge_l import tokens
 from cloudir.store.live import Store
 from cloudir.store.session import Session
+from cloudir.text.rouge_l import tokens
 
 # An incident is asked about for this long after its end.
 _OPEN_DAYS = 30
@@ -59,9 +58,11 @@ def open_items(settings: Settings) -> list[Item]:
         )
     items, inputs = [], []
     for row in rows:
-        title, report, today = row.pop("title"), row.pop("report"), row.pop("today")
-        if text := row.pop("input") or input_of(title, report):
-            items.append(Item(**row, input=text, reference="", version="", private=False, split="test"))
+        report, today = row.pop("report"), row.pop("today")
+        if text := row.pop("input") or input_from(report):
+            items.append(
+                Item(**row, input=text, reference="", version="", private=False, split="test")
+            )
             key = {name: row[name] for name in ("item_id", "source", "incident_id", "task")}
             inputs.append(key | {"input": text, "input_hash": text_hash(text), "made_on": today})
     with Store(settings.home).transaction() as session:
@@ -69,15 +70,19 @@ def open_items(settings: Settings) -> list[Item]:
     return items
 
 
-def requests_of(settings: Settings, name: str, items: Sequence[Item]) -> list[Request]:
-    """Record the questions that a model has not answered, and return the requests to send."""
+def requests_of(settings: Settings, name: str, items: Sequence[Item]) -> dict[str, Request]:
+    """Record the questions that a model has not answered, and return the requests by item."""
     store, model = Store(settings.home), settings.models[name]
     with store.transaction() as session:
         answered = set(session.values("forecasts.answered", model=name))
         config = prompt_config_of(settings, session, LIVE)
-    items = [item for item in items if item.item_id not in answered]
+    newest = (
+        item for task in TASKS for item in [i for i in items if i.task == task][: model.limit]
+    )
+    wanted = {item.item_id for item in newest} - answered
+    items = [item for item in items if item.item_id in wanted]
     if not items:
-        return []
+        return {}
     examples = {}
     if model.backend == "baseline" and model.model == "nearest-incident":
         with store.transaction() as session:
@@ -85,13 +90,22 @@ def requests_of(settings: Settings, name: str, items: Sequence[Item]) -> list[Re
         examples = chooser.of(items)
         chooser.save()
     requests = [
-        request_for(model, config, item, "forecast", examples.get(item.item_id, ())) for item in items
+        request_for(model, config, item, "forecast", examples.get(item.item_id, ()))
+        for item in items
     ]
     facts = model.model_dump(include={"open_weights", "cutoff", "context_length"})
     with store.transaction() as session:
-        session.append("models", [facts | {"model": name, "is_baseline": model.backend == "baseline"}])
-        record_questions(session, name, [(i.item_id, i.input, r.key) for i, r in zip(items, requests, strict=True)])
-        return storage.unanswered(session, requests)
+        session.append(
+            "models", [facts | {"model": name, "is_baseline": model.backend == "baseline"}]
+        )
+        record_questions(
+            session,
+            name,
+            [(i.item_id, i.input, r.key) for i, r in zip(items, requests, strict=True)],
+        )
+        unanswered = storage.unanswered(session, requests)
+    item_ids = {request.key: item.item_id for item, request in zip(items, requests, strict=True)}
+    return {item_ids[request.key]: request for request in unanswered}
 
 
 def record_questions(session: Session, model: str, asked: Sequence[tuple[str, str, str]]) -> None:
@@ -109,7 +123,9 @@ def resolve(store: Store) -> int:
     for row in rows:
         found = _resolution(row)
         if found != row["stored"]:
-            kept = {name: row[name] for name in ("item_id", "resolved_at", "failure_type", "started_at")}
+            kept = {
+                name: row[name] for name in ("item_id", "resolved_at", "failure_type", "started_at")
+            }
             resolutions.append(kept | found)
             if found["version"]:
                 versions.append((row["input"], row["reference"]))
@@ -136,5 +152,7 @@ def states(report: str, reference: str) -> bool:
     """By runs of words, since a reference may be shortened or corrected."""
     words, said = tokens(reference), tokens(report)
     length = min(3, len(words))
-    wanted, held = (set(zip(*(each[n:] for n in range(length)), strict=False)) for each in (words, said))
+    wanted, held = (
+        set(zip(*(each[n:] for n in range(length)), strict=False)) for each in (words, said)
+    )
     return len(wanted & held) >= _SHARE_STATED * len(wanted)

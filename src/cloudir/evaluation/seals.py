@@ -16,7 +16,7 @@ from cloudir.errors import BadInputError, CloudirError
 from cloudir.evaluation.forecasts import record_questions
 from cloudir.models import storage
 from cloudir.models.request import Answer, Outcome, Reply
-from cloudir.records import Item, Task, text_hash
+from cloudir.records import Task, text_hash
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -83,7 +83,9 @@ def catch_up(store: Store) -> None:
     with store.transaction() as session:
         stored = session.values("forecasts.files")
     paths = [folder / file_name(number) for number in range(1, len(stored) + 1)]
-    if missing := {path: text for path, text in zip(paths, stored, strict=True) if not path.exists()}:
+    if missing := {
+        path: text for path, text in zip(paths, stored, strict=True) if not path.exists()
+    }:
         for path, text in missing.items():
             write_atomically(path, text.encode())
         raise CloudirError(
@@ -118,7 +120,9 @@ def read_chain(folder: Path) -> list[str]:
 def verify_site(site: Path) -> list[str]:
     folder = site / FOLDER if (site / FOLDER).is_dir() else site
     if not (folder / NEWEST).is_file():
-        raise BadInputError(f"{site} has no {FOLDER}/{NEWEST}. Name a folder with a copy of the site.")
+        raise BadInputError(
+            f"{site} has no {FOLDER}/{NEWEST}. Name a folder with a copy of the site."
+        )
     contents = read_chain(folder)
     if (folder / NEWEST).read_bytes().strip() != newest_hash(contents).encode():
         raise _broken(f"the newest file in {folder} is missing or was changed, by {NEWEST}")
@@ -128,7 +132,9 @@ def verify_site(site: Path) -> list[str]:
 def verify_home(home: Path) -> list[str]:
     """The folder's chain, if the store has the same files, and the same answers as they do."""
     if not Store(home).live_path.exists():
-        raise BadInputError(f"{home} holds no store. Check CLOUDIR_HOME, or name a copy of the site.")
+        raise BadInputError(
+            f"{home} holds no store. Check CLOUDIR_HOME, or name a copy of the site."
+        )
     with Store(home).transaction() as session:
         stored, rows = session.values("forecasts.files"), session.rows("forecasts.sealed_texts")
     contents = read_chain(home / FOLDER)
@@ -150,7 +156,9 @@ def seals_in(contents: Sequence[str]) -> Iterator[Seal]:
 def _check_begins_with(folder: Path, contents: Sequence[str], stored: Sequence[str]) -> None:
     for number, content in enumerate(stored, start=1):
         if contents[number - 1 : number] != [content]:
-            raise _broken(f"{folder / file_name(number)} is missing, or differs from the store's copy")
+            raise _broken(
+                f"{folder / file_name(number)} is missing, or differs from the store's copy"
+            )
 
 
 def _store(session: Session, content: str) -> None:
@@ -178,4 +186,6 @@ def _store(session: Session, content: str) -> None:
 
 
 def _broken(cause: str) -> CloudirError:
-    return CloudirError(f"The chain of seals is broken: {cause}. Put back the original from a copy.")
+    return CloudirError(
+        f"The chain of seals is broken: {cause}. Put back the original from a copy."
+    )

@@ -1,7 +1,10 @@
 """Invented vendors' status sites, served on loopback for the demo and the tests."""
 
 import threading
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from pathlib import Path
@@ -38,6 +41,21 @@ class SampleSites(ThreadingHTTPServer):
     def __exit__(self, *_: object) -> None:
         self.shutdown()
         self.server_close()
+
+    @contextmanager
+    def before_explanations(self) -> Iterator[None]:
+        """Show the sites ten days earlier, when the last month's reports had only symptoms."""
+        reports, today = self.reports, self.today
+        self.today -= timedelta(days=10)
+        self.reports = [
+            replace(each, cause="", fix="", prevention="") if (today - each.end).days < 30 else each
+            for each in reports
+            if each.start < self.today
+        ]
+        try:
+            yield
+        finally:
+            self.reports, self.today = reports, today
 
     def page(self, address: str) -> str | None:
         url = urlsplit(address)

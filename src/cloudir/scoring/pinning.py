@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from cloudir.errors import CloudirError
-from cloudir.records import LIVE
+from cloudir.records import FORECASTS, LIVE
 from cloudir.scoring.metrics import METRICS, metric
 from cloudir.scoring.scorer import Scorer
 from cloudir.settings import Settings
@@ -25,7 +25,7 @@ def metric_for(
     session: Session, current: ScoringSettings, name: str, release: str
 ) -> Scorer | None:
     """The metric as the release pinned it, or None if the release is older than the metric."""
-    if release == LIVE:
+    if release in (LIVE, FORECASTS):
         return metric(name, current)
     [stored] = session.values("scoring.frozen", release=release)
     frozen = json.loads(stored)

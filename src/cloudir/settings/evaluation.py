@@ -45,6 +45,7 @@ class VllmSettings(Section):
 
 class EvaluationSettings(Section):
     budget: NonNegativeFloat = 10
+    forecasts: bool = True
     prompts: Prompts = Prompts()
     encoder: str = ENCODER
     only_older_examples: bool = False

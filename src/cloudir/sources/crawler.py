@@ -176,6 +176,7 @@ class SiteCrawl:
             etag=fetched.response.header("ETag"),
             last_modified=fetched.response.header("Last-Modified"),
             watch_until=watch_until(fetched.incidents, self._today),
+            incident_ids=[incident.incident_id for incident in incidents],
         )
         pages = [self._queue.mark_tried(page), *self._queue.add_links(fetched.links)]
         return PageResult(pages, document if is_new and fetched.incidents else None, incidents)
@@ -184,7 +185,7 @@ class SiteCrawl:
         is_missing = isinstance(error, MissingError)
         if is_missing and (page.document_hash or page.failures >= FAILURES_UNTIL_WARNING):
             # The vendor deleted it. What is stored stays, and the sweep still checks the page.
-            page = replace(page, read_as=page.link.fingerprint)
+            page = replace(page, read_as=page.link.fingerprint, incident_ids=[])
         else:
             page = replace(page, read_as=None, failures=page.failures + 1)
             self._failures_in_a_row += page.failures <= FAILURES_UNTIL_WARNING

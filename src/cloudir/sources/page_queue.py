@@ -29,6 +29,8 @@ class Page:
     site_date: datetime | None = None
     tried_at: datetime | None = None
     failures: int = 0
+    # The incidents that it held when it was last read.
+    incident_ids: Sequence[str] = ()
 
     @property
     def is_pending(self) -> bool:

@@ -1,9 +1,9 @@
-"""Append revisions and labels, for the steps that crawl, import, label and annotate."""
+"""Append revisions, labels and item versions, each of which several steps make."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from cloudir.records import FIELDS, Incident, Label, content_hash
+from cloudir.records import FIELDS, Incident, Label, content_hash, text_hash
 from cloudir.store.session import Session
 
 
@@ -35,3 +35,13 @@ def append_labels(session: Session, labels: Iterable[Label]) -> None:
         del row["texts"]
         rows.append(row | {field: label.texts.get(field) for field in FIELDS})
     session.append("labels", rows)
+
+
+def append_item_versions(session: Session, versions: Iterable[tuple[str, str]]) -> None:
+    """Each is an input and a reference."""
+    rows = [
+        {"version": content_hash(text, reference), "input": text, "reference": reference}
+        | {"input_hash": text_hash(text), "reference_hash": text_hash(reference)}
+        for text, reference in versions
+    ]
+    session.append("item_versions", rows)

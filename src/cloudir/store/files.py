@@ -12,7 +12,7 @@ from cloudir.errors import CloudirError, StoreError
 
 SNAPSHOT_NAME = "cloudir.duckdb"
 LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
-JOBS = ("refresh", "crawl", "evaluation", "judge", "backup")
+JOBS = ("refresh", "crawl", "forecast", "evaluation", "judge", "backup")
 _LOCK_WAIT_SECONDS = 120
 _LEAST_FREE_BYTES = 10**6
 # `serve` takes each job's lock for a moment, when it looks for killed runs.

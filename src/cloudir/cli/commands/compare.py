@@ -2,11 +2,12 @@ from typing import Annotated, cast
 
 import typer
 
-from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.filters import ALL, Filters, chosen_release
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import (
     AfterCutoffOption,
     FailureTypeOption,
+    ForecastsOption,
     FormatOption,
     MetricOption,
     ModeOption,
@@ -18,7 +19,7 @@ from cloudir.cli.options import (
 )
 from cloudir.cli.output import show_records
 from cloudir.errors import BadInputError
-from cloudir.records import LIVE, MODES, Mode
+from cloudir.records import MODES, Mode
 from cloudir.settings import check_names, load_settings
 from cloudir.store.snapshot import reading
 
@@ -31,6 +32,7 @@ def compare(
         typer.Argument(help="Another. Without it, A's icl is compared with its zero-shot."),
     ] = None,
     release: ReleaseOption = None,
+    forecasts: ForecastsOption = False,
     source: Annotated[str, typer.Option(help="Only this source.")] = ALL,
     metric: MetricOption = None,
     task: TaskOption = None,
@@ -45,7 +47,7 @@ def compare(
     """Test whether two models, or two modes of one, differ on the items that both answered."""
     sides = _sides(a, b or a, mode)
     filters = Filters(
-        release=release or LIVE,
+        release=chosen_release(release, forecasts),
         sources=(source,),
         metric=metric,
         task=task,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cloudir.cli.app import RUN, app
+from cloudir.cli.commands.forecast import show_forecast_totals
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.output import note
 from cloudir.cli.running import exit_if_failed, show_problems
@@ -18,6 +19,8 @@ result. So small a model as SmolLM2 shows only that the pipeline works. Try:
 
   export CLOUDIR_HOME={home}
   {cloudir} leaderboard --metric rouge_l
+  {cloudir} leaderboard --forecasts
+  {cloudir} forecast verify
   {cloudir} compare example-answers constant
   {cloudir} sql "SELECT input, reference FROM items LIMIT 3"
   {cloudir} status
@@ -40,6 +43,8 @@ def demo(
     problems = run_demo(home)
     show_problems(problems)
     show_leaderboard(load_settings(), "table")
+    note("Forecasts, sealed before the newest reports were explained, and resolved since:")
+    show_forecast_totals(home, "table")
     command = "cloudir" if sys.argv[0].endswith(".py") else shlex.quote(sys.argv[0])
     note(_NEXT.format(home=shlex.quote(str(home)), cloudir=command))
     exit_if_failed([problem for problem in problems if DOWNLOAD_FAILURE not in problem.message])

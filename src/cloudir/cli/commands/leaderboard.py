@@ -3,11 +3,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cloudir.analysis.filters import FALLBACK_METRIC, JUDGE, MAIN_METRIC, Breakdown, Filters
+from cloudir.analysis.filters import (
+    FALLBACK_METRIC,
+    JUDGE,
+    MAIN_METRIC,
+    Breakdown,
+    Filters,
+    chosen_release,
+)
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import (
     AfterCutoffOption,
     FailureTypeOption,
+    ForecastsOption,
     FormatOption,
     MetricOption,
     ModelsOption,
@@ -21,7 +29,7 @@ from cloudir.cli.options import (
     UntilOption,
 )
 from cloudir.cli.output import Format, note, show_records
-from cloudir.records import LIVE
+from cloudir.records import FORECASTS, LIVE
 from cloudir.settings import Settings, load_settings
 from cloudir.store.snapshot import reading
 
@@ -34,6 +42,7 @@ _BY_HELP = "A board for each source; scores before and after each model's cutoff
 @app.command(rich_help_panel=READ)
 def leaderboard(
     release: ReleaseOption = None,
+    forecasts: ForecastsOption = False,
     sources: SourcesOption = None,
     metric: MetricOption = None,
     task: TaskOption = None,
@@ -56,7 +65,7 @@ def leaderboard(
 ) -> None:
     """Rank the models, with intervals and beside the baselines."""
     filters = Filters(
-        release=release or LIVE,
+        release=chosen_release(release, forecasts),
         sources=tuple(sources or ()),
         metric=metric,
         task=task,
@@ -117,13 +126,15 @@ def show_boards(
 
 def _why_empty(query: "Query", is_narrowed: bool) -> str:
     filters = query.filters
+    if filters.release == FORECASTS and filters == Filters(release=FORECASTS):
+        return "No forecast is resolved yet. One is scored when its vendor explains the incident."
     if filters.metric == JUDGE:
         return "No judge has read these answers. Run cloudir judge MODEL, or widen the filters."
     if query.by == "cutoff":
         return "No model with a cutoff has scores here. Set cutoff in its entry, and evaluate it."
     if query.is_balanced and is_narrowed:
         return "No source has enough scored items to balance. Leave out --balanced."
-    if filters.metric == MAIN_METRIC and filters.release:
+    if filters.metric == MAIN_METRIC and filters.release not in (LIVE, FORECASTS):
         return "This release has no scores by match. One made before match keeps its own metrics."
     if is_narrowed or filters != Filters(release=filters.release):
         return "No scores match. Widen the filters, or run cloudir evaluate."

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from cloudir.publishing import changes
-from cloudir.publishing.site import boards, incidents, overview
+from cloudir.publishing.site import boards, forecasts, incidents, overview
 from cloudir.publishing.site.folder import Files, Section, replace_site
 from cloudir.publishing.site.pages import code_hash, static_files
 from cloudir.records import LIVE, content_hash
@@ -26,6 +26,7 @@ def write(home: Path) -> None:
         sections = {
             "leaderboard": _section(partial(boards.live_files, session), results[LIVE]),
             "incidents": _section(partial(incidents.files, session), results[LIVE]),
+            "forecasts": Section(None, partial(forecasts.files, session)),
             "dataset": _section(dataset_files, results[LIVE], funnel),
             "status": Section(None, partial(overview.status_files, store, session)),
             "static": Section(None, static_files),
