@@ -14,11 +14,11 @@ from typing import Any
 from uuid import UUID
 
 import httpx
-from prefect import get_client
+from prefect import State, get_client
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import deployment, flow_run
-from prefect.states import Cancelled, Crashed, State
+from prefect.states import Cancelled, Crashed
 
 from cloudir.store.health import KILLED, WHOLE_RUN, killed_run, marker_path, record_outcomes
 from cloudir.tasks.alerts import send_alerts

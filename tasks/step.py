@@ -8,7 +8,7 @@ from uuid import uuid4
 from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectConcurrentFuture
-from prefect.results import ResultRecord, ResultRecordMetadata
+from prefect.results import ResultRecord, ResultRecordMetadata  # type: ignore[attr-defined]
 from prefect.states import Completed, Failed
 
 from cloudir.tasks.recording import is_recorded
@@ -38,7 +38,7 @@ class _Step(Task[_Parameters, _Result]):
 
     def __call__(self, *arguments: Any, return_state: bool = False, **named: Any) -> Any:  # type: ignore[override]
         if is_recorded():
-            return super().__call__(*arguments, return_state=return_state, **named)  # type: ignore[call-overload]
+            return super().__call__(*arguments, return_state=return_state, **named)  # type: ignore[arg-type]
         if not return_state:
             return self.fn(*arguments, **named)
         try:
@@ -47,7 +47,7 @@ class _Step(Task[_Parameters, _Result]):
             return Failed(data=error)
         return Completed(data=ResultRecord(result=result, metadata=ResultRecordMetadata()))
 
-    def submit(self, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+    def submit(self, *arguments: Any, **named: Any) -> Any:
         if is_recorded():
             return super().submit(*arguments, **named)
         thread = ThreadPoolExecutor(1)

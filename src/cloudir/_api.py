@@ -157,7 +157,7 @@ def score(
         tasks = _one_each(
             [task] * len(answers) if isinstance(task, str) else task, "task", len(answers)
         )
-        check_names("task", set(tasks), TASKS)
+        check_names("task", tasks, TASKS)
         fields += [_one_each(inputs, "input", len(answers)), tasks]
     pairs = list(map(Pair, *fields))
     scores = {scorer.name: scorer.score(pairs) if pairs else [] for scorer in scorers}

@@ -118,8 +118,8 @@ def _describe(path: Path, rows: Sequence[Row], origin: Origin) -> _Description:
     try:
         return _Description.model_validate(said)
     except ValidationError as error:
-        [name], cause = error.errors()[0]["loc"], error.errors()[0]["msg"]
-        raise BadInputError(f"{path}: its {name} cannot be read. {cause}.") from None
+        [column], cause = error.errors()[0]["loc"], error.errors()[0]["msg"]
+        raise BadInputError(f"{path}: its {column} cannot be read. {cause}.") from None
 
 
 def _check_name(settings: Settings, session: Session, model: str) -> None:

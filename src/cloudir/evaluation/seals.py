@@ -89,9 +89,10 @@ def catch_up(store: Store) -> None:
         for path, text in missing.items():
             write_atomically(path, text.encode())
         raise CloudirError(
-            f"{folder} lacked {len(missing):,} files of seals, as after a restore on another machine. "
-            "They were written again from the store, and nothing was sealed. If the published site "
-            "has later ones, copy them there before the next run, or the chain will fork."
+            f"{folder} lacked {len(missing):,} files of seals, as after a restore on another "
+            "machine. They were written again from the store, and nothing was sealed. If the "
+            "published site has later ones, copy them to that folder before the next run, or the "
+            "chain will fork."
         )
     contents = read_chain(folder)
     _check_begins_with(folder, contents, stored)

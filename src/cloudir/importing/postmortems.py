@@ -149,7 +149,7 @@ def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
     """The sheet of a dry run. A row that gave no item, and was given none, corrects nothing."""
     for row in rows:
         cells = {name: as_typed(text) for name, text in row.items() if text}
-        answers = {task: cells[task] for task in TASKS if task in cells}
+        answers: dict[str, str] = {task: cells[task] for task in TASKS if task in cells}
         if not answers and "reason" in cells and cells.get("items", "0") in ("0", "0.0"):
             continue
         for needed in ("incident_id", "input") if answers else ("incident_id",):

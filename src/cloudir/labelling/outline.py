@@ -16,7 +16,8 @@ _BULLET = re.compile(r"(?:[-*•] *|\d{1,2}[.)](?: +|$))")
 # Where a sentence may pass from a symptom to its cause or its fix, or back.
 _JOINT = re.compile(
     r"""
-    (?=[\ ,;—])(?<!\ is)(?<!\ was)(?<!\ are)(?<!\ were)(?<!\ be)(?<!\ been)(?<!ly)(?<!\ not)(?<!\ the)
+    (?=[\ ,;—])(?<!\ is)(?<!\ was)(?<!\ are)(?<!\ were)(?<!\ be)(?<!\ been)
+    (?<!ly)(?<!\ not)(?<!\ the)
     (?<!\ that)(?<!\ which)(?<!\ and)(?<!\ has)(?<!\ have)(?<!\ had)(?<!\ this)
     (?: [,;]?\ (?=(?:(?:likely|primarily|mainly)\ )?
             (?:due\ to|because|owing\ to|as\ a\ result\ of|stemming\ from|resulting\ (?:from|in)

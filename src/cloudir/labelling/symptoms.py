@@ -44,7 +44,7 @@ def symptoms_in(updates: Sequence[list[Reading]]) -> list[Reading]:
         for update in reversed(updates)
     ]
     described.sort(key=lambda told: -sum(len(text) * each.roles[0].symptom for each, text in told))
-    chosen, said, length = [], set[str](), 0
+    chosen, said, length = list[Reading](), set[str](), 0
     for rank, told in enumerate(described):
         for each, text in told:
             words = content_words(text)

@@ -55,7 +55,7 @@ def import_reports(
     settings = load_settings()
     found = one_off.read_report_files(settings, source, files, mappings or (), day_first)
     rows: one_off.Rows = []
-    state, problems = "nothing was stored", []
+    state, problems = "nothing was stored", list[Problem]()
     if found.reports and dry_run:
         from cloudir.dataset.dry_run import sheet_of
 

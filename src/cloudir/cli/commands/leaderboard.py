@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -98,7 +99,11 @@ def show_boards(
     from cloudir.cli.result_tables import show_cutoff_changes, show_months, show_standings
 
     query, is_table = Query(filters, by, is_balanced), form == "table"
-    show_over_time = {"cutoff": show_cutoff_changes, "month": show_months}.get(by or "")
+    over_time: dict[str, Callable[..., None]] = {
+        "cutoff": show_cutoff_changes,
+        "month": show_months,
+    }
+    show_over_time = over_time.get(by or "")
     with reading(settings.home) as session:
         filters.check(session, settings)
         # The ranked table shows every metric. The other tables show only the one that is chosen.

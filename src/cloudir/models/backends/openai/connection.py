@@ -96,7 +96,8 @@ class _BoundedClient(openai.DefaultAsyncHttpxClient):
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         content = bytearray()
-        async with aclosing(await super().send(request, **options | {"stream": True})) as response:
+        options["stream"] = True
+        async with aclosing(await super().send(request, **options)) as response:
             async for chunk in response.aiter_bytes():
                 content += chunk
                 if len(content) > self._most_bytes:

@@ -70,7 +70,9 @@ class Reader:
         triples = [(texts.answer, texts.reference, texts.input) for texts in read]
         distinct = list(dict.fromkeys(text for triple in triples for text in triple))
         encoder = self._weights.encoder
-        embedded = embed(distinct, encoder["name"], encoder["revision"]) if distinct else []
+        if not distinct:
+            return []
+        embedded = embed(distinct, encoder["name"], encoder["revision"])
         vectors = dict(zip(distinct, embedded, strict=True))
         return [_cosine_beyond(*(vectors[text] for text in triple)) for triple in triples]
 
