@@ -13,7 +13,7 @@ from cloudir.labelling import fields
 from cloudir.labelling.outline import sentences_in, title_of
 from cloudir.labelling.roles import Reading, read, read_report
 from cloudir.labelling.symptoms import symptoms_in
-from cloudir.records import TASKS, Field, Span, Task, Tier, content_hash, texts_of
+from cloudir.records import AS_WRITTEN, TASKS, Field, Span, Task, Tier, content_hash, texts_of
 
 _INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
 # The default labeller's answer is held for people if it is less probable than this.
@@ -84,6 +84,8 @@ class Proposal:
 
 def propose(label: Labelled) -> list[Proposal]:
     """A proposal for each task. Both get the same input."""
+    if label.version == AS_WRITTEN:
+        return [_as_written(label, task) for task in TASKS]
     references = label.references
     input_text = _input(label) if references else ""
     kind = failure_type(references.get("root_cause", ""))
@@ -102,6 +104,14 @@ def guarded(proposal: Proposal) -> Proposal:
     if not says_enough(proposal.input):
         return replace(proposal, outcome="held", reason="The input says too little to answer from.")
     return proposal
+
+
+def _as_written(label: Labelled, task: Task) -> Proposal:
+    """A row of an edited sheet is neither shortened nor checked."""
+    if task not in label.texts:
+        return Proposal(label.label_id, task, "no_answer", f"The sheet gives no {task}.")
+    texts, kind = label.texts, failure_type(label.texts.get("root_cause", ""))
+    return Proposal(label.label_id, task, "included", None, texts["summary"], texts[task], kind)
 
 
 def _checked(proposal: Proposal, label: Labelled) -> Proposal:
