@@ -4,7 +4,7 @@
 -- tier: auto (rules or a model), single (one person, or imported) or consensus.
 -- author: Who or what made the label.
 -- confidence: The labeller's confidence from 0 to 1; NULL for people.
--- version: The labeller's version; empty for people.
+-- version: The labeller's version; for people, how the label was made, or empty.
 -- summary: What happened.
 -- impact: Who and what was affected.
 -- root_cause: Why it happened.

@@ -28,10 +28,23 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 FIELDS: tuple[Field, ...] = get_args(Field)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
+VERDICT_NAMES: dict[Verdict, str] = {
+    "correct_precise": "Correct: precise",
+    "correct_imprecise": "Correct: vague",
+    "correct_hallucinated": "Correct: with invented details",
+    "hallucination": "Wrong: invented facts",
+    "reasoning_error": "Wrong: faulty reasoning",
+    "restates_symptoms": "Wrong: restates symptoms",
+    "no_answer": "Wrong: no answer",
+}
+
 # The `release` of work on the current data, as against a frozen release.
 LIVE = ""
 # The `version` of a label whose summary is the input, and whose answers are the references.
 AS_WRITTEN = "as written"
+# The `version` of a label from the annotation app, whose items are those of the app's preview.
+# With RELEASED, its author has read an input that would be held back, and found it fit.
+MARKED, RELEASED = "marked", "marked and released"
 # The `release` of forecasts. No frozen release can have this name.
 FORECASTS = "@forecasts"
 

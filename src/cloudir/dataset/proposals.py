@@ -8,12 +8,23 @@ from typing import Literal
 from cloudir.dataset.failure_types import failure_type
 from cloudir.dataset.inputs import compose_input, says_enough
 from cloudir.dataset.leaks import gives_away, secrets_of
-from cloudir.dataset.references import shorten
+from cloudir.dataset.references import as_marked, shorten
 from cloudir.labelling import fields
 from cloudir.labelling.outline import sentences_in, title_of
 from cloudir.labelling.roles import Reading, read, read_report
 from cloudir.labelling.symptoms import symptoms_in
-from cloudir.records import AS_WRITTEN, TASKS, Field, Span, Task, Tier, content_hash, texts_of
+from cloudir.records import (
+    AS_WRITTEN,
+    MARKED,
+    RELEASED,
+    TASKS,
+    Field,
+    Span,
+    Task,
+    Tier,
+    content_hash,
+    texts_of,
+)
 
 _INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
 # The default labeller's answer is held for people if it is less probable than this.
@@ -38,6 +49,10 @@ class Labelled:
     tier: Tier = "auto"
     version: str = ""
 
+    @property
+    def is_marked(self) -> bool:
+        return self.version in (MARKED, RELEASED)
+
     def readings(self, field: Field, hidden: Sequence[Span] = ()) -> list[Reading]:
         """A field's sentences with their roles, and without what is `hidden`."""
         text = self.texts.get(field, "")
@@ -57,7 +72,11 @@ class Labelled:
     @cached_property
     def references(self) -> dict[Task, str]:
         answers = {task: self.readings(task) for task in TASKS}
-        shortened = {task: shorten(task, each) for task, each in answers.items() if each}
+        shortened = {
+            task: as_marked(task, each)[0] if self.is_marked else shorten(task, each)
+            for task, each in answers.items()
+            if each
+        }
         return {task: text for task, text in shortened.items() if text}
 
     @cached_property
@@ -115,9 +134,10 @@ def _as_written(label: Labelled, task: Task) -> Proposal:
 
 
 def _checked(proposal: Proposal, label: Labelled) -> Proposal:
-    # A consensus is final, so it is held only if its input is empty or has the reference.
+    # What people have released is held only if its input is empty or has the reference.
+    is_released = label.version == RELEASED if label.is_marked else label.tier == "consensus"
     is_usable = proposal.input and proposal.reference.casefold() not in proposal.input.casefold()
-    if label.tier == "consensus" and is_usable:
+    if is_released and is_usable:
         return proposal
     is_default = label.tier == "auto" and label.version == fields.VERSION
     if is_default and fields.certainty(label.readings(proposal.task), proposal.task) < _SURE_ENOUGH:

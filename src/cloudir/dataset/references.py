@@ -68,6 +68,20 @@ def shorten(task: Task, readings: Sequence[Reading]) -> str:
     return _cut_to_fit(" ".join(texts[number] for number in (first, *rest)))
 
 
+def as_marked(task: Task, readings: Sequence[Reading]) -> tuple[str, str]:
+    """A person's sentences as a reference, and those that were cut from it for length."""
+    texts = [_without_opening(each.sentence.text) for each in readings]
+    kept, room = set[int](), LONGEST_WORDS
+    for number in sorted(range(len(texts)), key=lambda n: -strength(readings[n], task)):
+        if (length := len(words_of(texts[number]))) <= room or not kept:
+            kept.add(number)
+            room -= length
+    whole = " ".join(texts[number] for number in sorted(kept))
+    reference = _cut_to_fit(whole)
+    cut = [whole[len(reference) :], *(text for n, text in enumerate(texts) if n not in kept)]
+    return reference, " ".join(cut).strip()
+
+
 def _answer_in(reading: Reading, task: Task) -> str:
     """A sentence without its date, the symptom that leads up to a cause, and a closing plan."""
     text, clauses, roles = reading.sentence.text, reading.sentence.clauses, reading.roles
@@ -80,10 +94,14 @@ def _answer_in(reading: Reading, task: Task) -> str:
     if first:
         blame = _BLAME.match(kept)
         kept = f"This was due to {kept[blame.end() :]}" if blame else text[: clauses[last][1]]
+    return _without_opening(kept)
+
+
+def _without_opening(text: str) -> str:
     for opening in (_WHEN, _OPENING):
-        if (match := opening.match(kept)) and match.end() < len(kept):
-            kept = kept[match.end() :]
-    return as_sentence(kept)
+        if (match := opening.match(text)) and match.end() < len(text):
+            text = text[match.end() :]
+    return as_sentence(text)
 
 
 def _cut_to_fit(text: str) -> str:
