@@ -1,23 +1,27 @@
 """Replay nights of the bundled sample twice: as they are, and with a fault on a third of them.
 
-    python -m benchmarks.soak [--nights 60] [--seed 0]
+    python -m benchmarks.soak [--nights 60] [--seed 0] [--metric rouge_l]...
 
-It fails unless both homes end with the same data, each new problem gave one alert, no other night
-gave any, `status` failed after just the bad nights, and no process is left. To be quick, a home's
-nights share a process until it is killed, and answers are scored by ROUGE-L alone. A limit on the
-size of files stands for a full disk. It uses the Prefect server in PREFECT_API_URL, or starts one.
+A report first shows only its symptoms, so forecasts are asked, sealed and resolved too. The soak
+fails unless every fault struck, both homes end with the same data, each new problem gave one
+alert, no other night gave any, `status` failed after just the bad nights, and no process is left.
+
+To be quick, one Prefect server records all the nights, and a home's nights share a process until
+it is killed. Each home is a small disk in memory, so this needs Linux's `unshare`.
 """
 
 import argparse
 import multiprocessing
 import os
 import random
-import resource
+import shutil
 import socket
+import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from collections import Counter
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -40,8 +44,16 @@ from cloudir.store.health import marker_path
 from cloudir.store.status import statuses
 from tests.support.chat_server import ChatServer, choice, error
 
-FAULTS = ("kill", "full disk", "broken site", "dead model", "typo")
+# Each fault, and a word that its alert must have.
+FAULTS = {
+    "kill": "killed",
+    "full disk": "store",
+    "broken site": "orvane",
+    "dead model": "loopback",
+    "typo": "settings",
+}
 FIRST_NIGHT = datetime(2026, 4, 1, tzinfo=UTC)
+UNTIL_EXPLAINED = timedelta(days=2)
 COMPARED = {
     "reports": "SELECT * EXCLUDE (first_seen_at) FROM incidents",
     "labels": "FROM labels",
@@ -50,18 +62,16 @@ COMPARED = {
 }
 
 
-def start_process(home: Path, mirror: str) -> None:
+def start_process(home: Path, mirror: str, scored_by: list[str]) -> None:
     _collect_garbage_seldom()
     os.environ.update(CLOUDIR_HOME=str(home), CLOUDIR_MIRROR=mirror)
     configure_prefect(home)
-    metrics.METRICS = ("rouge_l",)
+    metrics.METRICS = tuple(scored_by)
 
 
-def refresh(largest_file: int) -> None:
-    resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, resource.RLIM_INFINITY))
+def refresh() -> None:
     with suppress(CloudirError), alerting("refresh"):
         launch(load_settings(), "refresh.refresh")
-    resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 
 
 def status_fails() -> bool:
@@ -80,11 +90,19 @@ def spread_over(nights: int) -> list[Report]:
     reports, hosts, spread = sorted(load_reports(), key=lambda each: each.start), set(), []
     first, last = reports[0].start.date(), reports[-1].start.date()
     for report in reports:
-        day = int((report.start.date() - first) / (last - first) * (nights - 3))
-        date = (FIRST_NIGHT + timedelta(days=day if report.host in hosts else -3)).date()
+        day = int((report.start.date() - first) / (last - first) * (nights - 4))
+        date = (FIRST_NIGHT + timedelta(days=day if report.host in hosts else -4)).date()
         spread.append(replace(report, start=datetime.combine(date, report.start.timetz())))
         hosts.add(report.host)
     return spread
+
+
+def shown_on(today: datetime, reports: list[Report]) -> list[Report]:
+    return [
+        r if r.end + UNTIL_EXPLAINED < today else replace(r, cause="", fix="", prevention="")
+        for r in reports
+        if r.end < today
+    ]
 
 
 def draw_faults(nights: int, dice: random.Random) -> dict[int, str]:
@@ -92,17 +110,18 @@ def draw_faults(nights: int, dice: random.Random) -> dict[int, str]:
     days = {(r.end - FIRST_NIGHT).days + 1 for r in spread_over(nights) if r.cause and r.fix}
     while True:
         bad = dice.sample(range(1, nights - 1), nights // 3)
-        faults = {night: FAULTS[number % len(FAULTS)] for number, night in enumerate(bad)}
+        faults = dict(zip(bad, list(FAULTS) * nights, strict=False))
         has_work = all(night in days for night in bad if faults[night] == "dead model")
         if has_work and not any({night + 1, night + 2} <= set(bad) for night in bad):
             return faults
 
 
 class Installation:
-    """A home, with its own sites, model and webhook."""
+    """A home on a disk of its own, with its own sites, model and webhook."""
 
-    def __init__(self, home: Path, running: ExitStack) -> None:
-        self.home, self.fault, self.has_struck = home, None, False
+    def __init__(self, home: Path, options: argparse.Namespace, running: ExitStack) -> None:
+        self.home, self.options, self.dice = home, options, random.Random(options.seed)
+        self.fault, self.has_struck, self.shortest_night = None, False, float("inf")
         self.sites = running.enter_context(SampleSites())
         self.sites.page = lambda address, page=self.sites.page: (
             None if "orvane" in address and self.strikes("broken site") else page(address)
@@ -115,12 +134,14 @@ class Installation:
             + f'modes = ["zero-shot"]\n[alerts]\nwebhook = "{self.webhook.url}"\n'
         )
         home.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", home], check=True)
+        running.callback(subprocess.run, ["umount", "--lazy", home])
         self.restart()
-        running.callback(lambda: self.process.shutdown())
 
     def restart(self) -> None:
+        arguments = self.home, self.sites.address, self.options.metric or ["rouge_l"]
         spawn = multiprocessing.get_context("spawn")
-        self.process = ProcessPoolExecutor(1, spawn, start_process, (self.home, self.sites.address))
+        self.process = ProcessPoolExecutor(1, spawn, start_process, arguments)
 
     def strikes(self, fault: str) -> bool:
         self.has_struck |= self.fault == fault
@@ -133,85 +154,104 @@ class Installation:
         dice = random.Random(text_hash(prompt))
         return [choice(" ".join(dice.choices(prompt.split(), k=12)), -1)] * body.get("n", 1)
 
-    def night(self, fault: str | None, seconds_to_kill: float) -> tuple[list[str], bool]:
+    def night(self, fault: str | None) -> tuple[list[str], bool]:
         """The alerts' subjects, and whether `status` fails."""
         self.fault, self.has_struck = fault, False
         self.webhook.requests.clear()
-        typo = "[evaluation\n" * self.strikes("typo")
-        (self.home / "cloudir.toml").write_text(typo + self.settings)
+        (self.home / "cloudir.toml").write_text("[crawl\n" * self.strikes("typo") + self.settings)
+        filler = self.home / "filler"
+        if self.strikes("full disk"):  # from the start, or once the run has used what is left
+            left = self.dice.choice([0, self.dice.randrange(10**6, 2 * 10**6)])
+            filler.write_bytes(bytes(shutil.disk_usage(self.home).free - left))
         process = psutil.Process(self.process.submit(os.getpid).result())
-        largest_file = 100_000 if self.strikes("full disk") else resource.RLIM_INFINITY
-        run = self.process.submit(refresh, largest_file)
+        began, run = seconds_used(process), self.process.submit(refresh)
         if fault == "kill":
-            while not (run.done() or marker_path(self.home, "refresh").exists()):
-                time.sleep(0.02)
-            seconds_to_kill += sum(process.cpu_times()[:2])
-            while not run.done() and sum(process.cpu_times()[:2]) < seconds_to_kill:
-                time.sleep(0.02)
-            if not run.done() and self.strikes("kill"):
-                process.kill()
+            self.kill_during(run, process)
         try:
             run.result()
         except BrokenExecutor:
             self.restart()
+        if not fault:
+            self.shortest_night = min(self.shortest_night, seconds_used(process) - began)
         fails = self.process.submit(status_fails).result()
+        filler.unlink(missing_ok=True)
         return [alert["subject"] for alert in self.webhook.requests], fails
 
+    def kill_during(self, run: Future[None], process: psutil.Process) -> None:
+        """The moment is in processor time, which other work on the machine changes little."""
+        marker = marker_path(self.home, "refresh")
+        while not (run.done() or marker.exists()):
+            time.sleep(0.02)
+        moment = seconds_used(process) + self.dice.uniform(0, 0.9) * min(self.shortest_night, 5)
+        while marker.exists() and seconds_used(process) < moment:
+            time.sleep(0.02)
+        if marker.exists() and self.strikes("kill"):
+            process.kill()
 
-def replay(place: Installation, nights: int, faults: dict[int, str], dice: random.Random) -> int:
-    """Prints each night, and counts those with the wrong alerts or the wrong status."""
-    reports, wrong, last = spread_over(nights), 0, None
-    for night in range(nights):
-        place.sites.today = today = FIRST_NIGHT + timedelta(days=night)
-        place.sites.reports = [report for report in reports if report.end < today]
-        alerts, fails = place.night(faults.get(night), dice.uniform(0, 1.5))
-        fault = faults.get(night) if place.has_struck else None
-        is_new = fault is not None and (fault != last or fault == "kill")
-        is_right, last = (len(alerts), fails) == (is_new, fault is not None), fault
-        wrong += not is_right
-        verdict = "right" if is_right else "WRONG"
-        print(f"{place.home.name} {night}: {verdict}, {fault=}, {fails=}, {alerts=}", flush=True)
-    return wrong
+    def replay(self, faults: dict[int, str]) -> Counter[str]:
+        """Prints each night. Counts the faults that struck, the alerts, and the wrong nights."""
+        reports, counts, last = spread_over(self.options.nights), Counter[str](), None
+        for night in range(self.options.nights):
+            self.sites.today = FIRST_NIGHT + timedelta(days=night)
+            self.sites.reports = shown_on(self.sites.today, reports)
+            alerts, fails = self.night(fault := faults.get(night))
+            is_new = fault is not None and (fault != last or fault == "kill")
+            named = [FAULTS.get(fault, "") in alert for alert in alerts]
+            is_right = named == [True] * is_new and fails == self.has_struck == bool(fault)
+            counts.update(faults=self.has_struck, alerts=len(alerts), wrong=not is_right)
+            verdict, last = "right" if is_right else "WRONG", fault
+            print(f"{self.home.name} {night}: {verdict}, {fault=}, {fails=}, {alerts=}", flush=True)
+        self.process.shutdown()
+        return counts
+
+
+def seconds_used(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 def processes_in(folder: Path) -> list[psutil.Process]:
-    found = psutil.process_iter(["environ"])
-    return [p for p in found if str(folder) in (p.info["environ"] or {}).get("CLOUDIR_HOME", "")]
+    """Except Python's own helper for spawned processes, which ends with this one."""
+    return [
+        each
+        for each in psutil.process_iter(["environ", "cmdline"])
+        if str(folder) in (each.info["environ"] or {}).get("CLOUDIR_HOME", "")
+        and "resource_tracker" not in str(each.info["cmdline"])
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nights", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--metric", action="append", choices=metrics.METRICS)
+    parser.add_argument("--may-mount", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    dice = random.Random(options.seed)
-    plans = {"calm": {}, "faulty": draw_faults(options.nights, dice)}
+    if not options.may_mount:
+        os.execvp(
+            "unshare", ["unshare", "-r", "-m", sys.executable, *sys.orig_argv[1:], "--may-mount"]
+        )
+    plans = {"calm": {}, "faulty": draw_faults(options.nights, random.Random(options.seed))}
     print(sorted(plans["faulty"].items()), flush=True)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        os.environ.update(CLOUDIR_HOME=name, PREFECT_HOME=str(folder / "prefect"))
-        with ExitStack() as running, ThreadPoolExecutor() as threads:
-            if not os.environ.get("PREFECT_API_URL"):
-                with socket.create_server(("127.0.0.1", 0)) as probe:
-                    port = probe.getsockname()[1]
-                os.environ["PREFECT_API_URL"] = api_address("127.0.0.1", port)
-                running.enter_context(local_server(folder, "127.0.0.1", port))
-            replays = [
-                threads.submit(
-                    replay,
-                    Installation(folder / home, running),
-                    options.nights,
-                    faults,
-                    random.Random(options.seed),
-                )
-                for home, faults in plans.items()
-            ]
-            wrong = sum(each.result() for each in replays)
-        # Python's own helper for spawned processes ends with this one.
-        left = [p for p in processes_in(folder) if "resource_tracker" not in str(p.cmdline())]
-        calm, faulty = (rows(folder / home, COMPARED) for home in plans)
+    with ExitStack() as running:
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        os.environ.update(
+            CLOUDIR_HOME=str(folder),
+            PREFECT_HOME=str(folder / "prefect"),
+            PREFECT_API_URL=api_address("127.0.0.1", port),
+        )
+        places = [Installation(folder / home, options, running) for home in plans]
+        with local_server(folder, "127.0.0.1", port), ThreadPoolExecutor() as threads:
+            counts = list(threads.map(Installation.replay, places, plans.values()))
+        left = processes_in(folder)
+        calm, faulty = (rows(place.home, COMPARED) for place in places)
     differing = [name for name in COMPARED if calm[name] != faulty[name] or not calm[name]]
-    print({name: each.total() for name, each in calm.items()})
+    for name in differing:
+        print(f"Only in the calm home's {name}:", *calm[name] - faulty[name], sep="\n")
+        print(f"Only in the faulty home's {name}:", *faulty[name] - calm[name], sep="\n")
+    print({name: each.total() for name, each in calm.items()}, *map(dict, counts))
+    wrong = sum(each["wrong"] for each in counts)
     print(f"Wrong nights: {wrong}. Data that differs: {differing}. Processes left: {len(left)}.")
     sys.exit(bool(wrong or differing or left))
 

@@ -1,12 +1,12 @@
 """From incidents that are not yet explained to sealed forecasts, and from those to scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 from prefect import flow
 
-from cloudir.errors import Problem, raise_if_failed
+from cloudir.errors import PartlyFailedError, Problem, raise_if_failed
 from cloudir.evaluation import forecasts
 from cloudir.flows import forms
 from cloudir.flows.crawl import crawl
@@ -15,6 +15,7 @@ from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of
 from cloudir.models.request import Request
 from cloudir.records import FORECASTS
 from cloudir.settings import Settings, load_settings
+from cloudir.store.files import BusyError
 from cloudir.store.live import Store
 from cloudir.tasks.forecast import (
     ask_forecasts,
@@ -26,7 +27,7 @@ from cloudir.tasks.forecast import (
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.workers import sender_for_run
 
-_NOT_READ = "A site could not be read again, so its answers wait to be sealed by a later run."
+_NOT_SEALED = "Answers whose site was not read again wait to be sealed by a later run."
 
 
 @flow(flow_run_name=named_after("models", "with every model"))
@@ -44,9 +45,7 @@ def forecast(models: forms.Models = None) -> list[Problem]:
         problems += _ask(settings, forecasts.models_to_ask(settings, models))
         if sources := forecasts.sources_to_read(settings):
             read_since = datetime.now(UTC)
-            reading: Any = crawl(sources, return_state=True)
-            if not reading.is_completed():
-                problems.append(Problem("run", "forecast", _NOT_READ, failed=False))
+            problems += _read_again(sources)
             problems += attempt(seal_forecasts, settings, read_since)
         problems += attempt(resolve_forecasts, settings)
         if forecasts.any_resolved(store):
@@ -54,6 +53,18 @@ def forecast(models: forms.Models = None) -> list[Problem]:
         else:
             problems += attempt(publish_snapshot, settings)
         return raise_if_failed(problems)
+
+
+def _read_again(sources: list[str]) -> list[Problem]:
+    """The crawl's failures as warnings, under their own names so that each gives one alert."""
+    try:
+        crawl(sources)
+    except BusyError as error:
+        return [Problem("run", "forecast", f"{error} {_NOT_SEALED}", failed=False)]
+    except PartlyFailedError as error:
+        failures = [each for each in error.problems if each.failed]
+        return [replace(p, message=f"{p.message} {_NOT_SEALED}", failed=False) for p in failures]
+    return []
 
 
 def _ask(settings: Settings, names: Sequence[str]) -> list[Problem]:
@@ -69,8 +80,8 @@ def _ask(settings: Settings, names: Sequence[str]) -> list[Problem]:
         else:
             problems += problems_of(state, "model", name)
     try:
-        for name in filter(pending.get, pending):
-            runs[name] = ask_forecasts.submit(sender, name, pending[name])
+        for name, requests in pending.items():  # even with none, which ends an earlier failure
+            runs[name] = ask_forecasts.submit(sender, name, requests)
         for run in runs.values():
             run.wait()
     finally:

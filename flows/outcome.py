@@ -1,5 +1,6 @@
 """How a run is named and locked, and how it goes on after a failure and still ends as failed."""
 
+import errno
 import logging
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from prefect.logging.handlers import APILogHandler
 from prefect.runtime import deployment, flow_run
 
 from cloudir.errors import (
+    BadInputError,
     CloudirError,
     PartlyFailedError,
     Problem,
@@ -37,6 +39,8 @@ def problems_of(state: State[Any], kind: ProblemKind, subject: str) -> list[Prob
     result = state.result(raise_on_failure=False)
     if isinstance(result, StoreError):
         raise result
+    if isinstance(result, OSError) and result.errno in (errno.ENOSPC, errno.EDQUOT):
+        raise StoreError(f"The disk is full ({result}). What was stored is kept. Make room.")
     if isinstance(result, PartlyFailedError):
         problems = result.problems
     elif isinstance(result, BaseException):
@@ -75,6 +79,11 @@ def exclusive(settings: Settings, job: str) -> Iterator[None]:
             yield
         except PartlyFailedError:
             parts[WHOLE_RUN] = []
+            raise
+        except BadInputError:
+            raise
+        except Exception as error:
+            parts[WHOLE_RUN] = [Problem("run", job, describe(error))]
             raise
         parts[WHOLE_RUN] = []
 

@@ -21,7 +21,13 @@ from cloudir.errors import BadInputError, Problem, ProblemKind, StoreError, desc
 from cloudir.settings import Settings, home_folder, load_settings
 from cloudir.settings.operations import AlertSettings
 from cloudir.store.files import check_space
-from cloudir.store.health import UNATTENDED, WHOLE_RUN, changing_health, record_outcomes
+from cloudir.store.health import (
+    UNATTENDED,
+    WHOLE_RUN,
+    Undelivered,
+    changing_health,
+    record_outcomes,
+)
 from cloudir.tasks.step import step
 
 _HEADLINES: dict[ProblemKind, str] = {
@@ -66,24 +72,31 @@ def report_stop(job: str, error: Exception) -> list[Problem]:
 @step("send alerts")
 def send_alerts(home: Path, problems: Sequence[Problem]) -> list[Problem]:
     """Send those that are new. One is new again after no unattended job has had it."""
-    causes = defaultdict(list)
-    for problem in problems:
-        causes[_headline(problem)].append(problem.message)
-    undelivered = []
     with changing_health(home) as health:
-        current = {*causes, *map(_headline, health.problems(*UNATTENDED))}
+        current = set(map(_headline, [*problems, *health.problems(*UNATTENDED)]))
+        earlier, health.undelivered = health.undelivered, {}
         for channel, make_block in _channels(_alert_settings(home)).items():
             sent = health.sent[channel] = [h for h in health.sent.get(channel, []) if h in current]
+            due = [*(earlier[channel].kills if channel in earlier else ()), *problems]
             try:
-                for headline in [each for each in causes if each not in sent]:
-                    _notify(make_block(), headline, "\n".join(causes[headline]))
-                    sent.append(headline)
+                for headline, text in _alerts(due).items():
+                    if headline not in sent:
+                        _notify(make_block(), headline, text)
+                        sent.append(headline)
             except Exception as error:
                 # Only its type, since the error's text holds the secret address.
-                message = f"The alert was not delivered ({type(error).__name__}). Check [alerts]."
-                undelivered.append(Problem("run", channel, message, failed=False))
-        health.outcomes.setdefault("refresh", {})["send alerts"] = undelivered
-    return undelivered
+                reason = f"The alert was not delivered ({type(error).__name__}). Check [alerts]."
+                kills = [p for p in due if p.kind == "killed" and _headline(p) not in sent]
+                health.undelivered[channel] = Undelivered(reason=reason, kills=kills)
+    return [Problem("run", name, u.reason, failed=False) for name, u in health.undelivered.items()]
+
+
+def _alerts(problems: Sequence[Problem]) -> dict[str, str]:
+    """The text under each headline."""
+    causes = defaultdict(list)
+    for problem in dict.fromkeys(problems):
+        causes[_headline(problem)].append(problem.message)
+    return {headline: "\n".join(messages) for headline, messages in causes.items()}
 
 
 def _headline(problem: Problem) -> str:

@@ -38,7 +38,7 @@ def plan_forecasts(
 @step("ask {name} for forecasts")
 def ask_forecasts(sender: Sender, name: str, requests: Sequence[Request]) -> list[Problem]:
     """Never in a batch, whose answers could come after the vendor's."""
-    return raise_if_failed(sender.send(name, requests))
+    return raise_if_failed(sender.send(name, requests)) if requests else []
 
 
 @step("seal forecasts")

@@ -44,6 +44,16 @@ def test_an_alert_that_was_not_taken_is_sent_again_and_its_address_stays_secret(
     assert len(hook.night(DOWN)[0]) == 1
 
 
+def test_a_kill_is_told_once_the_channel_is_back_and_status_fails_until_then(hook, cloudir):
+    hook.status = 500
+    hook.night(Problem("killed", "refresh of Monday", "Out of memory."))
+    result = cloudir("status")
+    assert (result.code, "alerts (webhook): failing" in result.err) == (1, True)
+    hook.status = 200
+    assert hook.night()[0] == [("CloudIR Live: the refresh of Monday was killed", "Out of memory.")]
+    assert (hook.night(), cloudir("status").code) == (([], []), 0)
+
+
 def test_a_saved_block_gets_the_alert(configure, store, hook):
     from prefect.blocks.notifications import CustomWebhookNotificationBlock
 

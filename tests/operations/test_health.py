@@ -7,6 +7,7 @@ import pytest
 from cloudir.errors import Problem
 from cloudir.flows.backup import backup
 from cloudir.flows.refresh import refresh
+from cloudir.publishing.site import writer
 from cloudir.store import health
 from tests.support.chat_server import ChatServer, error
 
@@ -72,6 +73,14 @@ def test_a_model_with_no_credit_is_not_ok_until_it_answers(crawled, configure, c
             server.respond = respond
             cloudir("evaluate", "--model", "m", "--mode", "zero-shot", "--limit", "1")
             assert states()[1]["model", "m"] == state
+
+
+def test_a_crawl_that_broke_off_fails_its_source_in_status_and_on_the_site(crawled, states):
+    broke = Problem("source", "orvane", "RuntimeError: no memory")
+    health.record_outcomes(crawled, "crawl", {"orvane": [broke]})
+    writer.write(crawled)
+    assert states()[1]["source", "orvane"] == "failing"
+    assert ">failing<" in (crawled / "site" / "sources.html").read_text().lower()
 
 
 @pytest.mark.parametrize("name", ["mistyped", "."])

@@ -27,11 +27,19 @@ KILLED = (
 _SPARE_BYTES = 16_000
 
 
+class Undelivered(BaseModel):
+    reason: str
+    kills: list[Problem]
+    """They are tried again from here. Any other problem is, by each run that still has it."""
+
+
 class Health(BaseModel):
     outcomes: dict[str, dict[str, list[Problem]]] = {}
     """By job, and then by part, such as a source, a model or a step."""
     sent: dict[str, list[str]] = {}
     """By channel, the headlines of the alerts whose problems have not ended."""
+    undelivered: dict[str, Undelivered] = {}
+    """By channel, if it refused the last alert."""
 
     def problems(self, *jobs: str) -> list[Problem]:
         parts = (part for job in jobs for part in self.outcomes.get(job, {}).values())

@@ -12,6 +12,7 @@ from cloudir.store.session import Session
 from cloudir.store.snapshot import reading
 
 _ON_DEMAND = [job for job in JOBS if job not in UNATTENDED]
+_ALARMING = (*UNATTENDED, "store", "alerts")
 _SOURCE_KINDS, _MODEL_KINDS = ("source", "stale"), ("model", "budget")
 
 
@@ -24,7 +25,7 @@ class Status:
 
     @property
     def is_alarm(self) -> bool:
-        return self.part in (*UNATTENDED, "store") and self.state in ("failing", "overdue")
+        return self.part in _ALARMING and self.state in ("failing", "overdue")
 
 
 def statuses(settings: Settings) -> list[Status]:
@@ -75,6 +76,8 @@ def _other_jobs(settings: Settings, health: Health) -> Iterator[Status]:
         ]
         if any(each.failed for each in problems):
             yield Status(job, "last run", "failing", _detail("", problems))
+    for channel, undelivered in health.undelivered.items():
+        yield Status("alerts", channel, "failing", undelivered.reason)
 
 
 def _sources(settings: Settings, health: Health, session: Session) -> Iterator[Status]:

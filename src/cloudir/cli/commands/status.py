@@ -11,6 +11,6 @@ def status(form: FormatOption = "table") -> None:
     """Show the health of runs, sources and models; exit 1 if a nightly run failed or is late."""
     rows = statuses(load_settings())
     show_records(Status, rows, form)
-    if alarms := [f"The {row.part} is {row.state}: {row.detail}" for row in rows if row.is_alarm]:
+    if alarms := [f"{r.part} ({r.name}): {r.state}. {r.detail}" for r in rows if r.is_alarm]:
         advice = "Check that cloudir serve is running, and see its last run in the Prefect UI."
         raise CloudirError("\n".join([*alarms, advice]))

@@ -7,8 +7,10 @@ from typing import Any
 from cloudir.publishing.changes import recent_publications
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import page
+from cloudir.store.health import read_health
 from cloudir.store.live import Store
 from cloudir.store.session import Session
+from cloudir.store.status import source_state
 
 _PUBLICATIONS_SHOWN = 7
 # The stages at which an incident can stop, in the order of the pipeline.
@@ -43,7 +45,9 @@ def status_files(store: Store, session: Session) -> Files:
     publications = recent_publications(store, _PUBLICATIONS_SHOWN)
     yield page("changes.html", "changes.html", publications=publications)
     yield page("releases.html", "releases.html", releases=session.rows("releases.list"))
-    yield page("sources.html", "sources.html", sources=session.rows("site.health"))
+    health = read_health(store.home)
+    sources = [row | {"state": source_state(health, row)} for row in session.rows("site.health")]
+    yield page("sources.html", "sources.html", sources=sources)
     results = session.rows("validation.last_results")
     findings = session.rows("validation.public_findings")
     yield page("data-docs/index.html", "validation.html", results=results, findings=findings)
