@@ -90,6 +90,9 @@ def predict(
 def _ask(asking: Asking, plan: questions.Plan, selection: Selection) -> list[Problem]:
     store, name = Store(asking.sender.settings.home), plan.name
     try:
+        if plan.model.batch:
+            enabled = list(asking.sender.settings.chosen_models())
+            storage.adopt_batches(store, name, enabled, [each for _, each in plan.questions])
         problems = _collect(asking, name, wait=False)
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")

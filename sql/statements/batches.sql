@@ -4,6 +4,14 @@ FROM internal.batches
 WHERE model = $model AND closed_at IS NULL
 ORDER BY created_at;
 
+-- name: adopt
+UPDATE internal.batches SET model = $model
+WHERE closed_at IS NULL
+    AND model NOT IN (SELECT unnest($enabled::TEXT[]))
+    AND key IN (
+        SELECT key FROM internal.batch_requests WHERE request IN (SELECT unnest($requests::TEXT[]))
+    );
+
 -- name: awaited
 SELECT request FROM internal.batch_requests JOIN internal.batches USING (key) WHERE closed_at IS NULL;
 

@@ -125,6 +125,14 @@ def test_an_open_batch_is_collected_though_batch_was_turned_off(server, home, as
     assert (ask(), sql(ANSWERED), len(server.requests)) == ([], [(9, 90)], 1)
 
 
+def test_an_open_batch_follows_a_model_that_is_renamed(server, home, ask, sql):
+    ask()
+    renamed = server.entry("mine").replace("models.mine", "models.ours")
+    (home / "cloudir.toml").write_text(f"{renamed}batch = true")
+    server.end()
+    assert (ask("ours"), sql(OPEN), len(server.batches)) == ([], [], 1)
+
+
 def test_a_batch_that_the_server_does_not_know_is_given_a_week(server, store, ask, sql):
     ask()
     server.batches.clear()

@@ -45,6 +45,13 @@ def test_it_is_never_passed_is_nearly_used_and_takes_all_equally_far(seed):
     assert max(map(len, reached.values())) - min(map(len, reached.values())) <= 2
 
 
+def test_a_model_that_was_billed_beyond_its_cap_gets_no_share_that_it_would_pass():
+    budget = Budget(13)
+    budget.expect("thinker", dict.fromkeys("abcd", 2))
+    budget.settle("thinker", budget.take("thinker", pytest.fail), spent=10, unsent="cd")
+    assert budget.take("thinker", pytest.fail) is None
+
+
 def test_a_model_that_is_behind_catches_up_first():
     reached = spend(30, {"old": (1, 1), "new": (1, 1)}, answered={"old": 20})
     assert (reached["old"], reached["new"]) == (list(range(20, 25)), list(range(25)))

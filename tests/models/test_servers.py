@@ -173,11 +173,24 @@ def test_only_the_refused_field_is_dropped_though_the_refusal_names_none(field, 
     assert {"logprobs", "n", "seed", "store", "temperature"} - result.bodies[-1].keys() == {field}
 
 
+@pytest.mark.parametrize("field", ["logprobs", "n", "seed", "store"])
+def test_a_field_is_found_behind_a_refusal_with_no_words(field):
+    result = run(refusing(lambda body: field in body, (400, b"")), samples_per_request=5)
+    assert len(result.answers) == 10
+    assert {"logprobs", "n", "seed", "store"} - result.bodies[-2].keys() <= {field, "seed"}
+
+
+def test_fields_that_have_been_accepted_are_not_blamed_for_a_refused_prompt():
+    respond = refusing(lambda body: "Why 1?" in str(body), error(400, "Bad request."))
+    assert len(run(respond, items=3, concurrency=1).bodies) == 3
+
+
 def test_a_field_is_found_in_a_list_of_details_whatever_the_status():
     detail = {"detail": [{"loc": ["body", "store"], "msg": "Not permitted", "input": "seed"}]}
     assert len(run(refusing(lambda body: "store" in body, (422, detail))).bodies) == 2
-    refusal = error(403, "You may not ask for logprobs.")
-    assert len(run(refusing(lambda body: "logprobs" in body, refusal)).bodies) == 2
+    for status in (401, 402, 403, 500):
+        refusal = error(status, "You may not ask for logprobs.")
+        assert len(run(refusing(lambda body: "logprobs" in body, refusal)).bodies) == 2
 
 
 def test_a_server_that_knows_only_the_older_cap_is_given_that():
@@ -206,8 +219,17 @@ def test_a_firewall_that_blocks_one_prompt_stops_no_other():
     assert len(run(refusing(is_first, page), items=9, concurrency=1).complete) == 8
 
 
-def test_a_cap_that_fills_the_context_is_not_the_prompts_fault():
-    result = run(always(error(400, "Maximum context length is 4096.")), thinking_tokens=4096)
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Maximum context length is 4096.",
+        "max_tokens=4296 cannot be greater than max_model_len=max_total_tokens=4096",
+        "The request exceeds the available context size.",
+        "Range of max_tokens should be [1, 2048]",
+    ],
+)
+def test_a_cap_that_fills_the_context_is_not_the_prompts_fault(message):
+    result = run(always(error(400, message)), thinking_tokens=4096)
     assert (result.replies, "Lower thinking_tokens" in str(result.error)) == ([], True)
 
 
@@ -254,7 +276,7 @@ def test_a_reply_that_unpacks_beyond_the_limit_is_refused():
 def test_thinking_that_shows_only_in_the_total_is_charged_and_the_budget_learns_of_it():
     usage = {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 5100}
     reply = 200, completion([choice("DNS")] * 10) | {"usage": usage}
-    result = run(always(reply), 9, allowance=1.3, concurrency=1, prices={"input": 0, "output": 100})
+    result = run(always(reply), 9, allowance=1.3, prices={"input": 0, "output": 100})
     assert [each.usage for each in result.replies] == [Usage(100, 0, 5000)] * 2  # $0.50 each
 
 
@@ -305,6 +327,10 @@ CHOICES = {
         Answer("Bad", None, "cut_off"),
     ),
     "cut off, with no message": ({"finish_reason": "length"}, Answer("", outcome="cut_off")),
+    "filtered behind a router": (
+        choice("", finish_reason="error") | {"native_finish_reason": "PROHIBITED_CONTENT"},
+        Answer("", outcome="filtered"),
+    ),
     "safety": (choice(None, finish_reason="SAFETY"), Answer("", outcome="filtered")),
     "guardrail": (
         choice("No.", finish_reason="guardrail_intervened"),
@@ -358,6 +384,9 @@ def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
         (error(403, "This model requires moderation, and your input was flagged."), "filtered"),
         (error(400, "Content Exists Risk"), "filtered"),
         (error(200, "Blocked.", code="content_policy_violation"), "filtered"),
+        (error(500, "The answer was blocked by the safety system."), "filtered"),
+        (error(400, "Could not finish the message, as the output limit was reached."), "cut_off"),
+        (error(400, "Range of input length should be [1, 4]"), "too_long"),
         (error(500, "The request exceeds the available context size."), "too_long"),
         ((413, b"<html>Entity too large</html>"), "too_long"),
         (error(400, "Too long.", code="context_length_exceeded"), "too_long"),
@@ -394,6 +423,7 @@ def test_usage_details_break_the_totals_down_and_missing_usage_is_not_free():
 
 PASSING = {
     **{str(status): error(status, "Try again.") for status in (408, 409, 500, 503)},
+    "filter is down": error(500, "The moderation service timed out."),
     "gateway page": (502, b"<html>Bad gateway</html>"),
     "not json": (200, b"<html>Please wait</html>"),
     "no choices": (200, completion([])),
@@ -419,7 +449,7 @@ def test_a_stalled_server_times_out():
 def test_one_bad_request_stops_no_other_but_a_broken_server_stops_them_all():
     poisoned = refusing(is_first, error(500, "Oops"))
     assert len(run(poisoned, items=20).complete) == 19
-    assert len(run(always(error(400, "Oops")), items=500).bodies) < 30
+    assert len(run(always(error(400, "Oops")), items=500).bodies) < 130
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,10 @@ from dataclasses import dataclass, field
 from cloudir.errors import CloudirError
 from cloudir.models.prices import ROUNDING
 
+# Some servers bill thinking beyond the cap. Until a first bill shows whether this one does, a
+# request starts beside others only if they could all cost this many times their greatest cost.
+_CAUTION = 10
+
 
 class BudgetSpentError(CloudirError):
     """The next request might cost more than is left."""
@@ -96,7 +100,9 @@ class Budget:
         accounts = {name: each for name, each in self._accounts.items() if each.waiting}
         if len(accounts) == 1 and not any(each.held for each in self._accounts.values()):
             [(name, account)] = accounts.items()
-            is_affordable = next(iter(account.waiting.values())) <= self._free
+            is_affordable = (
+                next(iter(account.waiting.values())) * max(1, account.rate) <= self._free
+            )
             return {name: Share(dict(account.waiting), self._free)} if is_affordable else {}
         queues = [
             [(self._places.get(key, 0), name, key, cost) for key, cost in account.waiting.items()]
@@ -124,14 +130,14 @@ class Allowance:
         self._left = dollars + ROUNDING
         self._held: list[float] = []
         self._overrun = 1.0
-        self._is_spent = False
+        self._is_spent = self._has_bill = False
         self._turn, self._released = asyncio.Lock(), asyncio.Event()
 
     @asynccontextmanager
     async def reserve(self, most: float) -> AsyncIterator[Callable[[float], None]]:
         """Gives the function that counts what each of the request's calls cost."""
         async with self._turn:
-            while self._is_spent or (most + sum(self._held)) * self._overrun > self._left:
+            while self._is_spent or not self._covers(most):
                 if not self._held:
                     self._is_spent = True  # or an older, cheaper request would pass this one
                     raise BudgetSpentError
@@ -143,11 +149,16 @@ class Allowance:
         def spend(dollars: float) -> None:
             nonlocal spent
             spent, self._left = spent + dollars, self._left - dollars
-            if most:  # a server may bill thinking beyond the cap, and will do so again
+            if most:
                 self._overrun = max(self._overrun, spent / most)
 
         try:
             yield spend
         finally:
+            self._has_bill = self._has_bill or spent > 0
             self._held.remove(most)
             self._released.set()
+
+    def _covers(self, most: float) -> bool:
+        caution = _CAUTION if self._held and not self._has_bill else 1
+        return (most + sum(self._held)) * self._overrun * caution <= self._left

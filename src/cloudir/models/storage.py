@@ -66,6 +66,13 @@ def open_batch(
         session.append("batch_requests", rows)
 
 
+def adopt_batches(store: Store, name: str, enabled: list[str], requests: Sequence[Request]) -> None:
+    """Take over the open batches of these requests, if their model is no longer enabled."""
+    keys = [request.key for request in requests]
+    with store.transaction() as session:
+        session.execute("batches.adopt", model=name, enabled=enabled, requests=keys)
+
+
 def open_batches(store: Store, name: str) -> list[OpenBatch]:
     with store.transaction() as session:
         return session.records(OpenBatch, "batches.open", model=name)

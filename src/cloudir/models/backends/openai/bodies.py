@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 from typing import Any
 
-from cloudir.models.backends.openai.refusals import NAMED_BY, CallError
+from cloudir.models.backends.openai.refusals import NAMED_BY, UNNAMED_PARAMETER, CallError
 from cloudir.models.request import Request
 from cloudir.settings.models import ModelSettings
 
@@ -26,7 +26,13 @@ class BodyBuilder:
     def __init__(self, name: str, model: ModelSettings) -> None:
         self._name, self._model = name, model
         self._refused: set[str] = set()
+        self._accepted: set[str] = set()
         self.samples_per_call = model.samples_per_request
+
+    @property
+    def lessons(self) -> tuple[int, int]:
+        """Changes whenever a refusal has changed the bodies."""
+        return len(self._refused), self.samples_per_call
 
     def body(self, request: Request, have: int, without: Collection[str] = ()) -> Body:
         """A call for more answers, after the first `have`."""
@@ -74,11 +80,18 @@ class BodyBuilder:
             self.leave_out([field])
         return True
 
-    def suspects(self, body: Body) -> Iterator[tuple[str, ...]]:
-        """What to try without, when a refusal names no field: each alone, then several."""
+    def suspects(self, body: Body, failure: CallError) -> Iterator[tuple[str, ...]]:
+        """What to try without, when a refusal names no field."""
         fields = [field for field in _OPTIONAL if field in body.keys() - self._model.extra_body]
-        for count in range(1, len(fields) + 1):
-            yield from combinations(fields, count)
+        if failure.cause is UNNAMED_PARAMETER:
+            for count in range(1, len(fields) + 1):
+                yield from combinations(fields, count)
+        else:  # it may as well be about the prompt, so fewer calls are spent on it
+            yield from ((field,) for field in fields if field not in self._accepted)
+
+    def note_success(self, body: Body, without: Collection[str]) -> None:
+        self._accepted.update(body)
+        self.leave_out(without)
 
     def leave_out(self, fields: Collection[str]) -> None:
         for field in sorted({*fields} - self._refused):

@@ -12,7 +12,7 @@ from cloudir.models import budget, prices
 from cloudir.models.backends.openai.bodies import Body, BodyBuilder
 from cloudir.models.backends.openai.completions import read_completion
 from cloudir.models.backends.openai.connection import Connection
-from cloudir.models.backends.openai.refusals import UNNAMED_PARAMETER, CallError
+from cloudir.models.backends.openai.refusals import UNEXPLAINED, UNNAMED_PARAMETER, CallError
 from cloudir.models.request import (
     Answer,
     ModelError,
@@ -85,24 +85,27 @@ class Client:
         answered_before = self._answered
         suspects: Iterator[tuple[str, ...]] | None = None
         without: tuple[str, ...] = ()
+        lessons = self._bodies.lessons
         while True:
             try:
                 async with self._throttle.slot():
                     if self._stopped.is_set():
                         return None
+                    if lessons != self._bodies.lessons:  # another request has found the field
+                        lessons, suspects, without = self._bodies.lessons, None, ()
                     body = self._bodies.body(request, len(request.answers), without)
                     answers, usage = await self._post(request, body)
             except CallError as error:
                 failure = replace(error, request=request, model=model)
             else:
-                self._bodies.leave_out(without)
+                self._bodies.note_success(body, without)
                 return answers, usage
             if failure.cause.outcome:
                 return [Answer("", outcome=failure.cause.outcome)], None
             if failure.cause.about == "parameter" and self._bodies.adapt(body, failure):
                 continue
-            if failure.cause is UNNAMED_PARAMETER:
-                suspects = suspects or self._bodies.suspects(body)
+            if failure.cause in (UNNAMED_PARAMETER, UNEXPLAINED):
+                suspects = suspects or self._bodies.suspects(body, failure)
                 if without := next(suspects, ()):
                     continue
             if self._answered > answered_before:  # throttling that lets others by is no outage

@@ -13,10 +13,10 @@ from cloudir.models.thinking import Generation, answer_of
 
 # How servers spell a `finish_reason`. Any other is an ordinary end.
 _ENDINGS = {
-    "failed": r"error|abort|cancel|insufficient_system_resource|timeout",
     "cut_off": r"length|max\w*token|token_?limit|context_window",
     "filtered": r"filter|safety|recitation|prohibited|block|spii|sensitive|guardrail|moderat",
     "refused": r"refus",
+    "failed": r"error|abort|cancel|insufficient_system_resource|timeout",
 }
 
 _Content = str | list[dict[str, Any]] | None
@@ -35,6 +35,7 @@ class _Choice(TypedDict, total=False):
     message: dict[str, Any] | None
     logprobs: _Logprobs | None
     finish_reason: str | None
+    native_finish_reason: object  # a router's, from the host behind it
 
 
 class _Completion(TypedDict, total=False):
@@ -82,7 +83,7 @@ def _read(reply: _Completion, request: Request, thinks: bool) -> tuple[list[Answ
 
 
 def _ending(choice: _Choice) -> str | None:
-    reason = (choice.get("finish_reason") or "").lower()
+    reason = f"{choice.get('finish_reason')} {choice.get('native_finish_reason')}".lower()
     return next((name for name, words in _ENDINGS.items() if re.search(words, reason)), None)
 
 

@@ -39,7 +39,7 @@ NAMED_BY = {
     "cap": r"max_completion_tokens",
     "top_logprobs": r"top_logprobs",
     "logprobs": r"log.?prob",
-    "response_format": r"response.?format|json.?(?:schema|mode)|structured.output",
+    "response_format": r"response.?format|json.?(?:schema|mode|validate)|structured.output",
     "seed": r"\bseed\b",
     "temperature": r"\btemperature\b",
     "system": r"system (?:role|message|prompt)|role\W+system|developer instruction|must alternate",
@@ -65,7 +65,8 @@ _OTHER = "{server} replied with HTTP {status}. " + _SEE
 _CAP = Cause(
     "prompt",
     _REFUSALS,
-    r"max_(?:\w+_)?tokens\W+(?:is too large|must be (?:less|at most|<=))",
+    r"max_(?:\w+_)?tokens\W+\d*\W*(?:is too large|must be (?:less|at most|<=)|cannot be greater)"
+    r"|range of max_tokens|maximum allowed number of output tokens",
     "{server} has too little room for the answer and its thinking. Lower thinking_tokens, or start "
     "the server with a longer context.",
 )
@@ -75,6 +76,7 @@ UNNAMED_PARAMETER = Cause(
     r"\b(?:param(?:eter)?|argument|extra (?:input|field))s?\b",
     _PARAMETER,
 )
+UNEXPLAINED = Cause("prompt", (400, 422), "", _OTHER)
 
 # The first that applies is the cause.
 _CAUSES = (
@@ -97,12 +99,19 @@ _CAUSES = (
     Cause("prompt", (200, 400, 403, 422, 451),
           r"content.?(?:filter|policy|management|exists risk|violat)|invalid_prompt|flagged"
           r"|moderation|inappropriate|data.?inspection|prohibited.content|\bsafety\b"
-          r"|guardrail.intervened|usage (?:polic|guideline)", _OTHER, "filtered"),
+          r"|guardrail.intervened|usage (?:polic|guideline)|sensitive (?:content|words)",
+          _OTHER, "filtered"),
+    # With these statuses the filter itself may be down, so only its verdict counts.
+    Cause("prompt", (401, 424, 500, 502), r"content.?policy.?violation|prohibited.content"
+          r"|(?:blocked|flagged) by \w* ?(?:content|moderation|safety)", _OTHER, "filtered"),
+    Cause("prompt", _REFUSALS, r"could not finish the message|(?:output limit|max_tokens) was "
+          r"reached", _OTHER, "cut_off"),
     Cause("prompt", (413, 429), r"request too large for", "A prompt is larger than the account at "
           "{server} may send in a minute. Raise that limit, or lower samples_per_request."),
     Cause("prompt", _REFUSALS, r"context.(?:length|window|size|limit)|max.model.len"
           r"|maximum (?:model|input|prompt) length|(?:prompt|input) (?:is )?too long"
           r"|input token count|reduce the length|tokens \+ .?max_new_tokens"
+          r"|range of input length|exceeded model token limit|prompt exceeds max"
           r"|max_tokens must be at least 1",  # vLLM, when a prompt fills the context exactly
           _OTHER, "too_long"),
     _CAP,
@@ -111,6 +120,7 @@ _CAUSES = (
           r"|(?:no such|unknown|invalid|access to(?: the| this)?) model|not a valid model"
           r"|model \S+ (?:does not exist|(?:is |was )?not found)", _MODEL),
     Cause("parameter", _REFUSALS, "|".join(NAMED_BY.values()), _PARAMETER),
+    Cause("parameter", (401, 402), NAMED_BY["logprobs"], _PARAMETER),
     UNNAMED_PARAMETER,
     Cause("rate", _ANY, r"rate.?limit|too many requests", _RATE),
 
@@ -122,12 +132,15 @@ _CAUSES = (
     Cause("prompt", [413], "", _OTHER, "too_long"),
     Cause("server", [200], "", "{server} replied with no answers. " + _SEE),
     Cause("server", (408, 409, 424, *range(498, 600)), "", _OTHER),
+    UNEXPLAINED,
     Cause("prompt", range(1000), "", _OTHER),
 )  # fmt: skip
 
-_CONTEXT = re.compile(r"(?:(?:context|model).(?:len\w*|window|size)\D{0,12}|<= )(\d+)", re.I)
+_CONTEXT = re.compile(r"(?:(?:context|model).(?:len\w*|window|size)\D{0,20}|<= )(\d+)", re.I)
 # Under these keys a server repeats the prompt or an answer, whose words say nothing of the cause.
-_QUOTATIONS = {"input", "flagged_input", "messages", "body", "content", "logprobs"}
+_QUOTATIONS = {
+    "input", "flagged_input", "messages", "body", "content", "logprobs", "failed_generation",
+}  # fmt: skip
 _SHORTEST_QUOTATION, _LONGEST_MESSAGE = 6, 4000
 
 
@@ -166,12 +179,16 @@ class CallError(Exception):
             for each in _CAUSES
             if self.status in each.statuses and re.search(each.words, self.words, re.I)
         )
-        stated = _CONTEXT.search(self.words)
-        if cause.outcome == "too_long" and stated and self.request and self.model:
-            cap = self.request.sampling.max_tokens + self.model.thinking_tokens
-            if self.request.prompt_tokens < int(stated[1]) < 2 * cap:
-                return _CAP  # the prompt fits, and the cap takes most of the context
-        return cause
+        return _CAP if cause.outcome == "too_long" and self._cap_fills_the_context() else cause
+
+    def _cap_fills_the_context(self) -> bool:
+        """Then the prompt would fit, and must not be stored as too long."""
+        if not (self.request and self.model):
+            return False
+        prompt, thinking = self.request.prompt_tokens, self.model.thinking_tokens
+        if stated := _CONTEXT.search(self.words):
+            return prompt < int(stated[1]) < 2 * (self.request.sampling.max_tokens + thinking)
+        return prompt < thinking
 
     @property
     def stops_the_model(self) -> bool:
