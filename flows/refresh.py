@@ -17,7 +17,7 @@ from cloudir.settings import Settings, home_folder
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
 from cloudir.tasks.artifacts import write_artifacts
-from cloudir.tasks.refresh import forget_old_runs, record_night, write_site
+from cloudir.tasks.refresh import delete_old_runs, record_night, write_site
 
 
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
@@ -37,7 +37,7 @@ def _refresh(settings: Settings) -> list[Problem]:
     if settings.scoring.judge_nightly:
         problems += attempt(score_answers, LIVE, settings.scoring.judge)
     problems += attempt(write_site, settings)
-    problems += attempt(forget_old_runs)
+    problems += attempt(delete_old_runs)
     problems += attempt(write_artifacts, settings, problems)
     return problems + attempt(record_night, settings, started_at, problems)
 

@@ -18,7 +18,7 @@ _ADDRESS = re.compile(r"://|www\.|@")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
-@step("tell the night's story")
+@step("write artifacts")
 def write_artifacts(settings: Settings, problems: Sequence[Problem]) -> None:
     """They cover all since the last refresh ended, so also on-demand runs and killed ones."""
     store = Store(settings.home)

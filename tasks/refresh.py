@@ -21,7 +21,7 @@ def write_site(settings: Settings) -> None:
     writer.write(settings.home)
 
 
-@step("record the night")
+@step("record the refresh")
 def record_night(settings: Settings, started_at: datetime, problems: Sequence[Problem]) -> None:
     """For `cloudir status`, and for `serve` to see whether a refresh was missed."""
     store = Store(settings.home)
@@ -29,8 +29,8 @@ def record_night(settings: Settings, started_at: datetime, problems: Sequence[Pr
     store.publish()
 
 
-@step("forget old runs")
-def forget_old_runs() -> None:
+@step("delete old runs")
+def delete_old_runs() -> None:
     """A long-running Prefect server deletes old runs by itself; a temporary one does not."""
     if not os.environ.get("PREFECT__SERVER_EPHEMERAL"):
         return

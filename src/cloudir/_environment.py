@@ -1,6 +1,9 @@
 """Switches that libraries read from the environment, mostly when they are imported."""
 
+import hashlib
 import os
+from contextlib import suppress
+from pathlib import Path
 
 _NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -16,6 +19,7 @@ _NO_CHATTER = {
     "HF_HUB_VERBOSITY": "error",
     "TRANSFORMERS_VERBOSITY": "error",
 }
+_BUNDLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 def keep_loopback_off_the_proxy() -> None:
@@ -27,6 +31,31 @@ def keep_loopback_off_the_proxy() -> None:
     if "*" not in hosts:
         hosts = list(dict.fromkeys([*hosts, "localhost", "127.0.0.1", "::1"]))
         os.environ.update(dict.fromkeys(["no_proxy", "NO_PROXY"], ",".join(hosts)))
+
+
+def share_certificate_authorities() -> None:
+    """Some libraries read SSL_CERT_FILE and others REQUESTS_CA_BUNDLE, so one fills in the other.
+
+    The variable that was unset keeps the public authorities, which its libraries trusted before.
+    """
+    unset = [name for name in _BUNDLES[:2] if not os.environ.get(name)]
+    named = [Path(os.environ[name]) for name in _BUNDLES if os.environ.get(name)]
+    if not (unset and named) or os.environ.get("SSL_CERT_DIR"):
+        return
+    import ssl
+
+    import certifi
+    from platformdirs import user_cache_path
+
+    from cloudir.atomic import write_atomically
+
+    public = map(Path, filter(None, [certifi.where(), ssl.get_default_verify_paths().cafile]))
+    with suppress(OSError):  # the library that reads the variable says what is wrong with it
+        content = b"\n".join(path.read_bytes() for path in dict.fromkeys([*named, *public]))
+        bundle = user_cache_path("cloudir") / f"{hashlib.sha256(content).hexdigest()[:16]}.pem"
+        if not bundle.exists():
+            write_atomically(bundle, content)
+        os.environ.update(dict.fromkeys(unset, str(bundle)))
 
 
 def silence_libraries() -> None:

@@ -8,6 +8,7 @@ import pkgutil
 import sys
 from importlib import import_module
 
+from cloudir._environment import share_certificate_authorities
 from cloudir.cli import commands
 from cloudir.cli.app import PANELS, app
 from cloudir.cli.output import complain, note
@@ -38,6 +39,7 @@ def _collect_garbage_seldom() -> None:
 
 def main() -> None:
     _collect_garbage_seldom()
+    share_certificate_authorities()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a scheduler's locale may know only ASCII
     log = logging.getLogger("cloudir")
