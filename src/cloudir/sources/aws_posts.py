@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from cloudir.records import Incident
-from cloudir.sources.html_text import one_line
+from cloudir.sources.html_text import one_line, typed_text
 from cloudir.sources.report import UpdateText, compose, stated_window
 
 _RESOLVED = re.compile(r"\[resolved\]\s*", re.IGNORECASE)
@@ -26,7 +26,7 @@ def aws_incident(
     is_open: bool,
 ) -> Incident:
     """`service` is as "ec2-eu-west-1". Its component, "ec2@eu-west-1", lets posts be merged."""
-    title = one_line(_RESOLVED.sub("", event["summary"]))
+    title = one_line(typed_text(_RESOLVED.sub("", event["summary"])))
     report, spans = compose(title, updates)
     posted = datetime.fromtimestamp(int(event["date"]), UTC)
     started, ended = stated_window(posted, updates, zone="PT")

@@ -31,6 +31,13 @@ _STAMP = re.compile(
     rf"(?:{'|'.join(ZONES)})(?:[+-]\d\d:\d\d)?)$",
     re.MULTILINE,
 )
+# People who write a timeline by hand head each part with a line such as "[Final message]".
+_FIRST, _LAST = "initial|open", "final|clos|end of"
+_LABEL = re.compile(
+    rf"^(?:\[(?=[^]\n]{{0,50}}\])((?:{_FIRST}|{_LAST}|update|edit).*?)\]\W*?"
+    rf"|(?:## )?((?:{_FIRST}|{_LAST})\w* message(?: at .*)?|update at [\d :-]+ UTC):?)$",
+    re.MULTILINE | re.IGNORECASE,
+)
 _OPEN_STATUSES = ("investigating", "identified", "monitoring")
 _STATUSES = (*_OPEN_STATUSES, *CLOSED_STATUSES, *MAINTENANCE_STATUSES, "update")
 _STATUS = re.compile(rf"({'|'.join(_STATUSES).replace('_', ' ')}) [-–—]\s", re.IGNORECASE)
@@ -68,7 +75,7 @@ def _incident(feed_url: str, incident_id: str, group: list[Any], is_cstate: bool
     title, posted = _RESOLVED.sub("", one_line(_text(entry.get("title_detail")))), _posted(entry)
     updates = sorted(
         (update for each in reversed(group) for update in _updates(each)),
-        key=lambda update: update.posted_at,
+        key=lambda update: (update.posted_at, update.status in CLOSED_STATUSES),
     )
     report, spans = compose(title, updates or [(None, "update", _body(entry))], keep_empty=True)
     statuses = [update.status for update in updates if update.status != "update"]
@@ -120,9 +127,25 @@ def _updates(entry: Any) -> list[UpdateText]:
     parts = [part.strip() for part in _STAMP.split(body)]
     stamps, texts = parts[1::2], parts[::2]
     if not stamps or (texts[0] and texts[-1]):
-        return [UpdateText(posted, "update", body)]
+        return _labelled_updates(body, posted, _cstate_end(entry))
     timeline = zip(stamps, texts[:-1] if texts[0] else texts[1:], strict=True)
     return [_update(nearest_year(stamp, posted), text) for stamp, text in timeline][::-1]
+
+
+def _labelled_updates(body: str, posted: datetime, ended: datetime | None) -> list[UpdateText]:
+    """Labels give no dependable times, so all but the closing part get that of the entry."""
+    before, *parts = _LABEL.split(body)
+    labels = ["", *(one or other for one, other in zip(parts[::3], parts[1::3], strict=True))]
+    timeline = list(zip(labels, [before, *parts[2::3]], strict=True))
+    if re.match(_FIRST, labels[-1], re.IGNORECASE):
+        timeline.reverse()
+    return [
+        UpdateText(max(posted, ended or posted), "resolved", text.strip())
+        if re.match(_LAST, label, re.IGNORECASE)
+        else UpdateText(posted, "update", text.strip())
+        for label, text in timeline
+        if text.strip() or not parts
+    ]
 
 
 def _update(posted_at: datetime, text: str) -> UpdateText:
