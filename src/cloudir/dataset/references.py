@@ -65,7 +65,7 @@ def shorten(task: Task, readings: Sequence[Reading]) -> str:
         texts[first] = (
             texts[first] if is_whole_sentence else as_sentence(texts[first][blame.end() :])
         )
-    return _cut_to_fit(" ".join(texts[number] for number in (first, *rest)))
+    return cut_to_fit(" ".join(texts[number] for number in (first, *rest)))
 
 
 def as_marked(task: Task, readings: Sequence[Reading]) -> tuple[str, str]:
@@ -104,7 +104,7 @@ def _without_opening(text: str) -> str:
     return as_sentence(text)
 
 
-def _cut_to_fit(text: str) -> str:
+def cut_to_fit(text: str) -> str:
     """An overlong text up to its last clause that fits."""
     words = list(re.finditer(r"[^\W_]+", text))
     if len(words) <= LONGEST_WORDS:

@@ -1,0 +1,119 @@
+"""The input and the references of a team's own postmortem.
+
+Its title and summary tell the whole story. So the input is put together from the parts of
+sentences that say what was seen, and leaves out any that shares telling words with the cause.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from cloudir.dataset.references import cut_to_fit
+from cloudir.dataset.wording import as_sentence
+from cloudir.labelling import postmortem_wording as wording
+from cloudir.labelling.postmortems import DESCRIBING, best_of, effect_in, says_more, symptoms_in
+from cloudir.labelling.statements import Statement, statements_in
+from cloudir.labelling.words import content_words, stem, words_of
+from cloudir.records import TASKS, Field, Task
+
+# A timeline adds to the input only until it has enough words.
+_MOST_WORDS, _ENOUGH_WORDS = 150, 40
+_TITLE_CLUTTER = re.compile(
+    r"(?i)\b(?:incident(?: report| on| date)?|post[- ]?mortem(?: of| for)?|rca)\b:?"
+    r"|\(?\b\d+[-/.]\d+[-/.]\d+\)?|\(?\b(?:on )?(?:\d\d? )?"
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:\d\d?\w{0,2},? )?\d{4}\)?"
+)
+
+
+def input_and_references(
+    title: str, report: str, texts: Mapping[Field, str]
+) -> tuple[str, dict[Task, str]]:
+    """Each reference is the best sentences of the label's text, as far as the report has them."""
+    statements = statements_in(report)
+    answers = {task: _answer(statements, texts.get(task, ""), task) for task in TASKS}
+    cause = _Cause(answers["root_cause"])
+    told = f"{_safe_title(title, cause)}\n{_description(statements, cause)}".strip()
+    return told, {
+        task: cut_to_fit(" ".join(_beyond(told, each.text) for each in answer))
+        for task, answer in answers.items()
+        if answer
+    }
+
+
+def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Statement]:
+    found = [each for each in statements if each.text in text]
+    chosen = best_of([each for each in found if each.place == task] or found, task)
+    # "Resolution" sometimes holds only how the cause was found.
+    is_cause = all(wording.NAMES_CAUSE.search(each.text) for each in chosen)
+    is_fix = any(wording.REMEDY.search(each.text) for each in chosen)
+    return [] if task == "mitigation" and is_cause and not is_fix else chosen
+
+
+def _beyond(input_text: str, sentence: str) -> str:
+    """Of "Logins failed due to a full disk", the reason, if the input has the rest."""
+    reason = wording.REASON_FOLLOWS.search(sentence)
+    if reason and (effect := effect_in(sentence[: reason.end()])[1]) and effect in input_text:
+        return as_sentence(f"This was {sentence[reason.start() :]}")
+    return as_sentence(sentence)
+
+
+class _Cause:
+    """The wording of a cause, without the effects that its sentences also name."""
+
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        reasons = [_reason_in(each.text) for each in statements]
+        self.words = content_words(" ".join(reasons))
+        self._pairs = {pair for reason in reasons for pair in _pairs(reason)}
+
+    def shows_in(self, text: str, most_shared: int = 2) -> bool:
+        """A symptom and its cause usually share a name or two, such as the service's."""
+        pointing = wording.CHANGE.findall(text) + wording.MECHANISM.findall(text)
+        words = content_words(text)
+        return bool(
+            {stem(word.lower()) for word in pointing} & self.words
+            or _pairs(text) & self._pairs
+            or len(words & self.words) > most_shared + len(words) / 5
+        )
+
+
+def _reason_in(text: str) -> str:
+    explains = wording.EFFECT_FOLLOWS.search(text) or wording.REASON_FOLLOWS.search(text)
+    effect = effect_in(text)[1]
+    return text.replace(effect, " ") if explains and effect else text
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    meaningful = content_words(text)
+    return {pair for pair in pairwise(map(stem, words_of(text))) if meaningful.issuperset(pair)}
+
+
+def _description(statements: Sequence[Statement], cause: _Cause) -> str:
+    told: list[str] = []
+    said: set[str] = set()
+    length = 0
+    for statement, text in symptoms_in(statements):
+        words, size = content_words(text), len(text.split())
+        is_described = statement.place in DESCRIBING
+        has_room = length + size <= _MOST_WORDS and (is_described or length < _ENOUGH_WORDS)
+        is_new = 3 * len(words - said) > len(words) and _has_subject(text)
+        if has_room and is_new and not cause.shows_in(text):
+            told.append(as_sentence(text))
+            said, length = said | words, length + size
+    return " ".join(told)
+
+
+def _has_subject(text: str) -> bool:
+    """Unlike "An issue caused the outage"."""
+    return bool(content_words(wording.FAILURE.sub("", text)))
+
+
+def _safe_title(title: str, cause: _Cause) -> str:
+    """Teams often name a report after its cause, so a title must show that it is harmless."""
+    text = effect_in(_TITLE_CLUTTER.sub("", title).strip(" -–—:,."))[1]
+    if says_more(text) or wording.CHANGE.search(text) or not _has_subject(text):
+        return ""
+    if wording.FAILURE.search(text):
+        is_safe = not cause.shows_in(text, most_shared=1)
+    else:
+        is_safe = not (content_words(text) & cause.words or wording.MECHANISM.search(text))
+    return as_sentence(text).removesuffix(".") if is_safe else ""
