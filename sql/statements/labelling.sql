@@ -6,7 +6,9 @@ WITH wanted AS (
     FROM internal.posts
     WHERE is_main
 )
-SELECT source, incident_id, revision, report, version
+SELECT
+    source, incident_id, revision, report, version,
+    source IN (SELECT source FROM internal.sources WHERE kind = 'imported') AS is_postmortem
 FROM wanted
 ANTI JOIN internal.auto_labels USING (source, incident_id, revision, version)
 JOIN internal.revisions USING (source, incident_id, revision)

@@ -55,12 +55,16 @@ def test_a_dry_run_shows_the_items_of_the_import_and_stores_nothing(home, folder
 
 def test_an_edited_sheet_is_the_items_and_outlasts_the_documents(home, folder, run, sql, tmp_path):
     bikes, docks = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
-    typed = "- No bike unlocks; we think the certificate expired.\nSee https://example.com/a/b"
+    typed = "- No bike unlocks; is it the certificate?\nSee https://example.com/a/b"
     bikes |= {"input": f"'{typed}", "root_cause": "certificate expired", "mitigation": ""}
     with (tmp_path / "sheet.csv").open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows([bikes, bikes.values(), docks.values()])
     corrected = [("bikes", "root_cause", typed, "certificate expired")]
 
+    (tmp_path / "leak.csv").write_text(
+        (tmp_path / "sheet.csv").read_text().replace("?", " expired")
+    )
+    assert "row 2: the input holds its root_cause" in run(tmp_path / "leak.csv").err
     assert run(tmp_path / "sheet.csv").code == 0
     assert sql(ITEMS) == corrected
     (folder / "bikes.md").write_text(f"{REPORT} We also cleared the queue.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from cloudir.atomic import copy_atomically
 from cloudir.dataset import events, items
-from cloudir.dataset.inputs import input_from
+from cloudir.dataset.postmortems import input_and_references
 from cloudir.importing.reading import ImportedReport
 from cloudir.importing.storage import save_reports
 from cloudir.labelling import storage as labels
@@ -64,7 +64,8 @@ def _row(outcome: Row, incident: Row) -> Row:
         "incident_id": outcome["incident_id"],
         "title": outcome["title"],
         "date": incident["started_at"],
-        "input": next(inputs, None) or input_from(incident["report"]),
+        "input": next(inputs, None)
+        or input_and_references(outcome["title"], incident["report"], {})[0],
         **{task: included.get(task) for task in TASKS},
         "items": outcome["items"],
         "reason": " ".join(reasons) or outcome["reason"],

@@ -28,7 +28,7 @@ _TITLE_CLUTTER = re.compile(
 def input_and_references(
     title: str, report: str, texts: Mapping[Field, str]
 ) -> tuple[str, dict[Task, str]]:
-    """Each reference is the best sentences of the label's text, as far as the report has them."""
+    """Each reference is the best sentences of the label's text."""
     statements = statements_in(report)
     answers = {task: _answer(statements, texts.get(task, ""), task) for task in TASKS}
     cause = _Cause(answers["root_cause"])
@@ -42,6 +42,7 @@ def input_and_references(
 
 def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Statement]:
     found = [each for each in statements if each.text in text]
+    found = found or list(statements_in(f"\n## {task.replace('_', ' ')}\n{text}"))
     chosen = best_of([each for each in found if each.place == task] or found, task)
     # "Resolution" sometimes holds only how the cause was found.
     is_cause = all(wording.NAMES_CAUSE.search(each.text) for each in chosen)
@@ -52,7 +53,7 @@ def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Stat
 def _beyond(input_text: str, sentence: str) -> str:
     """Of "Logins failed due to a full disk", the reason, if the input has the rest."""
     reason = wording.REASON_FOLLOWS.search(sentence)
-    if reason and (effect := effect_in(sentence[: reason.end()])[1]) and effect in input_text:
+    if reason and reason.start() and sentence[1 : reason.start()].rstrip(", ") in input_text:
         return as_sentence(f"This was {sentence[reason.start() :]}")
     return as_sentence(sentence)
 
@@ -63,14 +64,15 @@ class _Cause:
     def __init__(self, statements: Sequence[Statement]) -> None:
         reasons = [_reason_in(each.text) for each in statements]
         self.words = content_words(" ".join(reasons))
+        self._all_words = content_words(" ".join(each.text for each in statements))
         self._pairs = {pair for reason in reasons for pair in _pairs(reason)}
 
     def shows_in(self, text: str, most_shared: int = 2) -> bool:
         """A symptom and its cause usually share a name or two, such as the service's."""
-        pointing = wording.CHANGE.findall(text) + wording.MECHANISM.findall(text)
         words = content_words(text)
         return bool(
-            {stem(word.lower()) for word in pointing} & self.words
+            content_words(" ".join(wording.CHANGE.findall(text))) & self.words
+            or content_words(" ".join(wording.MECHANISM.findall(text))) & self._all_words
             or _pairs(text) & self._pairs
             or len(words & self.words) > most_shared + len(words) / 5
         )
@@ -95,8 +97,9 @@ def _description(statements: Sequence[Statement], cause: _Cause) -> str:
         words, size = content_words(text), len(text.split())
         is_described = statement.place in DESCRIBING
         has_room = length + size <= _MOST_WORDS and (is_described or length < _ENOUGH_WORDS)
-        is_new = 3 * len(words - said) > len(words) and _has_subject(text)
-        if has_room and is_new and not cause.shows_in(text):
+        is_new = 3 * len(words - said) > len(words) or not words
+        is_useful = is_new and (_has_subject(text) or statement.place == "impact")
+        if has_room and is_useful and not cause.shows_in(text):
             told.append(as_sentence(text))
             said, length = said | words, length + size
     return " ".join(told)
@@ -109,11 +112,12 @@ def _has_subject(text: str) -> bool:
 
 def _safe_title(title: str, cause: _Cause) -> str:
     """Teams often name a report after its cause, so a title must show that it is harmless."""
-    text = effect_in(_TITLE_CLUTTER.sub("", title).strip(" -–—:,."))[1]
+    verb, text = effect_in(_TITLE_CLUTTER.sub("", title).strip(" -–—:,."))
     if says_more(text) or wording.CHANGE.search(text) or not _has_subject(text):
         return ""
     if wording.FAILURE.search(text):
         is_safe = not cause.shows_in(text, most_shared=1)
     else:
-        is_safe = not (content_words(text) & cause.words or wording.MECHANISM.search(text))
+        may_tell = content_words(text) & cause.words or wording.MECHANISM.search(text)
+        is_safe = not (may_tell or verb) and " " in text
     return as_sentence(text).removesuffix(".") if is_safe else ""

@@ -8,11 +8,13 @@ from typing import Literal
 from cloudir.dataset.failure_types import failure_type
 from cloudir.dataset.inputs import compose_input, says_enough
 from cloudir.dataset.leaks import gives_away, secrets_of
+from cloudir.dataset.postmortems import input_and_references
 from cloudir.dataset.references import as_marked, shorten
 from cloudir.labelling import fields
 from cloudir.labelling.outline import sentences_in, title_of
 from cloudir.labelling.roles import Reading, read, read_report
 from cloudir.labelling.symptoms import symptoms_in
+from cloudir.labelling.words import content_words
 from cloudir.records import (
     AS_WRITTEN,
     MARKED,
@@ -48,6 +50,7 @@ class Labelled:
     fallback_id: str | None = None
     tier: Tier = "auto"
     version: str = ""
+    is_postmortem: bool = False  # a team's own, which no annotator has labelled
 
     @property
     def is_marked(self) -> bool:
@@ -105,8 +108,11 @@ def propose(label: Labelled) -> list[Proposal]:
     """A proposal for each task. Both get the same input."""
     if label.version == AS_WRITTEN:
         return [_as_written(label, task) for task in TASKS]
-    references = label.references
-    input_text = _input(label) if references else ""
+    if label.is_postmortem:
+        input_text, references = input_and_references(label.title, label.report, label.texts)
+    else:
+        references = label.references
+        input_text = _input(label) if references else ""
     kind = failure_type(references.get("root_cause", ""))
     return [
         _checked(Proposal(label.label_id, task, "included", None, input_text, text, kind), label)
@@ -139,6 +145,11 @@ def _checked(proposal: Proposal, label: Labelled) -> Proposal:
     is_usable = proposal.input and proposal.reference.casefold() not in proposal.input.casefold()
     if is_released and is_usable:
         return proposal
+    if label.is_postmortem:
+        # Its input has been screened, and one word in common is then a name or a coincidence.
+        shared = content_words(proposal.input) & content_words(proposal.reference)
+        is_fair = len(shared) == 1 and is_usable and says_enough(proposal.input)
+        return proposal if is_fair else guarded(proposal)
     is_default = label.tier == "auto" and label.version == fields.VERSION
     if is_default and fields.certainty(label.readings(proposal.task), proposal.task) < _SURE_ENOUGH:
         return replace(proposal, outcome="held", reason="The report may not give an answer.")

@@ -77,7 +77,7 @@ def as_marked(task: Task, readings: Sequence[Reading]) -> tuple[str, str]:
             kept.add(number)
             room -= length
     whole = " ".join(texts[number] for number in sorted(kept))
-    reference = _cut_to_fit(whole)
+    reference = cut_to_fit(whole)
     cut = [whole[len(reference) :], *(text for n, text in enumerate(texts) if n not in kept)]
     return reference, " ".join(cut).strip()
 

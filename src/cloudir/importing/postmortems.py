@@ -1,6 +1,7 @@
 """Find the postmortems in a file, a table or a document, as named parts and sections."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,8 +27,11 @@ from cloudir.spreadsheet import as_typed
 
 _log = logging.getLogger(__name__)
 _UNREADABLE = (".doc", ".rtf", ".odt", ".pages", ".adoc", ".zip", ".gz")
+_HIDDEN = (".", "~$", "__MACOSX")
 _GENERIC_FILE_NAMES = ("readme", "index", "postmortem", "report")
-_PLACEHOLDER = re.compile(r"(?i)\W*(n/?a|tb[cd]|todo|none|null|nan|unknown|pending)?\W*")
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(n/?a|tb[cd]|todo|none|null|nan|unknown|pending|no comments added)?\W*"
+)
 _MARKED_HEADING = re.compile(rb"(?m)^(?:#{1,6} |==+)(.+)|^(.+)\r?\n(?:---|===)")
 _SHEET_COLUMNS = {"incident_id", "input", *TASKS}
 
@@ -52,12 +56,14 @@ class Postmortem:
     input: str | None = None
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-        if not any(
-            each.startswith((".", "~$", "__MACOSX")) for each in file.relative_to(folder).parts
-        ):
-            yield file
+def files_in(folder: Path) -> list[Path]:
+    """A folder or a link that cannot be read is given too, so that reading it says why not."""
+    found: list[Path] = []
+    for parent, folders, files in os.walk(folder, onerror=lambda e: found.append(Path(e.filename))):
+        folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
+        paths = (Path(parent, name) for name in files if not name.startswith(_HIDDEN))
+        found += [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
+    return sorted(found)
 
 
 def postmortems_in(path: Path, names: PartNames, *, is_named: bool) -> list[Postmortem]:
@@ -155,6 +161,11 @@ def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
         for needed in ("incident_id", "input") if answers else ("incident_id",):
             if needed not in cells:
                 raise BadInputError(f"{row.place} has no {needed}. Fill it in, or delete the row.")
+        for task, answer in answers.items():
+            if answer.casefold() in cells["input"].casefold():
+                raise BadInputError(
+                    f"{row.place}: the input holds its {task}. Take that out of it."
+                )
         facts = {part: one_line(cells[part]) for part in ("title", "date") if part in cells}
         told = {"summary": cells.get("input", "No input.")} | answers
         body = [(_heading_of(part), text) for part, text in told.items()]

@@ -56,7 +56,7 @@ def read_reports(
 
 def _read(path: Path, names: PartNames, day_first: bool | None, reading: Reading) -> None:
     is_named = not path.is_dir()
-    files = [path] if is_named else list(files_in(path))
+    files = [path] if is_named else files_in(path)
     found: dict[Path, list[Postmortem]] = {}
     progress = Progress("Reading files", len(files))
     for file in files:

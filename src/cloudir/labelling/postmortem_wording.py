@@ -36,7 +36,8 @@ _REASON_FOLLOWS = r"""
 REASON_FOLLOWS = phrases(_REASON_FOLLOWS)
 # These may lead to a reason too, or to the response.
 CIRCUMSTANCE = phrases(r"""
-    after, following, during(?! th(is|at|e incident|e outage)| \w+ hours), since, until, as part of
+    after, following, since, until, as part of
+    during(?! th(is|at)| the (incident|outage|morning|afternoon|evening|night|day|week\w*)| \w+ hours)
     (?<=,\s)as, whil(e|st)(?! \w+ing), when(?! \w+ing| they| users| customers), related to
     from a lack of, as (?=it |the |they |we )\w+
 """)
@@ -97,6 +98,7 @@ RESPONSE = phrases(r"""
     apolog\w+, sorry, slack thread, time to (detect|re)\w+, (no|not|n.t) ~2 (monitor|alert)\w*
     nobody was, all times, contacted, verification of, assigned to [A-Z]\w+\.?$, logistic\w+
     (raised|opened|filed|created) an? ~1 (ticket|case), (was|were|is) ~2 (caught|spotted)
+    (not|n.t) ~3 (fix|fixed|help|resolve the), detection, reassigned, (found|see) (here|below)
 """)
 FINDING = phrases(r"""
     suspect\w*, suspicion, assum\w+, theor\w+, hypothes\w+, believ\w+, think, conclud\w+, likely
@@ -109,7 +111,7 @@ PLAN = phrases(r"""
 """)
 # A team's own step, unless it is that of noticing something.
 OWN_ACTION = re.compile(
-    r"(?i)(?:we|i|(?:one of )?(?:the|our|an?) (?:[\w-]+ ){0,2}(?:team|engineers?))\b"
+    r"(?i)(?:we|i|(?:one of )?(?:[\w-]+ ){0,3}(?:team|engineers?|on-?call))\b"
     r"(?!(?: \w+){0,2} (?:notic|observ|receiv|saw|see|got|inform|notifi|alert|experienc|report))"
 )
 
@@ -146,6 +148,10 @@ FAILURE = phrases(r"""
     (experienc|ha[dv]|see|saw|report)\w* ~2 (issue|problem|trouble|difficult)\w*, issues? with, dying
     alerts?, alerted, alarms?, warnings?, spik\w+, pending, compromised, backlog\w*, loss, restarts
 """)
+# How a system can behave, as against how it did.
+HYPOTHESIS = phrases(
+    r"would(?! not| fail| time), can(?! ?not|.t| no), if, intended to, supposed to"
+)
 NEGATION = phrases(r"\w+n.t, not, no, never, (affect|impact)(ed|ing)")
 OBSERVATION = phrases(r"""
     report\w*, alert\w*, alarms?, notic\w+, observ\w+, users?, customers?, clients?, complain\w+

@@ -16,6 +16,7 @@ _BESIDE, _ELSEWHERE = 0.45, 0.7
 # What a sentence scores for its heading alone. A short section keeps all that reach it.
 _ANNOUNCED, _SHORT_SECTION = 0.2, 50
 _MOST_WORDS, _FEWEST_WORDS = 85, 3
+_REVEALING = 0.8
 DESCRIBING: tuple[Place, ...] = ("summary", "impact", "diagnosis")
 _NARRATING: tuple[Place, ...] = ("timeline", "prose", "aside")
 
@@ -27,7 +28,7 @@ _CONNECTIVE = re.compile(
 _OPEN_END = re.compile(
     r"(?:[,;:]| [-–—]| \([^)]*| (?:was|were|is|are|and|but|an?|the|of|to|in|on|which|that|this))+$"
 )
-_MACHINE_TEXT = re.compile(r"[{}|`=]|\[[A-Z]+[:\] ]|[A-Z]{5} #\d|^\W*https?:")
+_MACHINE_TEXT = re.compile(r"[{}|`=]|\[[A-Z]+[:\] ]|[A-Z]{5} #\d|\(View \w+\)|^\W*https?:")
 
 
 def find_fields(report: str) -> FoundFields:
@@ -67,7 +68,8 @@ def best_of(statements: Sequence[Statement], task: Task) -> list[Statement]:
         if is_short and each.place == task:
             least = min(least, _ANNOUNCED)
         words = content_words(each.text)
-        if chosen and (scores[number] <= least or 2 * len(words - said) < len(words)):
+        is_repeat = 2 * len(words - said) < len(words) or not words
+        if chosen and (scores[number] <= least or is_repeat or each.is_digression):
             continue
         wanted = chosen | {number}
         if number and task == "root_cause" and _continues(statements[number - 1], each):
@@ -105,10 +107,12 @@ def _symptom_in(statement: Statement) -> str:
     is_observed = bool(wording.OBSERVATION.search(text))
     if statement.opens_list or len(text.split()) < _FEWEST_WORDS or says_more(text):
         return ""
-    if place in ("prose", "aside") and not is_observed:
+    if not is_observed and (place in ("prose", "aside") or wording.HYPOTHESIS.search(text)):
         return ""
     is_whole = text == statement.text
     if is_whole and not is_observed and statement.score("root_cause") >= _LEAST["root_cause"]:
+        return ""
+    if is_whole and not is_observed and max(each.revealing for each in roles) >= _REVEALING:
         return ""
     if any(word.endswith("ed") for word in wording.CHANGE.findall(text)):
         return ""

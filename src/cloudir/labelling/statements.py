@@ -16,7 +16,7 @@ from cloudir.labelling.headings import Section, heading_in
 from cloudir.labelling.outline import Sentence, sentences_in
 from cloudir.labelling.roles import Reading, read
 from cloudir.labelling.words import content_words, phrases
-from cloudir.records import Span, Task
+from cloudir.records import Field, Span, Task
 
 Place = Literal[Section, "lessons"]
 
@@ -61,7 +61,11 @@ class Statement:
     def text(self) -> str:
         return self.reading.sentence.text
 
-    def span(self, field: Section) -> Span:
+    @cached_property
+    def is_digression(self) -> bool:
+        return bool(wording.RESPONSE.search(self.text) or wording.PLAN.search(self.text))
+
+    def span(self, field: Field) -> Span:
         return Span(field, self.reading.sentence.start, self.reading.sentence.end)
 
     def score(self, task: Task) -> float:
@@ -91,7 +95,7 @@ class Statement:
         )
         doubts = (
             wording.BLAMES_PREVIOUS.match(text) and not faults,
-            wording.RESPONSE.search(text) or wording.PLAN.search(text),
+            self.is_digression,
             wording.NAMES_FIX.search(told) or wording.RECOVERY.search(text),
             wording.REMEDY.search(text) and wording.OWN_ACTION.match(text),
             wording.FAILURE.search(text) and wording.OBSERVATION.search(text) and not explains,
@@ -112,9 +116,10 @@ class Statement:
             + 0.2 * (self.place == "mitigation")
         )
         doubts = (
-            wording.PLAN.search(text) or wording.RESPONSE.search(text),
+            self.is_digression,
             wording.NAMES_CAUSE.search(text),
             self._as_cause >= 0.6,
+            wording.REASON_FOLLOWS.search(text) and wording.FAILURE.search(text),
             wording.NEGATION.search(text) and not is_action,
         )
         return score * 0.4 ** sum(map(bool, doubts)) * min(len(content_words(text)) / 2, 1)

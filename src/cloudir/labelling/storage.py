@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cloudir.labelling import fields, keywords
+from cloudir.labelling import fields, keywords, postmortems
 from cloudir.records import Label, texts_of
 from cloudir.settings.labelling import Screen
 from cloudir.store.appends import append_labels
@@ -19,6 +19,7 @@ class MainPost:
     revision: int
     report: str
     version: str
+    is_postmortem: bool = False  # a team's own
 
 
 def pending(
@@ -36,7 +37,8 @@ def pending(
 
 
 def label_by_rules(main_post: MainPost, screen: Screen) -> Label:
-    spans, confidence = fields.find_fields(main_post.report)
+    labeller = postmortems if main_post.is_postmortem else fields
+    spans, confidence = labeller.find_fields(main_post.report)
     if screen == "keywords":
         spans = keywords.screened(main_post.report, spans)
     return Label(

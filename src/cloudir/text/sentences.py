@@ -5,7 +5,8 @@ import re
 _NO_ABBREVIATION = (
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
 )
-_STOP = rf"{_NO_ABBREVIATION}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
+_NO_DAY = r"(?!(?<=\d)\. (?:January|February|March|April|May|June|July|August|\w+[mo]ber) )"
+_STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
 # A line that stops short before a lower-case word was only wrapped.
 _LINE_END = r"(?<=[.!?:])(?=\n)|(?=\n(?![a-z]+ ))|\Z"
 _SENTENCE = re.compile(rf"## [^\n]*|\S.*?(?:{_STOP}|{_LINE_END})", re.DOTALL)
