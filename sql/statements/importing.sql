@@ -49,7 +49,9 @@ SELECT incident_id, title FROM internal.current_revisions WHERE source = $source
 
 -- name: corrections
 -- Each report's latest row from an edited sheet.
-SELECT incident_id, arg_max(label_id, labelled_at) AS label_id
+SELECT
+    incident_id, arg_max(label_id, labelled_at) AS label_id,
+    arg_max(revision, labelled_at) AS revision
 FROM internal.labels
 WHERE source = $source AND version = 'as written'
 GROUP BY ALL;

@@ -20,6 +20,7 @@ proposed AS (
 SELECT
     label_id, source, title, report, fallback_id, tier, label.version, coalesce(spans, []) AS spans,
     source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
+        AND post.status = 'postmortem'
         AND (tier = 'auto' OR (tier = 'single' AND author = 'import')) AS is_postmortem,
     map_from_entries(list_filter(
         map_entries(MAP {

@@ -8,7 +8,8 @@ WITH wanted AS (
 )
 SELECT
     source, incident_id, revision, report, version,
-    source IN (SELECT source FROM internal.sources WHERE kind = 'imported') AS is_postmortem
+    source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
+        AND status = 'postmortem' AS is_postmortem
 FROM wanted
 ANTI JOIN internal.auto_labels USING (source, incident_id, revision, version)
 JOIN internal.revisions USING (source, incident_id, revision)

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from cloudir.dataset.references import cut_to_fit
-from cloudir.dataset.wording import as_sentence
+from cloudir.dataset.wording import as_sentence, plain
 from cloudir.labelling import postmortem_wording as wording
 from cloudir.labelling.postmortems import DESCRIBING, best_of, effect_in, says_more, symptoms_in
 from cloudir.labelling.statements import Statement, statements_in
@@ -43,19 +43,26 @@ def input_and_references(
 def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Statement]:
     found = [each for each in statements if each.text in text]
     found = found or list(statements_in(f"\n## {task.replace('_', ' ')}\n{text}"))
-    chosen = best_of([each for each in found if each.place == task] or found, task)
-    # "Resolution" sometimes holds only how the cause was found.
-    is_cause = all(wording.NAMES_CAUSE.search(each.text) for each in chosen)
-    is_fix = any(wording.REMEDY.search(each.text) for each in chosen)
-    return [] if task == "mitigation" and is_cause and not is_fix else chosen
+    announced = [each for each in found if each.place == task]
+    return best_of([each for each in announced or found if _may_answer(each, task)], task)
+
+
+def _may_answer(statement: Statement, task: Task) -> bool:
+    """A "Root cause" may only say that it is unknown, and a "Resolution" only give the cause."""
+    text = statement.text
+    if task == "root_cause":
+        return not wording.UNKNOWN.search(text) or bool(wording.FAULT.search(text))
+    is_blamed = any(map(wording.BLAMES_PREVIOUS.match, (text, statement.following)))
+    is_fix = wording.NAMES_FIX.search(text) or wording.OWN_ACTION.match(text)
+    return bool(is_fix) or not (is_blamed or wording.NAMES_CAUSE.search(text))
 
 
 def _beyond(input_text: str, sentence: str) -> str:
     """Of "Logins failed due to a full disk", the reason, if the input has the rest."""
     reason = wording.REASON_FOLLOWS.search(sentence)
     if reason and reason.start() and sentence[1 : reason.start()].rstrip(", ") in input_text:
-        return as_sentence(f"This was {sentence[reason.start() :]}")
-    return as_sentence(sentence)
+        sentence = f"This was {sentence[reason.start() :]}"
+    return as_sentence(plain(sentence).strip(" -–—@~"))
 
 
 class _Cause:
@@ -115,7 +122,7 @@ def _safe_title(title: str, cause: _Cause) -> str:
     verb, text = effect_in(_TITLE_CLUTTER.sub("", title).strip(" -–—:,."))
     if says_more(text) or wording.CHANGE.search(text) or not _has_subject(text):
         return ""
-    if wording.FAILURE.search(text):
+    if wording.FAILURE.search(text) and not wording.REFERS_BACK.match(text):
         is_safe = not cause.shows_in(text, most_shared=1)
     else:
         may_tell = content_words(text) & cause.words or wording.MECHANISM.search(text)

@@ -57,13 +57,14 @@ class Postmortem:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """A folder or a link that cannot be read is given too, so that reading it says why not."""
+    """What cannot be opened is given too, so that reading it says why not. A pipe is left out."""
     found: list[Path] = []
-    for parent, folders, files in os.walk(folder, onerror=lambda e: found.append(Path(e.filename))):
+    errors: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=errors.append):
         folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
-        paths = (Path(parent, name) for name in files if not name.startswith(_HIDDEN))
-        found += [path for path in paths if os.path.isfile(path) or not os.path.exists(path)]
-    return sorted(found)
+        found += [Path(parent, name) for name in files if not name.startswith(_HIDDEN)]
+    readable = (path for path in found if not os.access(path, os.R_OK) or path.is_file())
+    return sorted([*readable, *(Path(error.filename) for error in errors)])
 
 
 def postmortems_in(path: Path, names: PartNames, *, is_named: bool) -> list[Postmortem]:

@@ -50,7 +50,7 @@ def read_reports(
     for part, name in names.mapped.items():
         if name not in names.matched:
             raise BadInputError(f"--map {part}={name}: no column or heading has that name.")
-    reading.reports = _distinct(_told_apart(reading.reports, titles))
+    reading.reports = _distinct(_with_ids_mended(_told_apart(reading.reports, titles), titles))
     return reading
 
 
@@ -105,6 +105,25 @@ def _told_apart(reports: list[ImportedReport], titles: Mapping[str, str]) -> lis
             report = replace(report, incident=replace(incident, incident_id=report.path_id))
         renamed.append(report)
     return renamed
+
+
+def _with_ids_mended(
+    reports: list[ImportedReport], stored: Mapping[str, str]
+) -> list[ImportedReport]:
+    """A spreadsheet rewrites an id such as 007 or 2026-03-04, so a sheet's row may go by title."""
+    titles = dict(stored)
+    titles |= {r.incident.incident_id: r.incident.title for r in reports if not r.is_correction}
+    taken = {each.incident.incident_id for each in reports if each.is_correction}
+    free = defaultdict(list)
+    for incident_id in titles.keys() - taken:
+        free[titles[incident_id]].append(incident_id)
+    mended = []
+    for report in reports:
+        ids = free[report.incident.title]
+        if report.incident.incident_id not in titles and len(ids) == 1:
+            report = replace(report, incident=replace(report.incident, incident_id=ids.pop()))
+        mended.append(report)
+    return mended
 
 
 def _distinct(reports: list[ImportedReport]) -> list[ImportedReport]:

@@ -1,6 +1,7 @@
 """Store imported reports as the incidents and labels of a private source."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -52,20 +53,27 @@ def save_reports(
         uncorrected = [each for each in answered if each.incident.incident_id not in ids]
         append_labels(session, _labels(session, source, uncorrected))
         corrections = [each for each in reports if each.is_correction]
-        return changed + _correct(
-            session, source, corrections, {row["label_id"] for row in corrected}
-        )
+        revisions = {row["label_id"]: row["revision"] for row in corrected}
+        return changed + _correct(session, source, corrections, revisions)
 
 
 def _correct(
-    session: Session, source: str, rows: Sequence[ImportedReport], in_force: set[str]
+    session: Session, source: str, rows: Sequence[ImportedReport], in_force: Mapping[str, int]
 ) -> int:
-    """A row of a sheet stands in for its report until the report itself is imported."""
+    """A row of a sheet stands in for its report until the report itself is imported.
+
+    `in_force` has the revision that each earlier row was a label of.
+    """
     stored = _revisions(session, source, rows)
     append_revisions(
         session, source, [row.incident for row in rows if row.incident.incident_id not in stored]
     )
-    labels = [label for label in _labels(session, source, rows) if label.label_id not in in_force]
+    revisions = set(in_force.values())
+    labels = [
+        label
+        for label in _labels(session, source, rows)
+        if not any(replace(label, revision=each).label_id in in_force for each in revisions)
+    ]
     append_labels(session, labels)
     if labels:  # an earlier wording that returns is the newest again
         session.execute("labelling.renew", labels=[label.label_id for label in labels])

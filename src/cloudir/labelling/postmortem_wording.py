@@ -6,7 +6,7 @@ from cloudir.labelling.words import either, phrases
 
 # The sentence says that it gives the cause.
 NAMES_CAUSE = phrases(r"""
-    (root|underlying|real|actual|direct|immediate|primary|likely) (cause|issue|problem)s? ~6 (was|is)
+    (root|underlying|real|actual|direct|primary|likely) (cause|issue|problem)s? ~6 (was|is)
     (is|was|were|be|being) ~2 the (root )?(cause|culprit|reason|trigger), (caused|triggered) by an?
     the (cause|culprit|reason|trigger) ~6 (was|is), ^reason (for this )?(was|is), turn(ed|s) out
     (was|were|is|are) ~1 (caused|triggered) by, (this|it|issue|outage|incident) (was|is) ~1 due to
@@ -37,7 +37,7 @@ REASON_FOLLOWS = phrases(_REASON_FOLLOWS)
 # These may lead to a reason too, or to the response.
 CIRCUMSTANCE = phrases(r"""
     after, following, since, until, as part of
-    during(?! th(is|at)| the (incident|outage|morning|afternoon|evening|night|day|week\w*)| \w+ hours)
+    during(?! th(is|at)| the (incident|outage|morning|afternoon|evening|night|day)| \w+ hours)
     (?<=,\s)as, whil(e|st)(?! \w+ing), when(?! \w+ing| they| users| customers), related to
     from a lack of, as (?=it |the |they |we )\w+
 """)
@@ -98,8 +98,10 @@ RESPONSE = phrases(r"""
     apolog\w+, sorry, slack thread, time to (detect|re)\w+, (no|not|n.t) ~2 (monitor|alert)\w*
     nobody was, all times, contacted, verification of, assigned to [A-Z]\w+\.?$, logistic\w+
     (raised|opened|filed|created) an? ~1 (ticket|case), (was|were|is) ~2 (caught|spotted)
-    (not|n.t) ~3 (fix|fixed|help|resolve the), detection, reassigned, (found|see) (here|below)
+    review(ed)?, notify, questioning, (not|n.t) ~3 (fix|fixed|help|resolve the), detection
+    reassigned, (found|see) (here|below)
 """)
+UNKNOWN = phrases(r"(is|was|still|remains?) un(known|clear), not ~2 (known|found|identified)")
 FINDING = phrases(r"""
     suspect\w*, suspicion, assum\w+, theor\w+, hypothes\w+, believ\w+, think, conclud\w+, likely
     identif\w+, determin\w+, discover\w*, (?<!not\s)found, finds?, reali[sz]\w+, reveal\w*
@@ -125,9 +127,10 @@ NAMES_FIX = phrases(r"""
 REMEDY = phrases(r"""
     revert\w*, roll(ed|ing|s)?[- ]?(\w+ )?(back|over), restart(ed|ing), reboot(ed|ing), bounced
     downgrad\w+, increas(ed|ing) (the|our|its), rais(ed|ing) the, scal(ed|ing) (up|out|down)
-    replac(ed|ing), renew(ed|ing), regenerat\w+, re-?creat(ed|ing), rebuilt, restor(ed|ing), resiz\w+
+    replac(ed|ing), renew(ed|ing), regenerat\w+, re-?creat(ed|ing), rebuilt, restor(ed|ing)
     recycl\w+, drain(ed|ing), fail(ed|ing)? ?over, hot-?fix\w*, patched, pinn(ed|ing), bann(ed|ing)
-    revok\w+, clear(ed|ing), clean(ed|ing), flush(ed|ing), purg(ed|ing), re-?(enabl|deploy|engag)\w+
+    revok\w+, clear(ed|ing), clean(ed|ing), flush(ed|ing), purg(ed|ing)
+    re-?(enabl|deploy|engag)\w+, resiz\w+
     turn(ed|ing) ~3 off, manually, doubled, enlarged, uncordon\w+, workaround, fix(ed)?, re-?r[au]n
 """)
 RECOVERY = phrases(r"""
@@ -140,17 +143,18 @@ RECOVERY = phrases(r"""
 FAILURE = phrases(r"""
     fail\w*, errors?, erroring, exceptions?, outages?, down(time)?, offline, un(available|reachable)
     un(able|usable|responsive|healthy|stable), ina(ccessible|bility), (dis|inter)rupt\w+, degrad\w+
-    slow\w*, latenc\w+, delay\w*, late, lag\w*, time[ds]?[- ]?outs?, timing out, stuck, hung, hang\w*
+    slow\w*, latenc\w+, delay\w*, late, lag\w*, time[ds]?[- ]?outs?, timing out, stuck
+    hung, hang\w*, empty, blank, dying
     stall\w*, froze\w*, freez\w+, crash\w*, [45]([02]\d|xx)s?, reject\w*, refus\w+, denied, blocked
     can ?not, can.t, could( not|n.t), (would|will) not, won.t, no longer, broken?, break, lost, lose
     (not|n.t) (\w+ly )?(\w+ing|able|available|accessible), stop(s|ped)? \w+ing, drop(s|ped|ping)?
-    (saw|received|got|returned|showed) no, nothing, missing, duplicate\w*, twice, queued, empty, blank
-    (experienc|ha[dv]|see|saw|report)\w* ~2 (issue|problem|trouble|difficult)\w*, issues? with, dying
+    (saw|received|got|returned|showed) no, nothing, missing, duplicate\w*, twice, queued
+    (experienc|ha[dv]|see|saw|report)\w* ~2 (issue|problem|trouble|difficult)\w*, issues? with
     alerts?, alerted, alarms?, warnings?, spik\w+, pending, compromised, backlog\w*, loss, restarts
 """)
 # How a system can behave, as against how it did.
 HYPOTHESIS = phrases(
-    r"would(?! not| fail| time), can(?! ?not|.t| no), if, intended to, supposed to"
+    r"would(?! not| fail| time), can(?! ?not|.t| no), if, intended to, supposed to, ^to"
 )
 NEGATION = phrases(r"\w+n.t, not, no, never, (affect|impact)(ed|ing)")
 OBSERVATION = phrases(r"""

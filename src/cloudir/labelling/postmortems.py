@@ -28,7 +28,7 @@ _CONNECTIVE = re.compile(
 _OPEN_END = re.compile(
     r"(?:[,;:]| [-–—]| \([^)]*| (?:was|were|is|are|and|but|an?|the|of|to|in|on|which|that|this))+$"
 )
-_MACHINE_TEXT = re.compile(r"[{}|`=]|\[[A-Z]+[:\] ]|[A-Z]{5} #\d|\(View \w+\)|^\W*https?:")
+_MACHINE_TEXT = re.compile(r"[{}|`=]|\[[A-Z]+[:\] ]|[A-Z]{5} #\d|\(View \w+\)|^\W*https?:|\?$")
 
 
 def find_fields(report: str) -> FoundFields:

@@ -35,8 +35,9 @@ _TRUST: dict[Task, dict[Place, float]] = {
     },
 }  # fmt: skip
 _MOMENT = (
-    r"(?:\d{1,5}[-/.]\d\d?[-/.]\d{2,4}T?|\d\d?[:.]\d\d(?::\d\d)?Z?|(?i:[ap]\.?m)\b\.?|UTC|[A-Z]{2,3}T\b"
-    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?(?:st|nd|rd|th)?\b(?:,? \d{4})?"
+    r"(?:\d{1,5}[-/.]\d\d?[-/.]\d{2,4}T?|\d\d?[:.]\d\d(?::\d\d)?Z?"
+    r"|(?i:[ap]\.?m|hh:mm)\b\.?|UTC|[A-Z]{2,3}T\b"
+    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?[a-z]{0,2}\b(?:,? \d{4})?"
     r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:[a-z]*day)?\b)"
 )
 _LINE = re.compile(rf"(?m)^(- )?(?:[\[(~]?{_MOMENT}[-–—:,|\]) ]*){{0,8}}(.*)$")
@@ -159,7 +160,8 @@ def _lines(report: str) -> Iterator[_Line]:
         if line[0].startswith("## "):
             block, place = block + 1, _place_of(line[0])
             continue
-        first = line.start(2) if place == "timeline" or line[1] else line.start()
+        is_timed = place == "timeline" or re.match(r"- \d", line[0])
+        first = line.start(2) if is_timed else line.start()
         section = "prose" if place in ("lessons", "timeline", "aside") else place
         own = [replace(s, section=section) for s in sentences_in(report, first, line.end())]
         yield _Line(block, place, bool(line[1]), own)
