@@ -11,13 +11,22 @@ from itertools import pairwise
 from cloudir.dataset.references import cut_to_fit
 from cloudir.dataset.wording import as_sentence, plain
 from cloudir.labelling import postmortem_wording as wording
-from cloudir.labelling.postmortems import DESCRIBING, best_of, effect_in, says_more, symptoms_in
+from cloudir.labelling.postmortems import (
+    DESCRIBING,
+    best_of,
+    effect_in,
+    explains,
+    says_more,
+    symptoms_in,
+)
 from cloudir.labelling.statements import Statement, statements_in
 from cloudir.labelling.words import content_words, stem, words_of
 from cloudir.records import TASKS, Field, Task
 
 # A timeline adds to the input only until it has enough words.
 _MOST_WORDS, _ENOUGH_WORDS = 150, 40
+_FEWEST_TERMS, _SHORT_REPORT = 5, 80
+_USERS = re.compile(r"(?i)(?:\w+ ){0,2}(?:users?|customers?)\b")
 _TITLE_CLUTTER = re.compile(
     r"(?i)\b(?:incident(?: report| on| date)?|post[- ]?mortem(?: of| for)?|rca)\b:?"
     r"|\(?\b\d+[-/.]\d+[-/.]\d+\)?|\(?\b(?:on )?(?:\d\d? )?"
@@ -40,11 +49,18 @@ def input_and_references(
     }
 
 
+def is_too_thin(input_text: str, report: str) -> bool:
+    """A long report that gives only a few words has symptoms that were not found."""
+    return len(content_words(input_text)) < _FEWEST_TERMS and len(words_of(report)) > _SHORT_REPORT
+
+
 def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Statement]:
     found = [each for each in statements if each.text in text]
     found = found or list(statements_in(f"\n## {task.replace('_', ' ')}\n{text}"))
     announced = [each for each in found if each.place == task]
-    return best_of([each for each in announced or found if _may_answer(each, task)], task)
+    chosen = best_of([each for each in announced or found if _may_answer(each, task)], task)
+    is_story = task == "mitigation" and len(found) > 1 and not any(s.is_action for s in chosen)
+    return [] if is_story else chosen
 
 
 def _may_answer(statement: Statement, task: Task) -> bool:
@@ -53,15 +69,18 @@ def _may_answer(statement: Statement, task: Task) -> bool:
     if task == "root_cause":
         return not wording.UNKNOWN.search(text) or bool(wording.FAULT.search(text))
     is_blamed = any(map(wording.BLAMES_PREVIOUS.match, (text, statement.following)))
-    is_fix = wording.NAMES_FIX.search(text) or wording.OWN_ACTION.match(text)
-    return bool(is_fix) or not (is_blamed or wording.NAMES_CAUSE.search(text))
+    is_cause = wording.NAMES_CAUSE.search(text) or (explains(text) and wording.FAILURE.search(text))
+    is_fix = wording.NAMES_FIX.search(text) or wording.REMEDY.search(text)
+    is_own_step = wording.OWN_ACTION.match(text) and not wording.FINDING.search(text)
+    return bool(is_fix or is_own_step) or not (is_blamed or is_cause)
 
 
 def _beyond(input_text: str, sentence: str) -> str:
     """Of "Logins failed due to a full disk", the reason, if the input has the rest."""
     reason = wording.REASON_FOLLOWS.search(sentence)
-    if reason and reason.start() and sentence[1 : reason.start()].rstrip(", ") in input_text:
-        sentence = f"This was {sentence[reason.start() :]}"
+    is_whole = reason and not reason.start() and ", " in sentence  # as in "Due to that, it failed"
+    if reason and not is_whole and sentence[1 : reason.start()].rstrip(", ") in input_text:
+        sentence = f"This was {reason[0].lower()}{sentence[reason.end() :]}"
     return as_sentence(plain(sentence).strip(" -–—@~"))
 
 
@@ -74,21 +93,24 @@ class _Cause:
         self._all_words = content_words(" ".join(each.text for each in statements))
         self._pairs = {pair for reason in reasons for pair in _pairs(reason)}
 
-    def shows_in(self, text: str, most_shared: int = 2) -> bool:
-        """A symptom and its cause usually share a name or two, such as the service's."""
+    def shows_in(self, text: str, most_shared: int = 2, *, is_witnessed: bool = False) -> bool:
+        """A symptom and its cause share a name or two, and what users saw may share a phrase."""
         words = content_words(text)
+        changes, parts = (
+            content_words(" ".join(table.findall(text)))
+            for table in (wording.CHANGE, wording.MECHANISM)
+        )
+        shares_phrase = changes & self.words or _pairs(text) & self._pairs
         return bool(
-            content_words(" ".join(wording.CHANGE.findall(text))) & self.words
-            or content_words(" ".join(wording.MECHANISM.findall(text))) & self._all_words
-            or _pairs(text) & self._pairs
+            (shares_phrase and not is_witnessed)
+            or parts & self._all_words
             or len(words & self.words) > most_shared + len(words) / 5
         )
 
 
 def _reason_in(text: str) -> str:
-    explains = wording.EFFECT_FOLLOWS.search(text) or wording.REASON_FOLLOWS.search(text)
     effect = effect_in(text)[1]
-    return text.replace(effect, " ") if explains and effect else text
+    return text.replace(effect, " ") if explains(text) and effect else text
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:
@@ -100,13 +122,17 @@ def _description(statements: Sequence[Statement], cause: _Cause) -> str:
     told: list[str] = []
     said: set[str] = set()
     length = 0
-    for statement, text in symptoms_in(statements):
+    for statement, parts in symptoms_in(statements):
+        is_witnessed = statement.place in ("impact", "diagnosis") or bool(
+            wording.WITNESS.match(statement.text) or _USERS.match(statement.text)
+        )
+        text = next((t for t in parts if not cause.shows_in(t, is_witnessed=is_witnessed)), "")
         words, size = content_words(text), len(text.split())
         is_described = statement.place in DESCRIBING
         has_room = length + size <= _MOST_WORDS and (is_described or length < _ENOUGH_WORDS)
         is_new = 3 * len(words - said) > len(words) or not words
         is_useful = is_new and (_has_subject(text) or statement.place == "impact")
-        if has_room and is_useful and not cause.shows_in(text):
+        if text and has_room and is_useful:
             told.append(as_sentence(text))
             said, length = said | words, length + size
     return " ".join(told)

@@ -8,7 +8,7 @@ from typing import Literal
 from cloudir.dataset.failure_types import failure_type
 from cloudir.dataset.inputs import compose_input, says_enough
 from cloudir.dataset.leaks import gives_away, secrets_of
-from cloudir.dataset.postmortems import input_and_references
+from cloudir.dataset.postmortems import input_and_references, is_too_thin
 from cloudir.dataset.references import as_marked, shorten
 from cloudir.labelling import fields
 from cloudir.labelling.outline import sentences_in, title_of
@@ -145,6 +145,8 @@ def _checked(proposal: Proposal, label: Labelled) -> Proposal:
     is_usable = proposal.input and proposal.reference.casefold() not in proposal.input.casefold()
     if is_released and is_usable:
         return proposal
+    if label.is_postmortem and is_too_thin(proposal.input, label.report):
+        return replace(proposal, outcome="held", reason="The input says too little to answer from.")
     if label.is_postmortem:
         # Its input has been screened, and one word in common is then a name or a coincidence.
         shared = content_words(proposal.input) & content_words(proposal.reference)

@@ -23,6 +23,7 @@ MOST_PAGES = 200
 _LARGER = 1.1
 _MARGIN = 0.08  # of a page's height
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_ICONS = re.compile(r"^[\ue000-\uf8ff]+ *")  # a bullet, or a list's number, in a font's own code
 logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of every odd font
 
 
@@ -72,7 +73,7 @@ def _lines(page: LTPage) -> Iterator[_Line]:
     """In the order of writing, which keeps columns apart better than a guess from positions."""
     characters = list(_characters(page))
     for line in page.group_objects(LAParams(), characters) if characters else ():
-        if text := line.get_text().strip().translate(_LIGATURES):
+        if text := _ICONS.sub("• ", line.get_text().translate(_LIGATURES), count=1).strip():
             own = [each for each in line if isinstance(each, LTChar)]
             size, font = mode(round(each.size, 1) for each in own), own[-1].fontname
             is_inside = _MARGIN < line.y0 / (page.height or 1) < 1 - _MARGIN

@@ -18,6 +18,8 @@ NAMES_CAUSE = phrases(r"""
 EFFECTS = {
     "caused": r"caus(ed|es|ing)(?! by| of), (would|to|could|can|will) cause",
     "resulted in": r"result(ed|s|ing) in",
+    "triggered": r"(?<=,\s)triggering, (?<=which\s)triggered",
+    "broke": r"(?<=,\s)breaking, (?<=which\s)broke",
     "led to": r"(led|leads?|leading) to",
     "prevented": r"prevent(ed|ing)",
     "left": r"(?<=,\s)(leaving|rendering), (?<=which\s)left, (?<=this\s)left",
@@ -94,10 +96,11 @@ RESPONSE = phrases(r"""
     delay\w* ~2 (detect|resol|recover)\w*, unnoticed, prolonged, (still|remains?) un(known|clear)
     incident (was |is )?(declared|commander|channel|response|report), post-?mortem, war ?room
     (continu|start|beg[ai]n|try|still)\w* ~1 (investigat|look|identif)\w*, unrelated to, unclear
-    investigations? ~1 (start|beg)\w*, acknowledg\w+, escalat\w+, comms, communicat(ed|ions)
+    investigations? ~8 (start|beg)\w*, acknowledg\w+, escalat\w+, comms, communicat(ed|ions)
     apolog\w+, sorry, slack thread, time to (detect|re)\w+, (no|not|n.t) ~2 (monitor|alert)\w*
     nobody was, all times, contacted, verification of, assigned to [A-Z]\w+\.?$, logistic\w+
-    (raised|opened|filed|created) an? ~1 (ticket|case), (was|were|is) ~2 (caught|spotted)
+    (raised|opened|filed|created) ~6 (ticket|case), (was|were|is) ~2 (caught|spotted|noticed)
+    (was|were) ~1 aware, asks, (updat|inform)\w* ~2 (community|users|customers), worth mentioning
     review(ed)?, notify, questioning, (not|n.t) ~3 (fix|fixed|help|resolve the), detection
     reassigned, (found|see) (here|below)
 """)
@@ -117,16 +120,26 @@ OWN_ACTION = re.compile(
     r"(?!(?: \w+){0,2} (?:notic|observ|receiv|saw|see|got|inform|notifi|alert|experienc|report))"
 )
 
+# A timeline's "Paged the team". "Degraded performance" is no step.
+STEP = re.compile(r"(?!Notic|Receiv|Observ|Detect|Degrad|Elevat|Increas|Delay|Fail)[A-Z][a-z]+ed ")
+# What stands before the news in "At noon, Sam noticed that pages were slow".
+WITNESS = re.compile(
+    r"(?i).{0,80}?\b(?:notic|observ|report|inform|notifi|told|saw|detect|confirm|ticket|alert)\w*"
+    r"\b.{0,50}? (?:that|saying|about) "
+)
+
 # The sentence says that it gives the fix.
 NAMES_FIX = phrases(r"""
     (re?solved|fixed|mitigated|addressed|remediated|restored|recovered|accomplished) ~4 (by|via)
     (fix|solution|workaround|mitigation|repair|resolution) (was|is) (to|simple|introduced)
-    to (fix|resolve|mitigate|restore|recover|solve), restor(ed|ing) (the )?(service|access)\w*
+    (?<!able\s)(?<!ility\s)(?<!failed\s)to (fix|resolve|mitigate|restore|recover|solve)
+    restor(ed|ing) (the )?(service|access)\w*
     (re?solv|solv|fix|mitigat)(ed|es|ing) (the|this|it)
 """)
 REMEDY = phrases(r"""
-    revert\w*, roll(ed|ing|s)?[- ]?(\w+ )?(back|over), restart(ed|ing), reboot(ed|ing), bounced
-    downgrad\w+, increas(ed|ing) (the|our|its), rais(ed|ing) the, scal(ed|ing) (up|out|down)
+    revert\w*, roll(ed|ing|s)?[- ]?(\w+ )?(back|over), (?<!ly\s)(?<!pods\s)restart(ed|ing)
+    reboot(ed|ing), bounced, interim, temporary (measure|solution), downgrad\w+
+    increas(ed|ing) (the|our|its), rais(ed|ing) the, scal(ed|ing) (up|out|down)
     replac(ed|ing), renew(ed|ing), regenerat\w+, re-?creat(ed|ing), rebuilt, restor(ed|ing)
     recycl\w+, drain(ed|ing), fail(ed|ing)? ?over, hot-?fix\w*, patched, pinn(ed|ing), bann(ed|ing)
     revok\w+, clear(ed|ing), clean(ed|ing), flush(ed|ing), purg(ed|ing)
@@ -137,11 +150,14 @@ RECOVERY = phrases(r"""
     (back|return\w*) to (\w+ )?normal, recover(ed|s|y|ing), (is|was|were|are|been) (fully )?restored
     (?<!not\sbe\s)resolved, resum(ed|es), back (up|online), service restored, (went|goes) away
     (work\w*|fine|healthy|up|available|running) again, healed, mitigated, repaired
+    no longer (see|seeing|experiencing)
 """)
 
 # What users or monitoring could see.
 FAILURE = phrases(r"""
-    fail\w*, errors?, erroring, exceptions?, outages?, down(time)?, offline, un(available|reachable)
+    fail\w*, errors?, erroring, exceptions?, outages?, (?<!shut\s)down(time)?
+    offline, un(available|reachable|explained), terminat(ed|ing), evicted, killed, not ?ready
+    elevated, exit code, high (load|rate|count|usage), bad gateway, errored
     un(able|usable|responsive|healthy|stable), ina(ccessible|bility), (dis|inter)rupt\w+, degrad\w+
     slow\w*, latenc\w+, delay\w*, late, lag\w*, time[ds]?[- ]?outs?, timing out, stuck
     hung, hang\w*, empty, blank, dying

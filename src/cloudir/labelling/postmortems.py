@@ -28,6 +28,7 @@ _CONNECTIVE = re.compile(
 _OPEN_END = re.compile(
     r"(?:[,;:]| [-–—]| \([^)]*| (?:was|were|is|are|and|but|an?|the|of|to|in|on|which|that|this))+$"
 )
+_NEXT_CLAUSE = re.compile(r"; | [-–—] |,? (?:but|although|even though) |, (?:and|which|with) ")
 _MACHINE_TEXT = re.compile(r"[{}|`=]|\[[A-Z]+[:\] ]|[A-Z]{5} #\d|\(View \w+\)|^\W*https?:|\?$")
 
 
@@ -69,10 +70,11 @@ def best_of(statements: Sequence[Statement], task: Task) -> list[Statement]:
             least = min(least, _ANNOUNCED)
         words = content_words(each.text)
         is_repeat = 2 * len(words - said) < len(words) or not words
-        if chosen and (scores[number] <= least or is_repeat or each.is_digression):
+        is_beside_the_point = each.is_digression or not _adds_to(each, task)
+        if chosen and (scores[number] <= least or is_repeat or is_beside_the_point):
             continue
         wanted = chosen | {number}
-        if number and task == "root_cause" and _continues(statements[number - 1], each):
+        if number and _continues(statements[number - 1], each, task):
             wanted |= {number - 1}
         if sum(lengths[n] for n in wanted) <= _MOST_WORDS:
             chosen, said = wanted, said | words
@@ -81,47 +83,74 @@ def best_of(statements: Sequence[Statement], task: Task) -> list[Statement]:
     return [statements[number] for number in sorted(chosen)]
 
 
-def _continues(previous: Statement, statement: Statement) -> bool:
+def _adds_to(statement: Statement, task: Task) -> bool:
+    if task == "mitigation":
+        return statement.is_action
+    is_fix = statement.score("mitigation") >= _LEAST["mitigation"]
+    return statement.place == task or not (is_fix or _only_describes(statement))
+
+
+def _only_describes(statement: Statement) -> bool:
+    text = statement.text
+    if explains(text) or wording.FAULT.search(text) or wording.NAMES_CAUSE.search(text):
+        return False
+    is_seen = wording.OBSERVATION.search(text) and wording.FAILURE.search(text)
+    return bool(is_seen) or _is_symptom(text, statement)
+
+
+def _continues(previous: Statement, statement: Statement, task: Task) -> bool:
     """As "This step was missed" does. "This was caused by a bug" stands alone."""
     text = statement.text
     refers_back = wording.REFERS_BACK.match(text) and not wording.NAMES_CAUSE.search(text)
-    return bool(refers_back) and previous.following == text
+    is_needed = previous.is_action if task == "mitigation" else not _only_describes(previous)
+    return bool(refers_back) and previous.following == text and is_needed
 
 
-def symptoms_in(statements: Sequence[Statement]) -> Iterator[tuple[Statement, str]]:
-    """Each sentence that says what was seen, with the part of it that says no more."""
+def symptoms_in(statements: Sequence[Statement]) -> Iterator[tuple[Statement, list[str]]]:
+    """Each sentence that says what was seen, with its parts that say no more, the fullest first."""
     for place in (*DESCRIBING, *_NARRATING):
         has_begun = False
         for each in (each for each in statements if each.place == place):
-            is_learnt = wording.FINDING.search(each.text) or wording.REMEDY.search(each.text)
-            if place == "timeline" and has_begun and is_learnt:
+            is_cause = each.score("root_cause") >= _LEAST["root_cause"]
+            if place == "timeline" and has_begun and (is_cause or wording.REMEDY.search(each.text)):
                 break  # later entries are written by people who know more
-            if text := _symptom_in(each):
+            parts = [(verb, text) for verb, text in _parts_of(each) if _is_symptom(text, each)]
+            if parts:
                 has_begun = True
-                yield each, text
+                yield each, [f"An issue {verb} {text}" if verb else text for verb, text in parts]
 
 
-def _symptom_in(statement: Statement) -> str:
-    verb, text = effect_in(statement.text)
+def _parts_of(statement: Statement) -> Iterator[tuple[str, str]]:
+    if statement.place == "impact":
+        yield "", _before_reason(statement.text)
+    verb, effect = effect_in(statement.text)
+    yield verb, effect
+    if witness := wording.WITNESS.match(statement.text):
+        verb, effect = effect_in(statement.text[witness.end() :])
+        yield verb, effect if witness[0].endswith(" that ") else f"There was a report of {effect}"
+    if wording.FAILURE.search(opening := _NEXT_CLAUSE.split(effect)[0]):
+        yield verb, opening
+
+
+def _is_symptom(text: str, statement: Statement) -> bool:
     roles, place = statement.reading.roles, statement.place
-    is_observed = bool(wording.OBSERVATION.search(text))
+    is_observed = bool(wording.OBSERVATION.search(text) or wording.WITNESS.match(statement.text))
     if statement.opens_list or len(text.split()) < _FEWEST_WORDS or says_more(text):
-        return ""
-    if not is_observed and (place in ("prose", "aside") or wording.HYPOTHESIS.search(text)):
-        return ""
-    is_whole = text == statement.text
-    if is_whole and not is_observed and statement.score("root_cause") >= _LEAST["root_cause"]:
-        return ""
-    if is_whole and not is_observed and max(each.revealing for each in roles) >= _REVEALING:
-        return ""
-    if any(word.endswith("ed") for word in wording.CHANGE.findall(text)):
-        return ""
+        return False
+    is_step = place == "timeline" and wording.STEP.match(text)
+    if is_step or any(word.endswith("ed") for word in wording.CHANGE.findall(text)):
+        return False
+    if not is_observed and place != "impact":
+        is_cause = statement.score("root_cause") >= _LEAST["root_cause"]
+        is_revealing = is_cause or max(each.revealing for each in roles) >= _REVEALING
+        if is_revealing and not explains(statement.text):
+            return False
+        if place in ("prose", "aside") or wording.HYPOTHESIS.search(text):
+            return False
     # With no word for a failure, the sentence's place and its roles must both speak for it.
     is_symptomatic = place in DESCRIBING and max(each.symptomatic for each in roles) >= 0.5
-    is_hinted = place == "impact" or wording.NEGATION.search(text) or _is_first(statement)
-    if not (wording.FAILURE.search(text) or (is_symptomatic and is_hinted)):
-        return ""
-    return f"An issue {verb} {text}" if verb else text
+    is_hinted = place != "summary" or wording.NEGATION.search(text) or _is_first(statement)
+    return bool(wording.FAILURE.search(text) or (is_symptomatic and is_hinted))
 
 
 def _is_first(statement: Statement) -> bool:
@@ -137,15 +166,24 @@ def effect_in(text: str) -> tuple[str, str]:
         text = text[joints[-1].end() :].lstrip(", ")
     elif opening := wording.OPENS_WITH_REASON.match(text):
         text = text[opening.end() :]
+    return verb, _before_reason(text)
+
+
+def explains(text: str) -> bool:
+    return bool(wording.EFFECT_FOLLOWS.search(text) or wording.REASON_FOLLOWS.search(text))
+
+
+def _before_reason(text: str) -> str:
     ends = [table.search(text) for table in (wording.REASON_FOLLOWS, wording.CIRCUMSTANCE)]
     end = min((each.start() for each in ends if each), default=None)
-    return verb, text if end is None else _OPEN_END.sub("", text[:end].rstrip())
+    return text if end is None else _OPEN_END.sub("", text[:end].rstrip())
 
 
 def says_more(text: str) -> bool:
     """Whether a text goes beyond what was seen, to a fault, a guess or the response."""
+    words = text.replace("_", " ")  # an error's code may name the fault
     tables = (
         wording.FAULT, wording.NAMES_CAUSE, wording.FINDING, wording.NAMES_FIX, wording.REMEDY,
         wording.RECOVERY, wording.RESPONSE, wording.PLAN, _MACHINE_TEXT,
     )  # fmt: skip
-    return bool(wording.OWN_ACTION.match(text)) or any(table.search(text) for table in tables)
+    return bool(wording.OWN_ACTION.match(text)) or any(table.search(words) for table in tables)

@@ -23,12 +23,13 @@ Place = Literal[Section, "lessons"]
 _OWN_HEADINGS: dict[Place, re.Pattern[str]] = {
     "diagnosis": phrases(r"^detect\w+, ^identified$, ^discovery, how ~4 (detect|notic)\w+"),
     "lessons": phrases(r"lessons?, contributing"),
+    "prevention": phrases(r"^actions?(?! taken), ^tickets?"),
 }
 # How far a sentence in each place is believed when it sounds like a task's answer.
 _TRUST: dict[Task, dict[Place, float]] = {
     "root_cause": {
-        "root_cause": 1.2, "summary": 1, "prose": 0.85, "mitigation": 0.8, "diagnosis": 0.8,
-        "aside": 0.8, "timeline": 0.65, "impact": 0.5, "lessons": 0.45,
+        "root_cause": 1.2, "summary": 1, "prose": 0.85, "mitigation": 0.95, "diagnosis": 0.8,
+        "aside": 0.8, "timeline": 0.65, "impact": 0.5, "lessons": 0.45, "title": 0.8,
     },
     "mitigation": {
         "mitigation": 1.2, "summary": 1, "root_cause": 0.7, "timeline": 0.7, "prose": 0.7,
@@ -66,6 +67,12 @@ class Statement:
     def is_digression(self) -> bool:
         return bool(wording.RESPONSE.search(self.text) or wording.PLAN.search(self.text))
 
+    @cached_property
+    def is_action(self) -> bool:
+        tables = (wording.REMEDY, wording.CHANGE, wording.NAMES_FIX)
+        is_worded = any(table.search(f"{self.lead_in} {self.text}") for table in tables)
+        return is_worded or self.reading.fix >= 0.3
+
     def span(self, field: Field) -> Span:
         return Span(field, self.reading.sentence.start, self.reading.sentence.end)
 
@@ -98,7 +105,7 @@ class Statement:
             wording.BLAMES_PREVIOUS.match(text) and not faults,
             self.is_digression,
             wording.NAMES_FIX.search(told) or wording.RECOVERY.search(text),
-            wording.REMEDY.search(text) and wording.OWN_ACTION.match(text),
+            wording.REMEDY.search(text) and not explains,
             wording.FAILURE.search(text) and wording.OBSERVATION.search(text) and not explains,
         )
         return score * 0.55 ** sum(map(bool, doubts)) * min(len(content_words(text)) / 3, 1)
@@ -153,9 +160,11 @@ def statements_in(report: str) -> tuple[Statement, ...]:
 
 
 def _lines(report: str) -> Iterator[_Line]:
-    """The text above all headings is a summary."""
+    """The text above all headings is a summary. Of the title, only a "due to …" counts."""
     block, head = 0, _HEAD.match(report)
     place: Place = "summary"
+    if reason := wording.REASON_FOLLOWS.search(report.partition("\n")[0]):
+        yield _Line(-1, "title", False, list(sentences_in(report, reason.start(), reason.endpos)))
     for line in _LINE.finditer(report, head.end() if head else 0):
         if line[0].startswith("## "):
             block, place = block + 1, _place_of(line[0])
