@@ -7,7 +7,9 @@ from datetime import timedelta
 
 import pytest
 
+from cloudir.errors import PartlyFailedError
 from cloudir.evaluation import forecasts, seals
+from cloudir.flows.crawl import crawl
 from cloudir.flows.forecast import forecast
 from cloudir.publishing.site import writer
 from cloudir.sample import SampleSites
@@ -34,7 +36,9 @@ def one_metric():
 
 
 def settings_text(server):
-    source = '[sources.quillforge]\nurls = ["https://status.quillforge.example"]\n'
+    source = (
+        '[sources.quillforge]\nkind = "statuspage"\nurls = ["https://status.quillforge.example"]\n'
+    )
     return (
         SAMPLE_SOURCES.partition("[sources.quillforge]")[0]
         + source
@@ -45,8 +49,6 @@ def settings_text(server):
 
 @pytest.fixture(scope="module")
 def unasked_once(tmp_path_factory):
-    from cloudir.flows.crawl import crawl
-
     path = tmp_path_factory.mktemp("unasked")
     with SampleSites() as sites, ChatServer() as server, pytest.MonkeyPatch.context() as patch:
         only_one_unexplained(sites)
@@ -94,7 +96,7 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
 
     writer.write(home)
     page = (home / "site/forecasts/resolved-1.html").read_text()
-    assert all(text in page for text in ("started twice", "Guess 9", "clock drift"))
+    assert all(text in page for text in ("started twice", "Guess 9", "its lease had expired"))
     whole = cloudir("forecast", "verify")
     assert (whole.code, whole.out) == (0, cloudir("forecast", "verify", home / "site").out)
     for name, cause in (("000002.json", "newest file"), ("000001.json", "does not follow")):
@@ -164,4 +166,47 @@ def test_a_private_source_takes_no_part(server, store, configure):
     assert len(forecasts.open_items(configure())) == 2
     with store.transaction() as session:
         run(session.connection, "UPDATE internal.sources SET private = true")
+    assert forecasts.open_items(configure()) == []
+
+
+@pytest.mark.parametrize("step", ["write_atomically", "_store"])
+def test_a_run_that_dies_while_sealing_leaves_whole_seals_and_buys_nothing_twice(
+    server, sites, home, monkeypatch, sql, step
+):
+    day = sites.today
+    with monkeypatch.context() as patch, pytest.raises(PartlyFailedError):  # noqa: PT012
+        patch.setattr(seals, step, None)
+        forecast()
+    assert set(sql("SELECT state FROM forecasts")) == {("waiting",)}
+    sites.today += timedelta(days=1)
+    forecast()
+    # Only a file that was written keeps the first day's date.
+    sealed_at = day if step == "_store" else sites.today
+    assert set(sql("SELECT state, sealed_at FROM forecasts")) == {("sealed", sealed_at)}
+    assert (len(server.requests), len(seals.verify_home(home))) == (2, 1)
+
+
+def test_of_two_forecasts_on_one_event_the_earlier_counts(server, sites, explained, sql):
+    forecast()
+    twin = replace(sites.reports[0], id="qf99", title="Deployments are repeated")
+    twin = replace(twin, summary="Some customers saw their deployments run a second time.")
+    sites.reports.append(twin := replace(twin, start=twin.start + timedelta(hours=5)))
+    crawl()
+    forecast()
+    sites.reports = [explained, replace(twin, cause=explained.cause, fix=explained.fix)]
+    crawl()
+    forecast()
+    assert sql("SELECT DISTINCT incident_id, state FROM forecasts ORDER BY ALL") == [
+        ("qf17", "resolved"),
+        ("qf99", "void"),
+    ]
+
+
+def test_a_source_that_never_explains_is_not_asked_about(server, sites, configure):
+    [report] = sites.reports
+    sites.reports[:0] = [
+        replace(report, id=f"old{n}", title=f"Outage {n}", start=report.start - timedelta(7 * n))
+        for n in range(26, 5, -1)
+    ]
+    crawl()
     assert forecasts.open_items(configure()) == []
