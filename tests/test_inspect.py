@@ -1,21 +1,29 @@
 """The inspect_ai tasks. They need the extra `inspect`, installed from a wheel."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
 from cloudir import load_items, score
+from tests.support.chat_server import ChatServer, choice
 
 pytestmark = pytest.mark.opt_in
-ANSWER = "Default output from mockllm/model"
+ANSWER = "A change to the configuration overloaded the database."
 
 
 def evaluated_by_inspect(folder, name, *arguments):
     from inspect_ai.log import read_eval_log
 
     command = [sys.executable, "-m", "inspect_ai", "eval", f"cloudir/{name}", *arguments]
-    subprocess.run([*command, "--model", "mockllm/model", "--log-dir", folder], check=True)
+    with ChatServer(lambda body: [choice(f"<think>Hm.</think>{ANSWER}")]) as server:
+        subprocess.run(
+            [*command, "--model", "openai-api/local/m", "--log-dir", folder],
+            env=os.environ | {"LOCAL_BASE_URL": server.url, "LOCAL_API_KEY": "none"},
+            check=True,
+        )
+    assert {(body["temperature"], body["max_tokens"]) for body in server.requests} == {(0.6, 200)}
     [path] = folder.iterdir()
     return read_eval_log(path)
 

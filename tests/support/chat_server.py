@@ -32,13 +32,18 @@ def error(status, message, headers=(), **fields):
 
 
 def completion(choices):
+    written = 10 * len(choices)
     return {
         "id": "reply",
         "object": "chat.completion",
         "created": 0,
         "model": "stand-in",
         "choices": [each | {"index": index} for index, each in enumerate(choices)],
-        "usage": {"prompt_tokens": 100, "completion_tokens": 10 * len(choices)},
+        "usage": {
+            "prompt_tokens": 100,
+            "completion_tokens": written,
+            "total_tokens": 100 + written,
+        },
     }
 
 
