@@ -29,7 +29,13 @@ PROBES = [
     Pair("Steps:\n1. Restart the gateway\n2. Revert the release", REMEDY, INPUT, "mitigation"),
 ]
 # A release is scored by these for ever. New code that moves one needs new weights instead.
-SHIPPED = {1: ("SIG", [0, 0, 0])}
+SHIPPED = {
+    1: (
+        "match|weights:1-f2cc299f|sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4"
+        "|cross-encoder/nli-deberta-v3-small@fa2804872c3b",
+        [99.70, 52.69, 99.59],
+    )
+}
 
 
 def match(answers, reference=CAUSE, task="root_cause"):
