@@ -29,6 +29,9 @@ deployments:
     entrypoint: cloudir.flows.crawl.crawl
   - <<: *shared
     name: on-demand
+    entrypoint: cloudir.flows.forecast.forecast
+  - <<: *shared
+    name: on-demand
     entrypoint: cloudir.flows.evaluate.evaluate
   - <<: *shared
     name: nightly

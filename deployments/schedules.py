@@ -10,6 +10,7 @@ from prefect.types.entrypoint import EntrypointType
 from cloudir.flows.backup import backup
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
+from cloudir.flows.forecast import forecast
 from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
 from cloudir.settings.operations import OperationsSettings
@@ -20,6 +21,7 @@ def deployments(operations: OperationsSettings) -> dict[str, RunnerDeployment]:
     schedules: list[tuple[Flow[..., Any], str | None]] = [
         (refresh, operations.refresh_at),
         (crawl, None),
+        (forecast, None),
         (evaluate, None),
         (backup, operations.backup_at),
     ]

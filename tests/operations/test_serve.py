@@ -42,7 +42,7 @@ def test_serve_starts_everything_and_a_signal_leaves_nothing(ports):
     assert (served.returncode, "Traceback" in complaints) == (0, False)
     assert all(part in printed for part in (f"{prefect}/v2/", web, "03:00 UTC"))
     assert {each["entrypoint"].rpartition(".")[2] for each in registered} == {
-        "refresh", "crawl", "evaluate", "backup",
+        "refresh", "crawl", "forecast", "evaluate", "backup",
     }  # fmt: skip
     assert not page.is_server_error
     assert children
