@@ -9,7 +9,10 @@ SELECT 'annotate', annotations.subject, reviews.author
 FROM internal.annotations AS annotations
 JOIN internal.proposals USING (label_id)
 JOIN internal.reviews AS reviews USING (version)
-WHERE reviews.judged_at > annotations.submitted_at;
+WHERE reviews.judged_at > annotations.submitted_at
+UNION
+-- Whoever proposed a settlement last waits for the other's reply.
+SELECT 'adjudicate', subject, arg_max(annotator, submitted_at) FROM internal.decisions GROUP BY subject;
 
 -- name: report
 SELECT source, incident_id, revision, title, url, report, started_at, ended_at, updates
@@ -35,30 +38,51 @@ ORDER BY labelled_at DESC
 LIMIT 1;
 
 -- name: opinions
-SELECT
-    annotator,
-    is_blank,
-    {'spans': spans, 'started_at': started_at, 'ended_at': ended_at, 'excluded': excluded} AS work
+SELECT annotator, is_blank, submitted_at, work
 FROM internal.annotations
-JOIN internal.labels USING (label_id)
+JOIN internal.marks USING (label_id)
+WHERE subject = $subject
+ORDER BY submitted_at;
+
+-- name: decisions
+SELECT annotator, false AS is_blank, submitted_at, work
+FROM internal.decisions
+JOIN internal.marks USING (label_id)
 WHERE subject = $subject
 ORDER BY submitted_at;
 
 -- name: consensus
+SELECT string_split(author, ' + ')
+FROM internal.labels
+ANTI JOIN internal.withdrawn_labels USING (label_id)
+WHERE source = $source AND incident_id = $incident_id AND revision = $revision
+    AND tier = 'consensus';
+
+-- name: withdraw_labels
+INSERT OR IGNORE INTO internal.withdrawn_labels
 SELECT label_id
 FROM internal.labels
 WHERE source = $source AND incident_id = $incident_id AND revision = $revision
-    AND tier = 'consensus';
+    AND tier <> 'auto' AND list_contains(string_split(author, ' + '), $annotator);
+
+-- name: withdraw_decision
+DELETE FROM internal.decisions WHERE subject = $subject AND annotator = $annotator;
+
+-- name: renew_label
+UPDATE internal.labels SET labelled_at = now()
+WHERE label_id = $label_id AND label_id IN (FROM internal.withdrawn_labels);
 
 -- name: agreement
 SELECT * FROM agreement ORDER BY source;
 
 -- name: questions
--- The first-ranked zero-shot answers on the sample that no person has judged. Incidents that the
--- most models answered come first, so that a model's partial run does not empty the sample.
+-- First-ranked zero-shot answers that wait for a person: those on the random sample, and of the
+-- others those on which `match` and a judge disagree, the furthest apart first. Incidents that the
+-- most models answered are sampled first, so that a model's partial run does not empty the sample.
 WITH answered AS MATERIALIZED (
     SELECT
         model, source, incident_id, task, version, input, reference, answer_hash, text AS answer,
+        reference_hash, context,
         sha256($seed::TEXT || '/' || source || '/' || incident_id) AS lot
     FROM internal.asked
     JOIN internal.answers USING (request)
@@ -68,14 +92,102 @@ WITH answered AS MATERIALIZED (
     )
 ),
 sampled AS (
-    SELECT lot
+    SELECT lot, true AS is_sampled
     FROM answered
     GROUP BY source, lot
     QUALIFY row_number() OVER (PARTITION BY source ORDER BY count(DISTINCT model) DESC, lot) <= $size
+),
+contested AS (
+    SELECT answer_hash, reference_hash, context, max(abs(judged.score - matched.score)) AS gap
+    FROM internal.pair_scores AS judged
+    JOIN internal.pair_scores AS matched USING (answer_hash, reference_hash, context)
+    WHERE judged.signature IN (SELECT signature FROM internal.judges)
+        AND matched.signature = (
+            SELECT signature FROM internal.metrics WHERE release = '' AND metric = 'match'
+        )
+        AND (judged.score > 0) <> (matched.score >= $least_correct)
+    GROUP BY ALL
+),
+drawn AS (
+    SELECT * REPLACE (is_sampled IS NOT NULL AS is_sampled)
+    FROM answered
+    LEFT JOIN sampled USING (lot)
+    LEFT JOIN contested USING (answer_hash, reference_hash, context)
+    WHERE is_sampled OR gap IS NOT NULL
 )
-SELECT source, task, version, input, reference, answer_hash, answer
-FROM answered
-SEMI JOIN sampled USING (lot)
-ANTI JOIN internal.reviews USING (version, answer_hash)
+SELECT is_sampled, source, task, version, input, reference, answer_hash, answer
+FROM drawn
+-- The sample must not lack an answer for having been contested before it was drawn.
+WHERE NOT EXISTS (
+    FROM internal.reviews AS given
+    WHERE (given.version, given.answer_hash) = (drawn.version, drawn.answer_hash)
+        AND (given.is_sampled OR NOT drawn.is_sampled)
+)
 GROUP BY ALL
-ORDER BY min(lot), task DESC, answer_hash;
+ORDER BY max(gap) FILTER (NOT is_sampled) DESC, min(lot), task DESC, answer_hash;
+
+-- name: case
+-- The text with this hash, whether or not it is queued. It is best the one that people labelled.
+WITH opinions AS (
+    SELECT annotator, reason, submitted_at, incident_id, revision
+    FROM internal.annotations
+    JOIN internal.labels USING (label_id)
+    WHERE subject = $subject
+)
+SELECT
+    $subject AS subject, source, coalesce(event_id, incident_id) AS event_id, incident_id, revisions.revision,
+    ARRAY(SELECT annotator FROM opinions ORDER BY submitted_at) AS annotators,
+    (SELECT coalesce(arg_min(reason, submitted_at), 'new') FROM opinions) AS first_reason,
+    'reopened' AS reason
+FROM internal.revisions AS revisions
+LEFT JOIN internal.posts USING (source, incident_id)
+WHERE sha256(source || '/' || report)[:16] = $subject
+ORDER BY
+    (incident_id, revisions.revision) IN (SELECT (incident_id, revision) FROM opinions) DESC,
+    is_main DESC,
+    revisions.revision DESC
+LIMIT 1;
+
+-- name: reviewed
+WITH review AS (
+    FROM internal.reviews WHERE author = $annotator AND version || '/' || answer_hash = $subject
+),
+events AS (
+    SELECT DISTINCT source, task, sha256(source || '/' || incident_id || '/' || task)[:16] AS item_id
+    FROM internal.revisions, (VALUES ('root_cause'), ('mitigation')) AS tasks(task)
+)
+SELECT source, task, version, input, reference, answer_hash, text AS answer, verdict, reason
+FROM review
+JOIN internal.item_versions USING (version)
+JOIN internal.answers USING (answer_hash)
+JOIN internal.questions USING (request, input_hash)
+JOIN events USING (item_id)
+LIMIT 1;
+
+-- name: submissions
+WITH labelled AS (
+    SELECT 'annotate' AS activity, subject, annotator, label_id, submitted_at FROM internal.annotations
+    UNION ALL
+    SELECT 'adjudicate', subject, annotator, label_id, submitted_at FROM internal.decisions
+),
+judged AS (
+    FROM internal.reviews WHERE author = $annotator
+),
+texts AS (
+    SELECT answer_hash, any_value(text) AS text
+    FROM internal.answers
+    SEMI JOIN judged USING (answer_hash)
+    GROUP BY ALL
+)
+SELECT activity, subject, submitted_at, title, root_cause AS excerpt, NULL AS verdict, excluded AS remark
+FROM labelled
+JOIN internal.labels USING (label_id)
+JOIN internal.revisions USING (source, incident_id, revision)
+WHERE annotator = $annotator
+UNION ALL
+SELECT
+    if(is_sampled, 'review', 'contested'), version || '/' || answer_hash, judged_at,
+    split_part(input, chr(10), 1), text, verdict, reason
+FROM judged
+JOIN internal.item_versions USING (version)
+JOIN texts USING (answer_hash);

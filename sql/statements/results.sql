@@ -94,7 +94,7 @@ WITH given AS (
     WHERE verdict IS NOT NULL AND (version, task) IN (SELECT (version, task) FROM chosen_items)
 ),
 people AS (
-    SELECT * FROM given WHERE kind = 'person'
+    SELECT * FROM given WHERE kind = 'person' AND is_sampled
 )
 SELECT
     judged.author AS name,
@@ -116,7 +116,7 @@ WITH compared AS (
     FROM internal.reviews AS reviews
     JOIN chosen_items USING (version)
     JOIN internal.pair_scores USING (answer_hash, reference_hash, context)
-    WHERE signature = $signature
+    WHERE signature = $signature AND is_sampled
 )
 SELECT
     count(*) FILTER (by_match AND by_person) AS both_accept,

@@ -47,7 +47,7 @@ WITH given AS (
     JOIN chosen_items USING (release, item_id, input_hash)
     JOIN internal.answers USING (request)
     JOIN internal.verdicts USING (version, task, answer_hash)
-    WHERE release = $release AND rank = 1
+    WHERE release = $release AND rank = 1 AND is_sampled
 )
 SELECT task, scope AS source, model, mode, judge, list(verdict) AS verdicts
 FROM given

@@ -7,6 +7,7 @@ peoples AS MATERIALIZED (
     SELECT labels.*, posts.event_id
     FROM internal.labels AS labels
     JOIN internal.posts AS posts USING (source, incident_id)
+    ANTI JOIN internal.withdrawn_labels USING (label_id)
     WHERE labels.tier <> 'auto'
     QUALIFY row_number() OVER (
         PARTITION BY labels.source, posts.event_id

@@ -11,12 +11,13 @@
 -- correct: True for the three correct verdicts, and NULL for unjudged.
 -- reason: Why, in the author's words.
 -- judged_at: When the verdict was stored.
+-- contested: True if a person was given the answer because match and a judge disagree on it. No figure counts these.
 CREATE OR REPLACE VIEW verdicts AS
 SELECT
     model, mode, item_id, source, incident_id, task, kind, author,
     coalesce(given.verdict, 'unjudged') AS verdict,
     starts_with(given.verdict, 'correct') AS correct,
-    reason, judged_at
+    reason, judged_at, NOT is_sampled AS contested
 FROM internal.asked
 JOIN internal.answers USING (request)
 JOIN internal.verdicts AS given USING (version, task, answer_hash)

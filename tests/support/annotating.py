@@ -75,6 +75,12 @@ class Seat:
         self.state = json.loads(self._found(r'id="state">(.*?)</script>') or "null")
         return self._found(r" · (\S+)</span>") or self.assignment
 
+    def reopen(self, job="annotate"):
+        """Choose the newest submission in the list of one's work."""
+        listed = self.client.get("/history").text
+        subject = re.search(rf'data-activity="{job}" data-value="([^"]+)"', listed)[1]
+        self.client.post(f"/api/reopen/{job}", json={"subject": subject}).raise_for_status()
+
     def send(self, action, body=None):
         return self.client.post(f"/api/assignments/{self.assignment}/{action}", json=body or {})
 

@@ -2,12 +2,13 @@
 
 import os
 import shutil
+from importlib.metadata import distribution
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
-LAPTOP = 1366, 768
+LAPTOP, PHONE = (1280, 800), (390, 844)
 _FLAGS = (
     "--headless",
     "--disable-gpu",
@@ -58,6 +59,25 @@ def wait_for(browser, condition, seconds=30):
 def console_errors(browser):
     """Script errors, failed loads and breaches of the content policy since the last call."""
     return [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+
+
+def accessibility_faults(browser):
+    """What axe-core finds serious or critical here, on a dark phone and on a light laptop."""
+    package = distribution("axe-playwright-python")
+    browser.execute_script(package.locate_file("axe_playwright_python/axe.min.js").read_text())
+    faults = set()
+    for size, scheme in (PHONE, "dark"), (LAPTOP, "light"):
+        emulate(browser, size, scheme)
+        found = browser.execute_script(
+            "return (await axe.run({preload: false, resultTypes: ['violations']})).violations"
+        )
+        faults |= {
+            f"{fault['id']}: {node['html'][:150]}"
+            for fault in found
+            for node in fault["nodes"]
+            if node["impact"] in ("serious", "critical")
+        }
+    return sorted(faults)
 
 
 @pytest.fixture(scope="session")

@@ -61,3 +61,18 @@ def test_the_site_is_served_once_it_exists_and_only_it_may_style_inline(lab, hom
     assert site.headers["content-security-policy"] == page.headers["content-security-policy"]
     assert "unsafe" not in page.headers["content-security-policy"]
     assert client.get("/site/%2e%2e/cloudir.toml").status_code == 404
+
+
+def test_a_cookie_ends_at_sign_out_and_the_link_and_other_sign_ins_go_on(lab):
+    [a] = lab.seats("a")
+    elsewhere = lab.client()
+    elsewhere.post("/api/sign-in", json={"token": a.token})
+    # The first release's cookie was the link's token.
+    for cookie in a.client.cookies["cloudir-8750"], a.token:
+        a.client.cookies.clear()
+        a.client.headers["Cookie"] = f"cloudir-8750={cookie}"
+        a.open()
+        a.client.post("/api/sign-out", json={}).raise_for_status()
+        assert a.client.get("/annotate").status_code == 401
+    assert elsewhere.get("/annotate").status_code == 200
+    assert lab.client().post("/api/sign-in", json={"token": a.token}).status_code == 200

@@ -34,7 +34,7 @@ def test_work_that_does_not_fit_is_refused_in_words_and_the_draft_stays(lab):
         ("label", {"spans": [{"field": "blame", "start": 0, "end": 3}]}, "spans.0.field"),
         ("label", {"ended_at": "2020-01-01T00:00Z"}, "end before it starts"),
         ("label", {"started_at": "2026-03-02T09:00"}, "timezone"),
-        ("label", {"started_at": "0001-01-01T00:00+09:00"}, "started_at"),
+        ("label", {"started_at": "0001-01-01T00:00+09:00"}, "started_at: the year must be from"),
         ("label", {"excluded": "  "}, "excluded"),
         ("verdict", {"verdict": "no_answer"}, "Reload"),
     ]:

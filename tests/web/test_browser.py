@@ -1,72 +1,15 @@
 """The pages in real Chromium, by keyboard and mouse."""
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
-from cloudir.annotation import annotators
-from tests.support.annotating import add_report, publish, serving
-from tests.support.browser import console_errors, wait_for
+from tests.support.annotating import OTHER, SUMMARY, add_report, publish, serving
+from tests.support.browser import accessibility_faults, console_errors, wait_for
+from tests.support.tab import Tab
 
 SYMPTOM = "🔥 Café 👩‍👩‍👧 pages in São Paulo showed </script><b>errors</b> for 𝟗𝟎 minutes."
 CAUSE = "The cause was a nai\u0308ve 🧵 résumé parser."
 FIX = "We rolled it back ✅."
-
-MIDDLES = """
-const [first, last] = [arguments[0], arguments[1]].map((wanted) => {
-  const walker = document.createTreeWalker(document.getElementById("report"), NodeFilter.SHOW_TEXT);
-  while (!walker.nextNode().data.includes(wanted));
-  const range = new Range();
-  const at = walker.currentNode.data.indexOf(wanted);
-  range.setStart(walker.currentNode, at);
-  range.setEnd(walker.currentNode, at + wanted.length);
-  const box = range.getBoundingClientRect();
-  return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
-});
-return [first, last];
-"""
-
-
-class Tab:
-    def __init__(self, browser, address, store):
-        self.browser, self.address, self.store = browser, address, store
-
-    def sign_in(self, name):
-        self.browser.get(f"{self.address}/sign-in#{annotators.add(self.store, name)}")
-        self.wait_for(".who", name)
-
-    def visit(self, page, expected):
-        """Look again until the app's thread has filed what leads to this."""
-        wait_for(self.browser, lambda: self.browser.get(self.address + page) or self.text(expected))
-
-    def text(self, selector):
-        script = """
-            if (document.readyState !== "complete") return "";
-            return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent).join("");
-        """
-        return self.browser.execute_script(script, selector)
-
-    def wait_for(self, selector, words):
-        wait_for(self.browser, lambda: words in self.text(selector))
-
-    def press(self, *keys, shift=False):
-        chain = ActionChains(self.browser, duration=0)
-        if shift:
-            chain.key_down(Keys.SHIFT).send_keys(*keys).key_up(Keys.SHIFT).perform()
-        else:
-            chain.send_keys(*keys).perform()
-
-    def leave_by(self, *keys):
-        script = "return document.readyState === 'complete' && performance.timeOrigin"
-        page = self.browser.execute_script(script)
-        self.press(*keys)
-        wait_for(self.browser, lambda: self.browser.execute_script(script) not in (False, page))
-
-    def drag(self, first, last):
-        start, end = self.browser.execute_script(MIDDLES, first, last)
-        chain = ActionChains(self.browser, duration=0)
-        mouse = chain.w3c_actions.pointer_action
-        mouse.move_to_location(*start).pointer_down().move_to_location(*end).pointer_up()
-        chain.perform()
 
 
 @pytest.fixture
@@ -114,13 +57,21 @@ def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference
         tab.press(Keys.ENTER)
         tab.wait_for("#toast", "Still to settle: Root cause")
         tab.press("b", Keys.ENTER)
-        tab.wait_for("dialog[open]", "together")
+        tab.wait_for("dialog[open]", "only if annotator-a submits the same")
+        assert accessibility_faults(browser) == []
         tab.leave_by(Keys.ENTER)
         tab.wait_for("h1", "Nothing to adjudicate")
+
+        tab.sign_in("annotator-a")
+        tab.visit("/adjudicate", "#dispute button")
+        assert (tab.text("#report .root_cause"), sql(item)[0][0]) == (shorter, "single")
+        assert accessibility_faults(browser) == []
+        tab.press(Keys.ENTER)
+        tab.leave_by(Keys.ENTER)
         assert console_errors(browser) == []
 
     assert sql(f"SELECT author, root_cause FROM labels WHERE incident_id = '{incident_id}'") == [
-        ("annotator-a + annotator-b", shorter)
+        ("annotator-b + annotator-a", shorter)
     ]
     [(tier, reference)] = sql(item)
     assert (tier, reference != before[0][0][1]) == ("consensus", True)
@@ -144,6 +95,8 @@ def test_spans_are_right_on_emoji_and_accents_and_a_reload_loses_nothing(
         tab.press("6", shift=True)
         tab.press("t", "2026-02-30 08:00", Keys.ENTER)
         tab.wait_for("dialog[open] .mistake", "is not a time")
+        tab.press(Keys.ESCAPE, "t", "0001-01-01 08:00", Keys.ENTER)
+        tab.wait_for("dialog[open] .mistake", "has an impossible year")
         tab.press(Keys.ESCAPE, "t", "2026-03-02 00:15 -08:00", Keys.ENTER)
         tab.press("x", "A drill", Keys.ENTER)
         browser.refresh()
@@ -168,16 +121,75 @@ def test_spans_are_right_on_emoji_and_accents_and_a_reload_loses_nothing(
     assert sql("SELECT count(*), count(*) FILTER (input LIKE '%Paulo%') FROM items") == [(2, 0)]
 
 
-def test_a_verdict_takes_one_key_and_can_be_taken_back(evaluated, open_lab, browser, store, sql):
+def test_a_verdict_takes_one_key_and_can_be_taken_back_or_changed(
+    evaluated, open_lab, browser, store, sql
+):
     with serving(open_lab(review_models='["constant"]', undo_seconds=30).app) as address:
         tab = Tab(browser, address, store)
         tab.sign_in("annotator-a")
         tab.visit("/review", ".answer")
         question = tab.text(".card")
+        assert accessibility_faults(browser) == []
         tab.leave_by("1")
+        assert "Saved as “Correct: precise”" in tab.text("#toast")
         assert tab.text(".card") != question
         tab.leave_by("u")
         assert tab.text(".card") == question
-        tab.leave_by("r", "Says 1 thing", Keys.ENTER, "6")
+        tab.leave_by("r", "Says 1 thing", Keys.ENTER, "5")
+        tab.leave_by_click("Your work")
+        assert "Wrong: faulty reasoning" in tab.text(".submissions")
+        tab.leave_by_click("Change")
+        assert tab.text(".card") == question
+        tab.leave_by_click("restates symptoms")
         assert console_errors(browser) == []
     assert sql("SELECT verdict, reason FROM verdicts") == [("restates_symptoms", "Says 1 thing")]
+
+
+def test_a_label_is_made_and_later_corrected_with_the_mouse_alone(lab, browser, sql):
+    with serving(lab.app) as address:
+        tab = Tab(browser, address, lab.store).sign_in("annotator-a")
+        assert tab.text("#submit") == "Accept"
+        tab.drag("expired", "certificate")
+        tab.click("Root cause")
+        assert "an expired certificate on" in tab.text("#report .root_cause")
+        tab.drag("gateway", "monitoring")
+        tab.click("Root cause")
+        assert tab.text("#report .root_cause").endswith("the storage gateway. A monitoring")
+        assert tab.text("#submit") == "Submit"
+
+        for opener in "Exclude", "Start, UTC", "Guidelines":
+            tab.click(opener)
+            assert accessibility_faults(browser) == []
+            tab.click("Esc", "dialog[open]")
+        tab.click("Clear all")
+        tab.click("Submit")
+        tab.wait_for("dialog[open]", "Nothing is marked")
+        tab.click("Cancel", "dialog[open]")
+        tab.click("Undo")
+        tab.click("Undo")
+
+        tab.drag("For 40", "uploads", beyond=(1200, 700))
+        tab.click("Keep other fields")
+        tab.click("Impact")
+        assert "about 12% of uploads" in tab.text("#report .impact.summary")
+        assert "restarted the gateway" not in tab.text("#report .impact")
+        tab.click("Start, UTC")
+        tab.click("− hour")
+        tab.click("Set")
+        assert accessibility_faults(browser) == []
+        tab.leave_by_click("Submit")
+
+        tab.leave_by_click("Your work")
+        assert "Uploads fail" in tab.text(".submissions")
+        assert accessibility_faults(browser) == []
+        tab.leave_by_click("Change")
+        assert "You are correcting" in tab.text(".warning")
+        tab.drag("monitoring", "monitoring")
+        tab.click("Prevention")
+        tab.leave_by_click("Submit")
+        for page in "/annotate", "/agreement", "/contested":
+            tab.visit(page, "h1")
+            assert accessibility_faults(browser) == []
+        assert console_errors(browser) == []
+    assert sql("SELECT summary, prevention FROM labels") == [(SUMMARY, OTHER)]
+    assert sql("SELECT strftime(started_at, '%H:%M') FROM incidents") == [("08:00",)]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.annotating import AUTOMATIC, CAUSE, FIX, OTHER, SUMMARY, add_report, publish
 
 DISSENT = AUTOMATIC | {"root_cause": OTHER}
@@ -93,3 +95,58 @@ def test_a_blank_page_holds_no_suggestion_and_is_counted_apart(one_report, open_
     a.label(**AUTOMATIC)
     lab.file()
     assert sql("SELECT DISTINCT shown, annotations, changed FROM agreement") == [("blank", 1, 0)]
+
+
+def test_one_of_the_two_cannot_settle_alone(lab, sql):
+    a, b = lab.seats("ab")
+    disagree(lab, a, b)
+    for seat, texts in (a, AUTOMATIC), (b, DISSENT):
+        seat.label("adjudicate", **texts)
+        lab.file()
+        assert sql("SELECT tier FROM labels") == [("single",)]
+        assert seat.open("adjudicate") is None
+    a.label("adjudicate")
+    lab.file()
+    assert sql(BEST) == [("consensus", "annotator-b + annotator-a", OTHER)]
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_consensus_gives_the_items_of_the_preview_held_or_not(store, open_lab, sql, released):
+    thin = {"summary": "It was slow.", "root_cause": CAUSE}
+    add_report(store, "thin", text=" ".join(thin.values()), marked=thin)
+    publish(store)
+    lab = open_lab()
+    for seat in lab.seats("ab"):
+        seat.open()
+        work = seat.marked(**thin) | {"released": released}
+        cause, _ = seat.send("draft", work).json()["preview"]
+        assert cause["outcome"] == ("included" if released else "held")
+        seat.send("label", work)
+        lab.file()
+        shown = [(cause["input"], cause["reference"])] * released
+        assert sql("SELECT input, reference FROM items") == shown
+    assert sql("SELECT tier FROM labels") == [("consensus",)]
+
+
+def test_every_marked_sentence_is_in_the_reference_or_shown_as_cut(store, open_lab, sql):
+    steps = [
+        f"Relay {n} then passed the stale route to each of its peers in turn." for n in range(9)
+    ]
+    text = f"{SUMMARY} {CAUSE}\n- {OTHER}\n{' '.join(steps)}"
+    add_report(store, "long", text=text, marked={"summary": SUMMARY, "root_cause": CAUSE})
+    publish(store)
+    lab = open_lab()
+    [a] = lab.seats("a")
+    a.open()
+    short = a.marked(summary=SUMMARY, root_cause=f"{CAUSE}\n- {OTHER}")
+    cause, _ = a.send("draft", short).json()["preview"]
+    assert (cause["reference"], cause["cut"]) == (f"{CAUSE} {OTHER}", "")
+
+    long = a.marked(summary=SUMMARY, root_cause=text.removeprefix(f"{SUMMARY} "))
+    cause, _ = a.send("draft", long).json()["preview"]
+    assert cause["cut"]
+    for sentence in CAUSE, OTHER, *steps:
+        assert (sentence in cause["reference"]) != (sentence in cause["cut"])
+    a.send("label", long)
+    lab.file()
+    assert sql("SELECT reference FROM items") == [(cause["reference"],)]

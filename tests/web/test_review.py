@@ -1,12 +1,17 @@
+from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
+from cloudir.analysis.filters import Filters
+from cloudir.analysis.results import load_results
 from cloudir.annotation.cases import load_queue
 from cloudir.settings.labelling import AnnotationSettings
+from cloudir.store.engine import run
 from cloudir.store.snapshot import reading
 
 
 def test_the_sample_is_seeded_and_of_the_chosen_models_first_answers(evaluated, sql):
     def sample(**settings):
         with reading(evaluated) as session:
-            return load_queue(session, AnnotationSettings(review_incidents=2, **settings)).reviews
+            chosen = AnnotationSettings(review_incidents=2, **settings)
+            return load_queue(session, chosen, LEAST_CORRECT_MATCH).reviews["review"]
 
     assert sample() == []  # baselines are reviewed only when they are named
     chosen = sample(review_models=["constant"])
@@ -38,3 +43,42 @@ def test_a_verdict_is_given_blind_and_stored_once(evaluated, open_lab, sql):
     assert sql(verdicts) == [
         ("nearest-incident", "person", "reasoning_error", "Another outage", judged)
     ]
+
+
+def test_contested_answers_are_drawn_apart_and_count_in_no_agreement(
+    evaluated, open_lab, store, sql
+):
+    lenient_judge = """
+        INSERT INTO internal.judges VALUES ('lenient', 'lenient');
+        INSERT INTO internal.pair_scores BY NAME
+        SELECT answer_hash, reference_hash, context, 'lenient' AS signature, 100 AS score,
+            'correct_precise' AS verdict
+        FROM internal.pair_scores JOIN internal.metrics USING (signature) WHERE metric = 'match'
+    """
+    with store.transaction() as session:
+        run(session.connection, lenient_judge)
+    store.publish()
+    lab = open_lab(review_models='["nearest-incident"]', review_incidents=1)
+    [a] = lab.seats("a")
+    for activity in "review", "contested":
+        while a.open(activity):
+            a.send("verdict", {"verdict": "no_answer"})
+    lab.file()
+    judged = """
+        SELECT count(*), max(top1) FROM verdicts JOIN scores USING (model, mode, item_id)
+        WHERE kind = 'person' AND model = 'nearest-incident' AND metric = 'match'
+        GROUP BY contested ORDER BY contested
+    """
+    (sampled, _), (contested, highest) = sql(judged)
+    assert contested > sampled
+    assert highest < LEAST_CORRECT_MATCH
+    with reading(evaluated) as session:
+        results = load_results(session, Filters())
+    assert results.match_agreement.checked == results.judges[0].agreement.checked == sampled
+
+    a.reopen("contested")
+    a.open("contested")
+    a.send("verdict", {"verdict": "correct_imprecise"})
+    lab.file()
+    changed = "SELECT is_sampled FROM internal.reviews WHERE verdict = 'correct_imprecise'"
+    assert sql(changed) == [(False,)]

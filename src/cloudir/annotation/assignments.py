@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from cloudir.annotation.cases import (
@@ -13,7 +14,8 @@ from cloudir.annotation.cases import (
     load_case,
     load_queue,
 )
-from cloudir.annotation.in_progress import Assignment, InProgress, StaleError
+from cloudir.annotation.history import Submission, load_again, submissions_of
+from cloudir.annotation.in_progress import Assignment, ConflictError, InProgress, StaleError
 from cloudir.annotation.submissions import store_submissions
 from cloudir.annotation.work import Work, checked
 from cloudir.dataset.items import bring_up_to_date
@@ -25,7 +27,8 @@ from cloudir.store.snapshot import reading
 
 
 class Assignments:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, least_correct_match: float) -> None:
+        self._least_correct_match = least_correct_match
         self._settings = settings.annotation
         self._store = Store(settings.home)
         self._local = InProgress(settings.home, self._settings)  # not yet in the store
@@ -48,19 +51,36 @@ class Assignments:
                         self._local.remove([mine])
             if not (available := self._available(activity, annotator)):
                 return None
-            assignment = Assignment(
-                assignment_id=secrets.token_hex(8),
-                annotator=annotator,
-                activity=activity,
-                case=self._load(available[0], activity),
-                touched_at=datetime.now(UTC),
-            )
+            return self._open(activity, annotator, self._load(available[0], activity, annotator))
+
+    def reopen(self, activity: Activity, annotator: str, subject: str) -> None:
+        """Make a case the person's next: to correct their work, or to save marks made offline."""
+        with self._assigning:
             with self._lock:
-                self._local.put(assignment)
-            return assignment
+                mine = self._local.own(activity, annotator)
+                mine = [e for e in mine if e.case.subject == subject and e.state != "skipped"]
+                if mine and mine[0].state == "open":
+                    self._local.update(mine[0])
+                    return
+            if mine:
+                case, work = mine[0].case, mine[0].work
+            else:
+                with reading(self._store.home) as session:
+                    share = self._settings.blank_share
+                    case, work = load_again(session, activity, annotator, subject, share)
+            self._open(activity, annotator, case, work)
+
+    def submissions(self, annotator: str) -> list[Submission]:
+        with self._lock:
+            closed = self._local.closed()
+        unstored = (e for e in closed if (e.annotator, e.state) == (annotator, "submitted"))
+        with reading(self._store.home) as session:
+            return submissions_of(session, annotator, unstored)
 
     def warning(self, assignment: Assignment) -> str | None:
         """What happened to an assignment while the person was away from it."""
+        if assignment.is_correction:
+            return None
         offers = self._queue.offers(assignment.activity, assignment.annotator)
         if all(each.subject != assignment.case.subject for each in offers):
             return (
@@ -71,13 +91,25 @@ class Assignments:
             return "Your lease ran out, so someone else may have this one too. Your work is kept."
         return None
 
-    def save_draft(self, assignment_id: str, annotator: str, work: Work) -> Assignment:
-        """This also renews the lease."""
+    def save_draft(
+        self, assignment_id: str, annotator: str, work: Work, stamps: Sequence[str]
+    ) -> Assignment:
+        """Of `stamps`, the drafts that this may replace, the last becomes its own.
+
+        Saving also renews the lease.
+        """
         with self._lock:
             assignment = self._local.find(assignment_id, annotator)
-            return self._local.update(assignment, work=_checked_for(work, assignment))
+            checked_work = _checked_for(work, assignment)
+            if checked_work == assignment.work:
+                return self._local.update(assignment)
+            _check_unchanged(assignment, stamps)
+            stamp = stamps[-1] if stamps else secrets.token_hex(8)
+            return self._local.update(assignment, work=checked_work, stamp=stamp)
 
-    def submit(self, assignment_id: str, annotator: str, work: Work | Judgement) -> str | None:
+    def submit(
+        self, assignment_id: str, annotator: str, work: Work | Judgement, stamps: Sequence[str] = ()
+    ) -> str | None:
         """Returns a warning, if there is one. Work on an expired lease is still taken."""
         with self._lock:
             assignment = self._local.find(assignment_id, annotator, or_closed=True)
@@ -85,12 +117,17 @@ class Assignments:
             if assignment.state == "submitted" and assignment.work == work:
                 return "You had already submitted this; it is stored once."
             warning = self.warning(self._local.find(assignment_id, annotator))
+            if work != assignment.work:
+                _check_unchanged(assignment, stamps)
             self._local.update(assignment, state="submitted", work=work)
             return warning
 
-    def skip(self, assignment_id: str, annotator: str) -> None:
+    def skip(self, assignment_id: str, annotator: str, stamps: Sequence[str]) -> None:
+        """Skipping a correction leaves the earlier submission as it is."""
         with self._lock:
-            self._local.update(self._local.find(assignment_id, annotator), state="skipped")
+            assignment = self._local.find(assignment_id, annotator)
+            _check_unchanged(assignment, stamps)
+            self._local.update(assignment, state="skipped")
 
     def undo(self, activity: Activity, annotator: str) -> None:
         """Reopen what the person closed a moment ago, in place of what they were given next."""
@@ -100,7 +137,7 @@ class Assignments:
             if not recent:
                 raise StaleError(
                     "There is nothing to undo. A submission can be taken back for "
-                    f"{self._settings.undo_seconds:g} seconds."
+                    f"{self._settings.undo_seconds:g} seconds. Later, correct it under Your work."
                 )
             self._local.update(recent[0], state="open")
             self._local.remove(each for each in mine if each.state == "open" and not each.work)
@@ -125,7 +162,7 @@ class Assignments:
     def _reload_queue(self) -> None:
         stamp = self._snapshot_stamp()
         with reading(self._store.home) as session:
-            self._queue = load_queue(session, self._settings)
+            self._queue = load_queue(session, self._settings, self._least_correct_match)
         self._queue_stamp = stamp
 
     def _snapshot_stamp(self) -> int | None:
@@ -139,11 +176,39 @@ class Assignments:
             each for each in self._queue.offers(activity, annotator) if each.subject not in taken
         ]
 
-    def _load(self, entry: OpenCase | ReviewCase, activity: Activity) -> Case | ReviewCase:
+    def _open(
+        self,
+        activity: Activity,
+        annotator: str,
+        case: Case | ReviewCase,
+        submitted: Work | Judgement | None = None,
+    ) -> Assignment:
+        assignment = Assignment(
+            assignment_id=secrets.token_hex(8),
+            annotator=annotator,
+            activity=activity,
+            case=case,
+            touched_at=datetime.now(UTC),
+            work=submitted,
+            is_correction=submitted is not None,
+        )
+        with self._lock:
+            self._local.put(assignment)
+        return assignment
+
+    def _load(
+        self, entry: OpenCase | ReviewCase, activity: Activity, annotator: str
+    ) -> Case | ReviewCase:
         if isinstance(entry, ReviewCase):
             return entry
         with reading(self._store.home) as session:
-            return load_case(session, entry, activity, self._settings.blank_share)
+            return load_case(session, entry, activity, annotator, self._settings.blank_share)
+
+
+def _check_unchanged(assignment: Assignment, stamps: Sequence[str]) -> None:
+    """A client that names no draft replaces whichever there is."""
+    if stamps and assignment.stamp not in ("", *stamps):
+        raise ConflictError(assignment)
 
 
 def _checked_for(work: Work | Judgement, assignment: Assignment) -> Work | Judgement:

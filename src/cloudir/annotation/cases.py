@@ -1,7 +1,8 @@
 """The cases that wait for people: reports to label or adjudicate, and answers to review."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from cloudir.annotation.work import Record, Remark, Report, Work, tidy
@@ -9,7 +10,8 @@ from cloudir.records import Span, Task, Verdict
 from cloudir.settings.labelling import AnnotationSettings
 from cloudir.store.session import Session
 
-Activity = Literal["annotate", "adjudicate", "review"]
+# "review" is of the random sample, and "contested" of answers on which the scorers disagree.
+Activity = Literal["annotate", "adjudicate", "review", "contested"]
 
 
 class OpenCase(Record):
@@ -29,10 +31,15 @@ class Opinion(Record):
     annotator: str
     is_blank: bool
     work: Work
+    submitted_at: datetime | None = None
 
 
 class Case(Record):
-    """All that a page needs. Only an adjudication has `opinions`."""
+    """All that a page needs. Only an adjudication has `opinions`.
+
+    `proposal` is how the other of the two who differ would settle it. `settled_by` are the authors
+    of a consensus that this person has no part in.
+    """
 
     entry: OpenCase
     report: Report
@@ -40,6 +47,12 @@ class Case(Record):
     is_blank: bool
     earlier_report: str | None
     opinions: tuple[Opinion, ...]
+    proposal: Opinion | None = None
+    settled_by: tuple[str, ...] = ()
+
+    @property
+    def parties(self) -> list[str]:
+        return [opinion.annotator for opinion in self.opinions]
 
     @property
     def subject(self) -> str:
@@ -67,13 +80,18 @@ class Judgement(Record):
     reason: Remark | None = None
 
 
-def load_case(session: Session, entry: OpenCase, activity: Activity, blank_share: float) -> Case:
+def load_case(
+    session: Session, entry: OpenCase, activity: Activity, annotator: str, blank_share: float
+) -> Case:
     key = entry.model_dump(include={"source", "incident_id", "revision"})
     [report] = session.records(Report, "annotation.report", **key)
     [spans] = session.values("annotation.automatic_spans", **key) or [None]
-    opinions, earlier = [], []
+    opinions, earlier, decisions = [], [], []
     if entry.annotators:
         opinions = session.records(Opinion, "annotation.opinions", subject=entry.subject)
+    if activity == "adjudicate" and annotator in entry.annotators[:2]:
+        decisions = session.records(Opinion, "annotation.decisions", subject=entry.subject)
+    consensus = session.values("annotation.consensus", **key)
     if entry.first_reason == "revised":
         event = {"source": entry.source, "event_id": entry.event_id}
         earlier = session.values("annotation.earlier_report", **event, report=report.report)
@@ -85,6 +103,8 @@ def load_case(session: Session, entry: OpenCase, activity: Activity, blank_share
         is_blank=opinions[0].is_blank if opinions else _as_fraction(entry.subject) < blank_share,
         earlier_report=earlier[0] if earlier else None,
         opinions=tuple(opinions[:2]) if activity == "adjudicate" else (),
+        proposal=next((each for each in decisions if each.annotator != annotator), None),
+        settled_by=next((authors for authors in consensus if annotator not in authors), ()),
     )
 
 
@@ -96,14 +116,14 @@ def _as_fraction(subject: str) -> float:
 @dataclass(frozen=True)
 class Queue:
     cases: Sequence[OpenCase]
-    reviews: Sequence[ReviewCase]
+    reviews: Mapping[Activity, Sequence[ReviewCase]]
     passed_over: frozenset[tuple[Activity, str, str]]
 
     def offers(self, activity: Activity, annotator: str) -> list[OpenCase | ReviewCase]:
         """The cases that this person may be given, the most useful first."""
         offers: Sequence[OpenCase | ReviewCase]
-        if activity == "review":
-            offers = self.reviews
+        if activity in self.reviews:
+            offers = self.reviews[activity]
         elif activity == "adjudicate":
             disputes = (case for case in self.cases if case.reason == "disagreement")
             offers = sorted(disputes, key=lambda case: annotator in case.annotators[:2])
@@ -118,14 +138,18 @@ class Queue:
         ]
 
 
-def load_queue(session: Session, settings: AnnotationSettings) -> Queue:
-    reviews = session.records(
-        ReviewCase,
+def load_queue(session: Session, settings: AnnotationSettings, least_correct: float) -> Queue:
+    """From the score `least_correct`, `match` counts as calling an answer correct."""
+    questions = session.rows(
         "annotation.questions",
         models=list(settings.review_models),
         size=settings.review_incidents,
         seed=settings.review_seed,
+        least_correct=least_correct,
     )
+    reviews: dict[Activity, list[ReviewCase]] = {"review": [], "contested": []}
+    for row in questions:
+        reviews["review" if row.pop("is_sampled") else "contested"].append(ReviewCase(**row))
     passed_over = session.rows("annotation.passed_over")
     return Queue(
         session.records(OpenCase, "annotation.open_cases"),

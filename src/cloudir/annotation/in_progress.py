@@ -25,8 +25,19 @@ class StaleError(CloudirError):
     """The page refers to an assignment that is no longer open."""
 
 
+class ConflictError(StaleError):
+    """Another tab has saved other marks since this one last did."""
+
+    def __init__(self, assignment: "Assignment") -> None:
+        super().__init__("Another tab has changed this label. Choose whose marks to keep.")
+        self.assignment = assignment
+
+
 class Assignment(Record):
-    """One person's lease on a case, with their draft or, once it is closed, their submission."""
+    """One person's lease on a case, with their draft or, once it is closed, their submission.
+
+    `stamp` names the draft, so that a tab can say which one it means to replace.
+    """
 
     assignment_id: str
     annotator: str
@@ -37,6 +48,8 @@ class Assignment(Record):
     touched_at: datetime
     state: Literal["open", "submitted", "skipped"] = "open"
     work: Work | Judgement | None = None
+    stamp: str = ""
+    is_correction: bool = False
 
 
 class InProgress:
@@ -64,7 +77,9 @@ class InProgress:
         ]
 
     def closed(self) -> list[Assignment]:
-        return [each for each in self._assignments.values() if each.state != "open"]
+        """The oldest first."""
+        closed = (each for each in self._assignments.values() if each.state != "open")
+        return sorted(closed, key=lambda each: each.touched_at)
 
     def taken(self, activity: Activity, annotator: str) -> set[str]:
         """The subjects that are leased to others, or wait to be stored."""
@@ -80,9 +95,8 @@ class InProgress:
         if found and found.annotator == annotator and (or_closed or found.state == "open"):
             return found
         raise StaleError(
-            "This page is out of date: its assignment was submitted, skipped or given up, perhaps "
-            "in another tab. What was submitted stands, and your marks are still here. "
-            "Reload to go on."
+            "This page is out of date: its lease ran out, or another tab has submitted or skipped "
+            "it. What was submitted stands. Reload to go on; what you have marked here comes back."
         )
 
     def has_expired(self, assignment: Assignment) -> bool:
@@ -116,8 +130,8 @@ class InProgress:
 
     def _is_leased(self, assignment: Assignment) -> bool:
         """One of the two who disagree holds no lease by only looking, so a third can adjudicate."""
-        opinions = assignment.case.opinions if isinstance(assignment.case, Case) else ()
-        is_party = any(each.annotator == assignment.annotator for each in opinions)
+        case = assignment.case
+        is_party = isinstance(case, Case) and assignment.annotator in case.parties
         return not (self.has_expired(assignment) or (is_party and not assignment.work))
 
     def _path(self, assignment: Assignment) -> Path:

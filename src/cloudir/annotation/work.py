@@ -7,18 +7,25 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, StringConstraints
 
 from cloudir.errors import BadInputError
-from cloudir.records import FIELDS, Label, Span, Tier, Update, texts_of
+from cloudir.records import FIELDS, MARKED, RELEASED, Label, Span, Tier, Update, texts_of
 
 MARKS = (*FIELDS, "leak")
 TIMES = ("started_at", "ended_at")
 ASPECTS = (*MARKS, *TIMES, "excluded")
 
-Moment = Annotated[
-    AwareDatetime, Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))
-]
+YEARS = range(1970, 2200)
+
+
+def _in_a_possible_year(moment: datetime) -> datetime:
+    if moment.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
+    return moment
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(_in_a_possible_year)]
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 _WORD = re.compile(r"\w+")
@@ -44,14 +51,19 @@ class Report(Record):
     ended_at: datetime | None
     updates: tuple[Update, ...]
 
+    @property
+    def key(self) -> dict[str, object]:
+        return self.model_dump(include={"source", "incident_id", "revision"})
+
 
 class Work(Record):
-    """The times are corrections: None leaves the vendor's."""
+    """The times are corrections: None leaves the vendor's. `released` overrules a hold."""
 
     spans: tuple[Span, ...] = ()
     started_at: Moment | None = None
     ended_at: Moment | None = None
     excluded: Remark | None = None
+    released: bool = False
 
 
 def checked(work: Work, report: Report) -> Work:
@@ -70,6 +82,7 @@ def checked(work: Work, report: Report) -> Work:
         started_at=None if start == report.started_at else start,
         ended_at=None if end == report.ended_at else end,
         excluded=work.excluded,
+        released=work.released,
     )
 
 
@@ -98,6 +111,7 @@ def label_of(work: Work, report: Report, tier: Tier, author: str) -> Label:
         author=author,
         texts=texts_of(report.report, work.spans),
         spans=work.spans,
+        version=RELEASED if work.released else MARKED,
         excluded=work.excluded,
         started_at=work.started_at,
         ended_at=work.ended_at,
@@ -110,7 +124,7 @@ def differences(first: Work, second: Work, report: Report) -> list[str]:
         return []
     return [
         aspect
-        for aspect in ASPECTS
+        for aspect in (*ASPECTS, "released")
         if _comparable(first, report, aspect) != _comparable(second, report, aspect)
     ]
 
@@ -144,8 +158,8 @@ def _time(work: Work, report: Report, name: str) -> datetime | None:
 
 
 def _comparable(work: Work, report: Report, aspect: str) -> object:
-    if aspect == "excluded":
-        return bool(work.excluded)
+    if aspect in ("excluded", "released"):
+        return bool(getattr(work, aspect))
     if aspect in TIMES:
         return _time(work, report, aspect)
     marked = (report.report[span.start : span.end] for span in work.spans if span.field == aspect)

@@ -19,10 +19,12 @@ BUILDER = "5"
 
 def preview(label: Label, title: str, report: str) -> list[Proposal]:
     """What a label would give, with no store and no model."""
-    texts, spans = label.texts, label.spans
-    return propose(
-        Labelled(label.label_id, label.source, title, report, texts, spans, tier=label.tier)
-    )
+    return propose(with_report(label, title, report))
+
+
+def with_report(label: Label, title: str, report: str) -> Labelled:
+    made = label.label_id, label.source, title, report, label.texts, label.spans
+    return Labelled(*made, tier=label.tier, version=label.version)
 
 
 def bring_up_to_date(store: Store) -> None:

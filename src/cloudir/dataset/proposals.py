@@ -28,7 +28,7 @@ from cloudir.records import (
     texts_of,
 )
 
-_INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
+INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
 # The default labeller's answer is held for people if it is less probable than this.
 _SURE_ENOUGH = 0.27
 _NO_ANSWER: dict[Task, str] = {
@@ -161,12 +161,12 @@ def _checked(proposal: Proposal, label: Labelled) -> Proposal:
 def _input(label: Labelled) -> str:
     leaks = [span for span in label.spans if span.field == "leak"]
     found = symptoms_in(read_report(label.report)[1])
-    if not label.texts.keys() & _INPUT_FIELDS:
+    if not label.texts.keys() & INPUT_FIELDS:
         spans = tuple(Span("summary", each.sentence.start, each.sentence.end) for each in found)
         described = replace(label, spans=spans, texts=texts_of(label.report, spans))
     else:
         described = label
-    symptoms = [each for field in _INPUT_FIELDS for each in described.readings(field, leaks)]
+    symptoms = [each for field in INPUT_FIELDS for each in described.readings(field, leaks)]
     # Spans are in the report's order, but the fullest account should come first.
     ranks = {each: rank for rank, each in enumerate(found)}
     if all(each in ranks for each in symptoms):

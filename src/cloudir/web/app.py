@@ -13,9 +13,10 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from cloudir.annotation.annotators import TokenCache
+from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
+from cloudir.annotation.annotators import SignIns
 from cloudir.annotation.assignments import Assignments
-from cloudir.annotation.in_progress import StaleError
+from cloudir.annotation.in_progress import ConflictError, StaleError
 from cloudir.errors import BadInputError, CloudirError, describe
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -30,8 +31,8 @@ _HEADINGS = {401: "Sign in with your link", 404: "Not found"}
 def create_app(settings: Settings) -> FastAPI:
     app = FastAPI(lifespan=_lifespan, openapi_url=None)
     app.state.settings = settings
-    app.state.tokens = TokenCache(Store(settings.home))
-    app.state.assignments = Assignments(settings)
+    app.state.sign_ins = SignIns(Store(settings.home))
+    app.state.assignments = Assignments(settings, LEAST_CORRECT_MATCH)
     app.middleware("http")(guard.check_request)
     for kind in (HTTPException, RequestValidationError, CloudirError, OSError):
         app.add_exception_handler(kind, _error_response)
@@ -76,6 +77,9 @@ def _sync(assignments: Assignments, *, closing: bool = False) -> float:
 def _error_response(request: Request, error: Exception) -> Response:
     """A page for a browser's visit, and JSON for a script's request."""
     status, message = _status_and_message(request, error)
+    if isinstance(error, ConflictError):
+        theirs = error.assignment.model_dump(mode="json", include={"work", "stamp"})
+        return JSONResponse({"message": message, "theirs": theirs}, status)
     if request.method != "GET":
         return JSONResponse({"message": message}, status)
     heading = _HEADINGS.get(status, "Something went wrong")
@@ -94,7 +98,8 @@ def _status_and_message(request: Request, error: Exception) -> tuple[int, str]:
         case RequestValidationError():
             mistake = error.errors()[0]
             place = ".".join(map(str, mistake["loc"][1:])) or "The request"
-            return 422, f"{place}: {mistake['msg']}. Correct it; nothing was saved."
+            cause = mistake["msg"].removeprefix("Value error, ")
+            return 422, f"{place}: {cause}. Correct it; nothing was saved."
         case BadInputError():
             return 422, str(error)
         case StaleError():

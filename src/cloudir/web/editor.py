@@ -7,8 +7,10 @@ from typing import Any
 
 from cloudir.annotation.cases import Case
 from cloudir.annotation.in_progress import Assignment
-from cloudir.annotation.work import TIMES, Report, Work, differences, label_of
-from cloudir.dataset.items import preview
+from cloudir.annotation.work import TIMES, YEARS, Report, Work, differences, label_of
+from cloudir.dataset.items import with_report
+from cloudir.dataset.proposals import INPUT_FIELDS, propose
+from cloudir.dataset.references import as_marked
 from cloudir.text.sentences import sentence_bounds
 from cloudir.web.wording import MARKS, NAMES
 
@@ -17,15 +19,21 @@ def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
     report, sides = case.report, [opinion.work for opinion in case.opinions]
     disputed = differences(sides[0], sides[1], report) if sides else []
     work = assignment.work if isinstance(assignment.work, Work) else _initial_work(case, disputed)
+    is_suggested = not (case.is_blank or case.opinions or assignment.is_correction)
+    acceptable = case.automatic if is_suggested else None
     return {
         "report": report.report,
         "sentences": list(_sentences(report)),
-        "stamps": [report.report.rfind("\n", 0, each.start - 1) + 1 for each in report.updates],
+        "date_lines": [report.report.rfind("\n", 0, each.start - 1) + 1 for each in report.updates],
         "added": revision_changes(case)[0],
         "vendor": report.model_dump(mode="json", include=set(TIMES)),
         "marks": list(MARKS),
         "names": NAMES,
         "work": work.model_dump(mode="json"),
+        "stamp": assignment.stamp,
+        "acceptable": acceptable and acceptable.model_dump(mode="json")["spans"],
+        "is_decided": bool(case.proposal or assignment.is_correction),
+        "years": [YEARS[0], YEARS[-1]],
         "preview": preview_of(work, case),
         "sides": [side.model_dump(mode="json") for side in sides],
         "disputed": disputed,
@@ -33,13 +41,18 @@ def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
 
 
 def preview_of(work: Work, case: Case) -> list[dict[str, str | None]]:
+    """The items that result, whether the label stays one person's or becomes a consensus."""
     report = case.report
-    proposals = preview(label_of(work, report, "single", "preview"), report.title, report.report)
+    label = with_report(label_of(work, report, "single", "preview"), report.title, report.report)
     shown = ["task", "outcome", "reason", "reference"]
     # With no symptoms marked, the input is the labeller's, which a blank page must not show.
-    if not case.is_blank or any(span.field in ("summary", "impact") for span in work.spans):
+    if not case.is_blank or any(span.field in INPUT_FIELDS for span in work.spans):
         shown.append("input")
-    return [{name: getattr(proposal, name) for name in shown} for proposal in proposals]
+    return [
+        {name: getattr(proposal, name) for name in shown}
+        | {"cut": as_marked(proposal.task, label.readings(proposal.task))[1]}
+        for proposal in propose(label)
+    ]
 
 
 def revision_changes(case: Case) -> tuple[list[int], list[str]]:
@@ -57,7 +70,9 @@ def revision_changes(case: Case) -> tuple[list[int], list[str]]:
 
 
 def _initial_work(case: Case, disputed: list[str]) -> Work:
-    """The suggestions, if any are shown; in an adjudication, what the two agree on."""
+    """The suggestions, if any are shown; in an adjudication, a proposal or what the two share."""
+    if case.proposal:
+        return case.proposal.work
     if not case.opinions:
         return Work() if case.is_blank else case.automatic
     first = case.opinions[0].work

@@ -52,11 +52,11 @@ def _refusal(request: Request) -> Response | None:
 
 
 def sign_in(request: Request, response: Response, token: str) -> None:
-    if not request.app.state.tokens.name_of(token):
+    if not (cookie := request.app.state.sign_ins.start(token)):
         raise HTTPException(401, "This link is incomplete, or was revoked. Ask for a new one.")
     response.set_cookie(
         _cookie_name(request),
-        token,
+        cookie,
         max_age=_SIGNED_IN_SECONDS,
         httponly=True,
         samesite="lax",
@@ -65,15 +65,16 @@ def sign_in(request: Request, response: Response, token: str) -> None:
 
 
 def sign_out(request: Request, response: Response) -> None:
+    request.app.state.sign_ins.end(_cookie(request))
     response.delete_cookie(_cookie_name(request))
 
 
 def csrf_token(request: Request) -> str:
-    return hashlib.sha256(f"csrf/{_token(request)}".encode()).hexdigest()
+    return hashlib.sha256(f"csrf/{_cookie(request)}".encode()).hexdigest()
 
 
 def _annotator(request: Request) -> str:
-    name: str | None = request.app.state.tokens.name_of(_token(request))
+    name: str | None = request.app.state.sign_ins.name_of(_cookie(request))
     if not name:
         raise HTTPException(401, "You are not signed in. Open your personal sign-in link.")
     sent = request.headers.get("x-csrf-token", "").encode()
@@ -102,5 +103,5 @@ def _cookie_name(request: Request) -> str:
     return f"cloudir-{_settings(request).port}"
 
 
-def _token(request: Request) -> str:
+def _cookie(request: Request) -> str:
     return request.cookies.get(_cookie_name(request), "")

@@ -2,14 +2,16 @@
 
 from typing import Annotated, Any, get_args
 
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, PackageLoader
 
 from cloudir.annotation.assignments import Assignments
 from cloudir.annotation.cases import Activity, Case, Judgement
+from cloudir.annotation.history import Submission
 from cloudir.annotation.work import ASPECTS, Work
+from cloudir.records import VERDICT_NAMES
 from cloudir.store.snapshot import reading
 from cloudir.web import guard, wording
 from cloudir.web.editor import editor_state, preview_of, revision_changes
@@ -21,7 +23,11 @@ templates = Jinja2Templates(
         loader=PackageLoader("cloudir.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
 )
-templates.env.globals["wording"] = wording
+templates.env.globals.update(wording=wording, verdict_names=VERDICT_NAMES)
+
+# The drafts that a tab knows of, and so may replace.
+Stamps = Annotated[tuple[str, ...], Query(alias="stamp", max_length=2)]
+_SUBMISSIONS_ON_A_PAGE = 50
 
 
 @router.get("/")
@@ -49,6 +55,22 @@ def review(request: Request, annotator: SignedIn) -> Response:
     return _activity_page(request, annotator, "review")
 
 
+@router.get("/contested")
+def contested(request: Request, annotator: SignedIn) -> Response:
+    return _activity_page(request, annotator, "contested")
+
+
+@router.get("/history")
+def history(
+    request: Request, annotator: SignedIn, q: str = "", page: Annotated[int, Query(ge=1)] = 1
+) -> Response:
+    found = [each for each in _assignments(request).submissions(annotator) if _has_words(each, q)]
+    end = page * _SUBMISSIONS_ON_A_PAGE
+    shown = found[end - _SUBMISSIONS_ON_A_PAGE : end]
+    listing = {"submissions": shown, "total": len(found), "has_more": end < len(found)}
+    return _page(request, annotator, "history.html", query=q, page=page, **listing)
+
+
 @router.get("/agreement")
 def agreement(request: Request, annotator: SignedIn) -> Response:
     with reading(request.app.state.settings.home) as session:
@@ -69,16 +91,20 @@ def sign_out(request: Request, response: Response, annotator: SignedIn) -> None:
 
 
 @router.post("/api/assignments/{key}/draft")
-def save_draft(request: Request, key: str, work: Work, annotator: SignedIn) -> dict[str, Any]:
-    saved = _assignments(request).save_draft(key, annotator, work)
+def save_draft(
+    request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps = ()
+) -> dict[str, Any]:
+    saved = _assignments(request).save_draft(key, annotator, work, stamps)
     assert isinstance(saved.case, Case)
     assert isinstance(saved.work, Work)
-    return {"preview": preview_of(saved.work, saved.case)}
+    return {"preview": preview_of(saved.work, saved.case), "stamp": saved.stamp}
 
 
 @router.post("/api/assignments/{key}/label")
-def label(request: Request, key: str, work: Work, annotator: SignedIn) -> dict[str, Any]:
-    return {"warning": _assignments(request).submit(key, annotator, work)}
+def label(
+    request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps = ()
+) -> dict[str, Any]:
+    return {"warning": _assignments(request).submit(key, annotator, work, stamps)}
 
 
 @router.post("/api/assignments/{key}/verdict")
@@ -87,13 +113,31 @@ def judge(request: Request, key: str, judgement: Judgement, annotator: SignedIn)
 
 
 @router.post("/api/assignments/{key}/skip")
-def skip(request: Request, key: str, annotator: SignedIn) -> None:
-    _assignments(request).skip(key, annotator)
+def skip(request: Request, key: str, annotator: SignedIn, stamps: Stamps = ()) -> None:
+    _assignments(request).skip(key, annotator, stamps)
 
 
 @router.post("/api/undo/{activity}")
 def undo(request: Request, activity: Activity, annotator: SignedIn) -> None:
     _assignments(request).undo(activity, annotator)
+
+
+@router.post("/api/reopen/{activity}")
+def reopen(
+    request: Request,
+    activity: Activity,
+    subject: Annotated[str, Body(embed=True)],
+    annotator: SignedIn,
+) -> None:
+    _assignments(request).reopen(activity, annotator, subject)
+
+
+def _has_words(submission: Submission, query: str) -> bool:
+    verdict = submission.verdict and VERDICT_NAMES[submission.verdict]
+    told = submission.title, submission.excerpt, submission.remark, verdict
+    shown = [wording.ACTIVITIES[submission.activity], f"{submission.submitted_at:%Y-%m-%d}", *told]
+    text = " ".join(filter(None, shown)).casefold()
+    return all(word in text for word in query.casefold().split())
 
 
 def _activity_page(request: Request, annotator: str, activity: Activity) -> Response:

@@ -1,5 +1,6 @@
 """What the pages call things, and the guidelines. Keys 1 to 8 follow the order here."""
 
+from cloudir.annotation.cases import Activity
 from cloudir.records import Verdict
 
 MARKS = {
@@ -25,6 +26,7 @@ NAMES = {mark: mark.replace("_", " ").capitalize() for mark in MARKS} | {
     "started_at": "Start",
     "ended_at": "End",
     "excluded": "Exclusion",
+    "released": "Release",
 }
 
 REASONS = {
@@ -35,16 +37,27 @@ REASONS = {
     "new": "New incident",
     "screened_out": "Spot check: was this rightly screened out?",
     "disagreement": "Two annotators differ",
+    "reopened": "Opened again",
 }
 
 EXCLUSIONS = ("Not an incident", "Planned maintenance", "A duplicate", "Too garbled to label")
 
-VERDICTS: dict[Verdict, tuple[str, str]] = {
-    "correct_precise": ("Precise", "Names what the reference names."),
-    "correct_imprecise": ("Imprecise", "The right kind of thing, but vague or partial."),
-    "correct_hallucinated": ("Hallucinated", "Right at its core, with invented details."),
-    "hallucination": ("Hallucination", "Rests on facts that the input does not give."),
-    "reasoning_error": ("Reasoning error", "Uses the given facts, and concludes wrongly."),
-    "restates_symptoms": ("Restates symptoms", "Says again what the input says."),
-    "no_answer": ("No answer", "Empty, a refusal, or beside the point."),
+VERDICTS: dict[Verdict, str] = {
+    "correct_precise": "Names what the reference names.",
+    "correct_imprecise": "The right kind of thing, but vague or partial.",
+    "correct_hallucinated": "Right at its core, with details that nothing supports.",
+    "hallucination": "Rests on facts that the input does not give.",
+    "reasoning_error": "Uses the given facts, and concludes wrongly.",
+    "restates_symptoms": "Says again what the input says.",
+    "no_answer": "Empty, a refusal, or beside the point.",
 }
+
+ACTIVITIES: dict[Activity, str] = {
+    "annotate": "Label",
+    "adjudicate": "Adjudication",
+    "review": "Verdict",
+    "contested": "Verdict on a contested answer",
+}
+
+# The buttons that move a time without typing, in minutes.
+TIME_STEPS = {"day": 24 * 60, "hour": 60, "10 min": 10, "min": 1}

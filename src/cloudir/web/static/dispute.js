@@ -19,7 +19,8 @@ export function takeSide(side, aspects) {
     ...taken.spans.filter((span) => aspects.includes(span.field)),
   ].sort((a, b) => a.start - b.start);
   const others = aspects.filter((aspect) => !given.marks.includes(aspect));
-  change({ spans, ...Object.fromEntries(others.map((name) => [name, taken[name]])) }, aspects);
+  const values = Object.fromEntries(others.map((name) => [name, taken[name]]));
+  change(others.length < aspects.length ? { spans, ...values } : values, aspects);
 }
 
 export function drawDispute() {
@@ -35,6 +36,7 @@ export function drawDispute() {
 
 function wordingOf(someWork, aspect) {
   if (aspect === "excluded") return someWork.excluded ? `Excluded: ${someWork.excluded}` : "Included";
+  if (aspect === "released") return someWork.released ? "Use the held item" : "Hold it back";
   if (TIMES.includes(aspect)) return timeOf(someWork, aspect);
   return spansOf(someWork, aspect).map(textOf).join(" ");
 }
@@ -63,6 +65,10 @@ function cellOf(aspect, side) {
   const button = element("button", "", element("span", "", ...content));
   const isChosen = decided().includes(aspect) && wordingOf(work(), aspect) === wording;
   button.setAttribute("aria-pressed", isChosen);
-  button.addEventListener("click", () => takeSide(side, [aspect]));
+  button.id = `side-${side}-${aspect}`;
+  button.addEventListener("click", (event) => {
+    takeSide(side, [aspect]);
+    if (!event.detail) document.getElementById(button.id).focus(); // it has been drawn anew
+  });
   return element("td", "", button);
 }

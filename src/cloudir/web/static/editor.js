@@ -1,17 +1,18 @@
-// The annotation and adjudication page: what each key does.
+// The annotation and adjudication page: what each key and button does.
 
 import * as cursor from "./cursor.js";
 import { drawDispute, takeSide, undecided } from "./dispute.js";
-import { change, undo, watch, work } from "./draft.js";
-import { actions, assignmentId, keys, leave, say } from "./page.js";
+import { change, finish, undo, watch, work } from "./draft.js";
+import { SKIPPED, actions, keys, say } from "./page.js";
 import { drawPreview, scrollPreview } from "./preview.js";
 import { drawReport, onMouseSelection, scrollTo } from "./report.js";
-import { given, toggled, without, wordsIn } from "./text.js";
+import { given, isMarked, marked, without, wordsIn } from "./text.js";
 import { drawTimes, editTimes } from "./times.js";
 
 const exclusion = document.getElementById("exclusion");
-const together = document.getElementById("together");
+const proposal = document.getElementById("proposal");
 const unmarked = document.getElementById("unmarked");
+const keepOthers = document.getElementById("keep-others");
 const takeBack = actions.undo;
 
 function draw() {
@@ -23,6 +24,15 @@ function draw() {
     const count = spans.flatMap(wordsIn).length;
     button.querySelector("small").textContent = count ? `${count} w` : "";
   }
+  const button = document.getElementById("submit");
+  button.textContent = isAsSuggested() ? "Accept" : button.dataset.name;
+}
+
+function isAsSuggested() {
+  const { spans, ...others } = work();
+  const listed = (some) => String(some.map((span) => [span.field, span.start, span.end]).sort());
+  const hasSameSpans = given.acceptable && listed(spans) === listed(given.acceptable);
+  return hasSameSpans && spans.length && !Object.values(others).some(Boolean);
 }
 
 function move(how) {
@@ -33,24 +43,35 @@ function move(how) {
   };
 }
 
-function send() {
-  leave(`assignments/${assignmentId}/label`, work(), "Saved. Press u to take it back.");
-}
+const send = () => finish("label", "Label saved. Undo takes it back.");
+const sendOrPropose = () => (proposal ? proposal.showModal() : send());
 
 function submit() {
   const open = work().excluded ? [] : undecided().map((aspect) => given.names[aspect]);
-  if (open.length) say(`Still to settle: ${open.join(", ")}. Press a or b, or mark it yourself.`);
-  else if (together) together.showModal();
-  else if (unmarked && !work().spans.length && !work().excluded) unmarked.showModal();
-  else send();
+  if (open.length) say(`Still to settle: ${open.join(", ")}. Take a side, or mark it yourself.`);
+  else if (!work().spans.length && !work().excluded) unmarked.showModal();
+  else sendOrPropose();
+}
+
+/** A field's key also takes the field away. Its button never does, which would surprise. */
+function toggle(field, event) {
+  const [spans, range] = [work().spans, cursor.selection()];
+  if (!isMarked(spans, range, field)) actions.mark(field, event);
+  else change({ spans: without(spans, range, (span) => span.field === field) }, [field]);
 }
 
 Object.assign(actions, {
   mark(field, event) {
-    change({ spans: toggled(work().spans, cursor.selection(), field, event.shiftKey) }, [field]);
+    const keepsOthers = event.shiftKey || keepOthers.checked;
+    change({ spans: marked(work().spans, cursor.selection(), field, keepsOthers) }, [field]);
   },
   unmark: () => change({ spans: without(work().spans, cursor.selection()) }, []),
   exclude: () => (work().excluded ? change({ excluded: null }, ["excluded"]) : exclusion.showModal()),
+  unmarkAll: () => change({ spans: [] }, []),
+  toMark: (step) => move(() => cursor.moveToMark(Number(step), work().spans))({}),
+  release: () => change({ released: !work().released }, ["released"]),
+  takeAll: (side) => takeSide(side, given.disputed),
+  skip: () => finish("skip", SKIPPED),
   undo: () => undo() || takeBack(),
   editTimes,
   submit,
@@ -61,13 +82,14 @@ Object.assign(keys, {
   ArrowUp: move((extend) => cursor.moveBySentence(-1, extend)),
   ArrowRight: move((extend) => cursor.moveByWord(1, extend)),
   ArrowLeft: move((extend) => cursor.moveByWord(-1, extend)),
-  n: move(() => cursor.moveToMark(1, work().spans)),
-  p: move(() => cursor.moveToMark(-1, work().spans)),
+  n: () => actions.toMark(1),
+  p: () => actions.toMark(-1),
   digit(event, number) {
     if (number === 0) actions.unmark();
-    else if (given.marks[number - 1]) actions.mark(given.marks[number - 1], event);
+    else if (given.marks[number - 1]) toggle(given.marks[number - 1], event);
   },
-  c: () => change({ spans: [] }, []),
+  c: actions.unmarkAll,
+  r: () => document.querySelector("[data-action=release]")?.click(),
   t: editTimes,
   v: scrollPreview,
   x: actions.exclude,
@@ -82,10 +104,11 @@ given.sides.forEach((_, side) => {
   };
 });
 
-exclusion.addEventListener("submit", ({ target }) =>
-  change({ excluded: target.reason.value.trim() }, ["excluded"]),
+exclusion.addEventListener("submit", ({ target, submitter }) =>
+  change({ excluded: submitter.value || target.reason.value.trim() }, ["excluded"]),
 );
-(together ?? unmarked)?.addEventListener("submit", send);
+unmarked.addEventListener("submit", () => setTimeout(sendOrPropose)); // once it has closed
+proposal?.addEventListener("submit", send);
 
 onMouseSelection((start, end, extend) => {
   cursor.selectWithMouse(start, end, extend);
@@ -95,5 +118,5 @@ onMouseSelection((start, end, extend) => {
 // The account is usually the last of many updates, so start where the marks are.
 const first = work().spans.find((span) => span.field !== "leak");
 if (first) cursor.select({ start: first.start, end: first.end });
-watch(draw, (drafts) => drawPreview(drafts, work().excluded));
+watch(draw, (drafts) => drawPreview(drafts, work()));
 if (first && !given.sides.length && !given.added.length) scrollTo(first);

@@ -1,6 +1,12 @@
 // What every page does: requests, messages, and the actions behind keys and buttons.
 
-const { csrf, activity, assignment } = document.body.dataset;
+import { forget, leftElsewhere } from "./unsaved.js";
+
+const TIMEOUT_MS = 15_000;
+const NOTE_MS = 6000;
+const CONTROLS = "input:not([type=checkbox]), button, a, summary";
+
+const { csrf, activity, assignment, isCorrection } = document.body.dataset;
 const toast = document.getElementById("toast");
 let toastTimer;
 let isLeaving = false;
@@ -18,53 +24,66 @@ export function element(tag, className, ...children) {
 export function say(message, kind = "note") {
   Object.assign(toast, { textContent: message, className: kind, hidden: false });
   clearTimeout(toastTimer);
-  if (kind === "note") toastTimer = setTimeout(hush, 4000);
+  if (kind === "note") toastTimer = setTimeout(hush, NOTE_MS);
 }
 
 export function hush() {
   toast.hidden = true;
 }
 
+export const complain = (error) => say(error.message, "problem");
+
+/** Its error `isPassing` if the same request may work later. */
 export async function post(path, body = {}) {
   const request = {
     method: "POST",
     headers: { "Content-Type": "application/json", "X-CSRF-Token": csrf },
     body: JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   };
   let response, reply;
   try {
     response = await fetch(`/api/${path}`, request);
     reply = await response.json();
   } catch {
-    throw new Error("The server does not answer. Your work is kept in this tab; try again shortly.");
+    const message = "The server does not answer. This browser keeps your work; try again shortly.";
+    throw Object.assign(new Error(message), { isPassing: true });
   }
-  if (!response.ok) throw new Error(reply.message);
-  return reply;
+  if (response.ok) return reply;
+  throw Object.assign(new Error(), reply, { status: response.status, isPassing: response.status >= 500 });
 }
 
-/** Send the page's last request and load what comes next; on a failure, stay and say why. */
-export async function leave(path, body, message) {
+/** Send the page's last request, and load what comes next. On a failure the page stays. */
+export async function leave(path, body, message, onDone = () => {}) {
   if (isLeaving) return;
   isLeaving = true;
   try {
     const warning = (await post(path, body))?.warning;
-    const parting = warning ? [`Saved. ${warning}`, "problem"] : [message];
+    const parting = warning ? [`${message} ${warning}`, "problem"] : [message];
     sessionStorage.setItem("parting", JSON.stringify(parting));
+    onDone();
     location.reload();
   } catch (error) {
     isLeaving = false;
-    say(error.message, "problem");
+    throw error;
   }
 }
 
 export const hasLeft = () => isLeaving;
 
+export const SKIPPED = isCorrection ? "Left as it was." : "Skipped. Undo takes it back.";
+
 /** By the name in a button's data-action; each page adds its own. */
 export const actions = {
   guide: () => document.getElementById("guide")?.showModal(),
-  skip: () => leave(`assignments/${assignment}/skip`, {}, "Skipped. Press u to take it back."),
-  undo: () => activity && leave(`undo/${activity}`, {}, "Taken back."),
-  signOut: () => leave("sign-out", {}, "Signed out."),
+  cancel: () => document.querySelector("dialog[open]").close(),
+  skip: () => leave(`assignments/${assignment}/skip`, {}, SKIPPED).catch(complain),
+  undo: () => activity && leave(`undo/${activity}`, {}, "Taken back.").catch(complain),
+  signOut: () => leave("sign-out", {}, "Signed out.").catch(complain),
+  correct(subject, { target }) {
+    const kind = target.dataset.activity;
+    post(`reopen/${kind}`, { subject }).then(() => location.assign(`/${kind}`), complain);
+  },
 };
 
 /** By the key's name; every digit is "digit", and is passed its number. */
@@ -83,7 +102,7 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const control = event.target.closest(event.key === "Enter" ? "input, button, a, summary" : "input");
+  const control = event.target.closest(event.key === "Enter" ? CONTROLS : "input:not([type=checkbox])");
   // The focus lingers for a moment in a dialog that has closed.
   const isTaken = document.querySelector("dialog[open]") || (control && !control.closest("dialog"));
   if (isTaken || isLeaving || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -99,3 +118,10 @@ document.addEventListener("keydown", (event) => {
 const parting = sessionStorage.getItem("parting");
 sessionStorage.removeItem("parting");
 if (parting) say(...JSON.parse(parting));
+
+if (leftElsewhere) {
+  leave(`reopen/${activity}`, { subject: leftElsewhere.subject }, "Opened again.").catch((error) => {
+    if (error.status === 409) forget(leftElsewhere.key);
+    say(`Some unsaved marks could not be brought back. ${error.message}`, "problem");
+  });
+}

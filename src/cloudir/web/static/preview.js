@@ -6,7 +6,7 @@ import { given } from "./text.js";
 const panel = document.getElementById("preview");
 
 function block(heading, ...parts) {
-  return element("div", "", element("h3", "", heading), ...parts);
+  return element("div", "", element("h2", "", heading), ...parts);
 }
 
 /** To its other end, for a preview that is longer than the window. */
@@ -15,19 +15,36 @@ export function scrollPreview() {
   side.scrollTo({ top: side.scrollTop ? 0 : side.scrollHeight, behavior: "smooth" });
 }
 
-export function drawPreview(drafts, excluded) {
+function releaseButton(words) {
+  const button = element("button", "", element("kbd", "", "r"), ` ${words}`);
+  button.dataset.action = "release";
+  return button;
+}
+
+function referenceBlock({ task, outcome, reason, reference, cut }) {
+  const parts = reference ? [element("p", `prose reference ${task}`, reference)] : [];
+  if (cut) parts.push(element("p", "muted cut", "Cut for length: ", element("del", "", cut)));
+  if (outcome === "held") parts.push(element("p", "mistake", `Held back. ${reason}`));
+  if (outcome === "no_answer") parts.push(element("p", "muted", `No item. ${reason ?? ""}`));
+  return block(`${given.names[task]} reference`, ...parts);
+}
+
+export function drawPreview(proposals, { excluded, released }) {
   if (excluded) {
-    const advice = element("p", "muted", "It gives no item. Press x to include it again.");
+    const advice = element("p", "muted", "It gives no item. Exclude again includes it.");
     panel.replaceChildren(block("Excluded", element("p", "prose", excluded), advice));
     return;
   }
-  const references = drafts.map(({ task, outcome, reason, reference }) => {
-    const parts = reference ? [element("p", `prose reference ${task}`, reference)] : [];
-    if (outcome === "held") parts.push(element("p", "mistake", `Held back. ${reason}`));
-    if (outcome === "no_answer") parts.push(element("p", "muted", `No item. ${reason ?? ""}`));
-    return block(`${given.names[task]} reference`, ...parts);
-  });
-  const inputs = [...new Set(drafts.map((draft) => draft.input).filter(Boolean))];
-  const told = inputs.map((input) => block("What a model is told", element("p", "prose", input)));
-  panel.replaceChildren(...told, ...references);
+  const input = proposals.find((each) => each.input)?.input;
+  const blocks = proposals.map(referenceBlock);
+  if (input) blocks.unshift(block("What a model is told", element("p", "prose", input)));
+  else if (proposals.some((each) => each.reference && !("input" in each))) {
+    const advice = "Mark the summary or the impact. Otherwise the input is chosen automatically.";
+    blocks.unshift(block("What a model is told", element("p", "muted", advice)));
+  }
+  if (released) blocks.push(element("div", "", releaseButton("Released by you: take that back")));
+  else if (proposals.some((each) => each.outcome === "held")) {
+    blocks.push(element("div", "", releaseButton("The input is fine: release it")));
+  }
+  panel.replaceChildren(...blocks);
 }

@@ -3,13 +3,16 @@
 import { element } from "./page.js";
 import { given, isHeading, lines, overlap, textOf } from "./text.js";
 
+// A drag this near the top, where a bar lies over the report, scrolls it.
+const EDGE = 48;
+
 const article = document.getElementById("report");
-const stamps = new Set(given.stamps);
+const dateLines = new Set(given.date_lines);
 const added = new Set(given.added);
 
 const rows = lines.map((line, number) => {
-  const [tag, hidden] = number === 0 ? ["h1", 0] : isHeading(line) ? ["h3", "## ".length] : ["p", 0];
-  const node = element(tag, stamps.has(line.start) ? "stamp" : "");
+  const [tag, hidden] = number === 0 ? ["h1", 0] : isHeading(line) ? ["h2", "## ".length] : ["p", 0];
+  const node = element(tag, dateLines.has(line.start) ? "stamp" : "");
   node.classList.toggle("added", added.has(line.start));
   article.append(node);
   return { start: line.start + hidden, end: line.end, node, drawn: null };
@@ -18,7 +21,7 @@ const rows = lines.map((line, number) => {
 export function drawReport(spans, selection) {
   for (const row of rows) {
     const marks = spans.filter((span) => overlap(span, row));
-    const selected = overlap(selection, row) && !stamps.has(row.start) ? selection : null;
+    const selected = overlap(selection, row) && !dateLines.has(row.start) ? selection : null;
     const look = JSON.stringify([marks, selected]);
     if (look === row.drawn) continue;
     row.drawn = look;
@@ -70,17 +73,41 @@ export function scrollTo(range, block = "nearest") {
   part?.scrollIntoView({ block });
 }
 
-/** Call back with the code points between which the mouse selected or clicked. */
+/**
+ * Call back with the code points between which the mouse drags or clicks. The browser's own
+ * selection is not used, because it takes the rest of the report once the mouse leaves it.
+ */
 export function onMouseSelection(callback) {
-  document.addEventListener("mouseup", (event) => {
-    const native = getSelection();
-    const range = native.rangeCount ? native.getRangeAt(0) : null;
-    if (!range?.intersectsNode(article)) return;
-    const start = offsetOf(range.startContainer, range.startOffset);
-    const end = offsetOf(range.endContainer, range.endOffset);
-    native.removeAllRanges();
-    callback(start, end, event.shiftKey);
+  const pane = article.parentElement;
+  article.addEventListener("mousedown", (down) => {
+    const start = offsetAt(down.clientX, down.clientY);
+    if (down.button || start === undefined) return;
+    down.preventDefault();
+    document.activeElement.blur();
+    let y = down.clientY;
+    const drag = ({ clientX, clientY }) => {
+      const [view, text] = [pane, article].map((each) => each.getBoundingClientRect());
+      if (clientX < view.right) {
+        y = clamp(clientY, view.top + EDGE, view.bottom - EDGE / 4);
+        pane.scrollBy(0, clientY - y);
+      }
+      const x = clamp(clientX, text.left + 1, text.right - 1);
+      const end = offsetAt(x, clamp(y, text.top + 1, text.bottom - 1));
+      if (end !== undefined) callback(Math.min(start, end), Math.max(start, end), down.shiftKey);
+    };
+    addEventListener("mousemove", drag);
+    addEventListener("mouseup", () => removeEventListener("mousemove", drag), { once: true });
+    callback(start, start, down.shiftKey);
   });
+}
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+function offsetAt(x, y) {
+  // Safari had only the second until version 26.
+  const caret = document.caretPositionFromPoint?.(x, y) ?? document.caretRangeFromPoint?.(x, y);
+  const node = caret?.offsetNode ?? caret?.startContainer;
+  return article.contains(node ?? null) ? offsetOf(node, caret.offset ?? caret.startOffset) : undefined;
 }
 
 function offsetOf(node, offset) {

@@ -1,17 +1,19 @@
-import { actions, assignmentId, keys, leave } from "./page.js";
+import { actions, assignmentId, complain, keys, leave } from "./page.js";
 
+const { subject } = document.body.dataset;
 const reason = document.getElementById("reason");
 const verdicts = document.querySelectorAll("[data-action=judge]");
 
-actions.judge = (verdict) =>
+actions.judge = (verdict, { target }) =>
   leave(
     `assignments/${assignmentId}/verdict`,
     { verdict, reason: reason.value.trim() || null },
-    "Saved. Press u to take it back.",
-  );
+    `Saved as “${target.closest("button").dataset.name}”. Undo takes it back, and Your work lists it.`,
+    () => sessionStorage.removeItem(subject),
+  ).catch(complain);
 keys.digit = (_, number) => verdicts[number - 1]?.click();
 keys.r = () => reason.focus();
 
-reason.value = sessionStorage.getItem(assignmentId) ?? "";
-reason.addEventListener("input", () => sessionStorage.setItem(assignmentId, reason.value));
+reason.value = sessionStorage.getItem(subject) ?? reason.value;
+reason.addEventListener("input", () => sessionStorage.setItem(subject, reason.value));
 reason.addEventListener("keydown", ({ key }) => ["Enter", "Escape"].includes(key) && reason.blur());

@@ -40,19 +40,25 @@ export function without(spans, range, applies = () => true) {
   });
 }
 
-/** Give a range to a field, or take it away if it has it all. A leak lies over other fields. */
-export function toggled(spans, range, field, keepsOthers) {
-  const pieces = sentences
+const piecesOf = (range, field) =>
+  sentences
     .filter((sentence) => overlap(sentence, range))
     .map(({ start, end }) => ({
       field,
       start: Math.max(start, range.start),
       end: Math.min(end, range.end),
     }));
+
+/** Whether every word of a range belongs to a field. */
+export function isMarked(spans, range, field) {
   const own = spans.filter((span) => span.field === field);
-  if (pieces.flatMap(wordsIn).every((word) => own.some((span) => overlap(span, word)))) {
-    return without(spans, range, (span) => span.field === field);
-  }
+  const wanted = piecesOf(range, field).flatMap(wordsIn);
+  return wanted.every((word) => own.some((span) => overlap(span, word)));
+}
+
+/** The spans with a range given to a field. A leak lies over other fields. */
+export function marked(spans, range, field, keepsOthers) {
+  const pieces = piecesOf(range, field);
   const yields = (span) =>
     span.field === field || !(keepsOthers || field === "leak" || span.field === "leak");
   return [...without(spans, range, yields), ...pieces].sort((a, b) => a.start - b.start);

@@ -1,6 +1,7 @@
 // Show and correct the incident's times.
 
 import { change, work } from "./draft.js";
+import { actions } from "./page.js";
 import { given } from "./text.js";
 
 export const TIMES = ["started_at", "ended_at"];
@@ -12,8 +13,10 @@ const mistake = form.querySelector(".mistake");
 
 export function timeOf(someWork, name) {
   const time = someWork[name] ?? given.vendor[name];
-  return time ? new Date(time).toISOString().slice(0, 16).replace("T", " ") : "";
+  return time ? written(time) : "";
 }
+
+const written = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 
 export function drawTimes() {
   for (const name of TIMES) {
@@ -39,8 +42,23 @@ function read(name) {
   if (!day || isNaN(moment) || !new Date(day).toISOString().startsWith(day)) {
     throw new Error(`“${typed}” is not a time. Write it as 2026-03-01 14:30.`);
   }
+  const [first, last] = given.years;
+  if (moment.getUTCFullYear() < first || moment.getUTCFullYear() > last) {
+    throw new Error(`“${typed}” has an impossible year. It must be from ${first} to ${last}.`);
+  }
   return moment.toISOString();
 }
+
+/** An unknown time starts from the other one. */
+actions.shiftTime = (minutes, { target }) => {
+  const name = target.dataset.time;
+  try {
+    const known = [name, ...TIMES].map((each) => read(each) ?? given.vendor[each]).find(Boolean);
+    form[name].value = written(new Date(known ?? Date.now()).getTime() + minutes * 60_000);
+  } catch (error) {
+    mistake.textContent = error.message;
+  }
+};
 
 form.addEventListener("submit", (event) => {
   try {

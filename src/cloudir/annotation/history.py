@@ -1,0 +1,70 @@
+"""What a person has submitted, so that they can find it and correct it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from cloudir.annotation.cases import (
+    Activity,
+    Case,
+    Judgement,
+    OpenCase,
+    Opinion,
+    ReviewCase,
+    load_case,
+)
+from cloudir.annotation.in_progress import Assignment, StaleError
+from cloudir.annotation.work import Record, Work
+from cloudir.records import Verdict, texts_of
+from cloudir.store.session import Session
+
+
+class Submission(Record):
+    """`excerpt` is the marked root cause or, for a verdict, the answer that was judged."""
+
+    activity: Activity
+    subject: str
+    submitted_at: datetime
+    title: str
+    excerpt: str | None
+    verdict: Verdict | None = None
+    remark: str | None = None
+
+
+def submissions_of(
+    session: Session, annotator: str, unstored: Iterable[Assignment]
+) -> list[Submission]:
+    """The latest on each case, newest first."""
+    stored = session.records(Submission, "annotation.submissions", annotator=annotator)
+    everything = sorted([*stored, *map(_summary, unstored)], key=lambda each: each.submitted_at)
+    latest = {(each.activity, each.subject): each for each in everything}
+    return sorted(latest.values(), key=lambda each: each.submitted_at, reverse=True)
+
+
+def load_again(
+    session: Session, activity: Activity, annotator: str, subject: str, blank_share: float
+) -> tuple[Case | ReviewCase, Work | Judgement | None]:
+    """A case that need no longer be queued, and what the person submitted for it, if anything."""
+    if activity in ("review", "contested"):
+        for row in session.rows("annotation.reviewed", subject=subject, annotator=annotator):
+            judgement = Judgement(verdict=row.pop("verdict"), reason=row.pop("reason"))
+            return ReviewCase(**row), judgement
+    for entry in session.records(OpenCase, "annotation.case", subject=subject):
+        if activity == "annotate" or (activity == "adjudicate" and len(entry.annotators) > 1):
+            name = "annotation.opinions" if activity == "annotate" else "annotation.decisions"
+            given = session.records(Opinion, name, subject=subject)
+            own = next((each.work for each in given if each.annotator == annotator), None)
+            return load_case(session, entry, activity, annotator, blank_share), own
+    raise StaleError("That report or answer is no longer in the store, so it cannot be opened.")
+
+
+def _summary(assignment: Assignment) -> Submission:
+    case, work = assignment.case, assignment.work
+    known = {"activity": assignment.activity, "subject": case.subject}
+    told: dict[str, object] = {"submitted_at": assignment.touched_at}
+    if isinstance(case, Case) and isinstance(work, Work):
+        cause = texts_of(case.report.report, work.spans).get("root_cause")
+        told |= {"title": case.report.title, "excerpt": cause, "remark": work.excluded}
+    elif isinstance(case, ReviewCase) and isinstance(work, Judgement):
+        told |= {"title": case.input.partition("\n")[0], "excerpt": case.answer}
+        told |= {"verdict": work.verdict, "remark": work.reason}
+    return Submission.model_validate(known | told)

@@ -1,0 +1,26 @@
+// Drafts that the server has not acknowledged. They outlive the tab, the lease and the sign-in.
+
+const { annotator, activity, subject } = document.body.dataset;
+const PREFIX = `unsaved/${annotator}/${activity}/`;
+
+export const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+// Each page has its own, so that no tab writes over another's.
+const ownKey = PREFIX + randomName();
+
+const newestFirst = () =>
+  Object.keys(localStorage)
+    .filter((key) => key.startsWith(PREFIX))
+    .map((key) => ({ ...JSON.parse(localStorage.getItem(key)), key }))
+    .sort((a, b) => b.time - a.time);
+const found = newestFirst();
+
+/** The draft that an earlier page left of this page's report. */
+export const leftHere = found.find((draft) => draft.subject === subject);
+/** One that it left of another report, which is no longer the one that the server gives. */
+export const leftElsewhere = leftHere ? undefined : found[0];
+
+export function keep(steps, stamps) {
+  localStorage.setItem(ownKey, JSON.stringify({ subject, steps, stamps, time: Date.now() }));
+}
+
+export const forget = (key = ownKey) => localStorage.removeItem(key);
