@@ -38,11 +38,12 @@ def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference
         tab = Tab(browser, address, store)
         tab.sign_in("annotator-a")
         suggested = tab.text("#report .root_cause")
+        previewed = tab.text("#preview .reference.root_cause")
         tab.leave_by(Keys.ENTER)
 
         tab.sign_in("annotator-b")
         tab.visit("/annotate", "#report")
-        assert sql(item) == [("single", before[0][0][1])]
+        assert sql(item) == [("single", previewed)]
         assert tab.text("#report .root_cause") == suggested
         wait_for(browser, lambda: tab.press("n") or tab.text(".selected.root_cause"))
         tab.press(Keys.LEFT)
@@ -74,7 +75,7 @@ def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference
         ("annotator-b + annotator-a", shorter)
     ]
     [(tier, reference)] = sql(item)
-    assert (tier, reference != before[0][0][1]) == ("consensus", True)
+    assert (tier, reference != previewed) == ("consensus", True)
     assert cloudir("evaluate").code == 0
     assert len(sql(scores)) == len(before[1])
     assert sql(scores) != before[1]

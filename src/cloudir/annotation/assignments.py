@@ -45,7 +45,8 @@ class Assignments:
         with self._assigning:
             with self._lock:
                 for mine in self._local.own(activity, annotator):
-                    if mine.state == "open" and (mine.work or not self._local.has_expired(mine)):
+                    is_kept = mine.work or mine.is_reopened or not self._local.has_expired(mine)
+                    if mine.state == "open" and is_kept:
                         return mine
                     if mine.state == "open":
                         self._local.remove([mine])
@@ -60,7 +61,7 @@ class Assignments:
                 mine = self._local.own(activity, annotator)
                 mine = [e for e in mine if e.case.subject == subject and e.state != "skipped"]
                 if mine and mine[0].state == "open":
-                    self._local.update(mine[0])
+                    self._local.update(mine[0], is_reopened=True)
                     return
             if mine:
                 case, work = mine[0].case, mine[0].work
@@ -68,7 +69,7 @@ class Assignments:
                 with reading(self._store.home) as session:
                     share = self._settings.blank_share
                     case, work = load_again(session, activity, annotator, subject, share)
-            self._open(activity, annotator, case, work)
+            self._open(activity, annotator, case, work, is_reopened=True)
 
     def submissions(self, annotator: str) -> list[Submission]:
         with self._lock:
@@ -182,6 +183,7 @@ class Assignments:
         annotator: str,
         case: Case | ReviewCase,
         submitted: Work | Judgement | None = None,
+        is_reopened: bool = False,
     ) -> Assignment:
         assignment = Assignment(
             assignment_id=secrets.token_hex(8),
@@ -191,6 +193,7 @@ class Assignments:
             touched_at=datetime.now(UTC),
             work=submitted,
             is_correction=submitted is not None,
+            is_reopened=is_reopened,
         )
         with self._lock:
             self._local.put(assignment)

@@ -36,7 +36,8 @@ class ConflictError(StaleError):
 class Assignment(Record):
     """One person's lease on a case, with their draft or, once it is closed, their submission.
 
-    `stamp` names the draft, so that a tab can say which one it means to replace.
+    `stamp` names the draft, so that a tab can say which one it means to replace. One that the
+    person has reopened, or that has a draft, stays theirs after its lease.
     """
 
     assignment_id: str
@@ -50,6 +51,7 @@ class Assignment(Record):
     work: Work | Judgement | None = None
     stamp: str = ""
     is_correction: bool = False
+    is_reopened: bool = False
 
 
 class InProgress:
