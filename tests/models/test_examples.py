@@ -68,7 +68,7 @@ def test_an_item_keeps_its_examples_until_one_is_unfair(acme, store):
     before = shown(signin)
     grow_pool(store, (30, LOOKALIKE, "The token service was overloaded."))
     acme.rewrite("login", cause="Nobody renewed the certificate.")
-    acme.rewrite("signin", cause="Clocks drifted apart on two hosts.")
+    acme.rewrite("signin", cause="Clocks drifted apart on two machines.")
     assert shown(signin) == before
     with store.transaction() as session:
         merged = {"source": "acme", "event_id": acme.ids["login"], "merged_into": signin}
