@@ -104,7 +104,7 @@ def failed_starts(ids: dict[str, UUID]) -> dict[UUID, Problem]:
     return {
         run.id: Problem("run", jobs[run.deployment_id], f"It did not start. {run.state.message}")
         for run in runs
-        if run.deployment_id and run.state and not run.start_time
+        if run.deployment_id and run.state and not run.run_count
     }
 
 

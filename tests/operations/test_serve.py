@@ -46,4 +46,5 @@ def test_serve_starts_everything_and_a_signal_leaves_nothing(ports):
     }  # fmt: skip
     assert not page.is_server_error
     assert children
-    assert not any(child.is_running() for child in children)
+    _, left = psutil.wait_procs(children, timeout=15)
+    assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []

@@ -40,7 +40,8 @@ LIBRARIES = {
 @pytest.mark.parametrize("name", LIBRARIES)
 @given(answer=TEXTS, reference=TEXTS)
 def test_a_lexical_metric_equals_its_library(name, answer, reference):
-    assert list(scorer(name)([answer], [reference])) == [LIBRARIES[name](answer, reference)]
+    expected = min(LIBRARIES[name](answer, reference), 100)  # sacrebleu can round above it
+    assert list(scorer(name)([answer], [reference])) == [expected]
 
 
 @given(*[st.lists(st.sampled_from("abc"), max_size=90).map(" ".join)] * 2)
