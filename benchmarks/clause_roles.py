@@ -1,13 +1,15 @@
 """Train the model of clause roles, or measure it on vendors that it has not seen.
 
-clause_roles.csv has the model-labelled sentences as places in reports, with a letter for each
-clause. The reports are read from $CLOUDIR_HOME, which must hold the sources that it names.
-invented_roles.txt adds invented reports in the style of a team's own postmortems.
+clause_roles.csv has the model-labelled sentences as places in reports. "S0 C41" says that a
+sentence gives a symptom and then, from its character 41, a cause. The reports are read from
+$CLOUDIR_HOME, which must hold the sources that the file names. invented_roles.txt adds invented
+reports: short notices, and teams' own postmortems.
 """
 
 import argparse
 import csv
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -38,9 +40,9 @@ LETTERS = "STCEVFPWN"
 SYMPTOMS, ANSWERS = [0, 1], [2, 3, 5]
 # Each group is left out in turn.
 GROUPS = (
-    ("github", "oracle", "slack", "jenkins", "netlify", "reddit", "twilio", "openai", "notion"),
-    ("google_cloud", "cloudflare", "aem", "anthropic", "datadog", "baseten", "dropbox"),
-    ("azure", "atlassian", "aws", "aws_archive", "datocms", "vercel", "sentry", "character_ai"),
+    ("github", "oracle_cloud", "slack", "jenkins", "netlify", "reddit", "twilio", "openai"),
+    ("google_cloud", "google_workspace", "cloudflare", "adobe_aem", "anthropic", "datadog"),
+    ("azure", "atlassian", "aws", "datocms", "vercel", "sentry", "baseten", "dropbox"),
 )
 COMMON_WORDS, DIMENSIONS, FILTERS, HIDDEN = 14_000, 128, 192, 96
 EPOCHS, RUN, RUNS_IN_BATCH = 12, 8, 8
@@ -70,55 +72,53 @@ class Example:
         return roles.terms_of(self.tokens) + self.position
 
 
-def examples_in(source: str, report: str, letters: Mapping[int, str]) -> Iterator[Example]:
-    """`letters` has the roles of a sentence's clauses under the place where it starts."""
+def examples_in(source: str, report: str, marks: Mapping[int, str]) -> Iterator[Example]:
+    """`marks` has the letter of each labelled character. A clause has that of its middle."""
     for update in [[title_of(report)], *updates_of(report)]:
-        if not any(each.start in letters for each in update):
+        middles = [each.start + sum(clause) // 2 for each in update for clause in each.clauses]
+        if not any(middle in marks for middle in middles):
             continue
         clauses = [each.text[start:end] for each in update for start, end in each.clauses]
         margin: list[tuple[str, ...]] = [()] * roles.NEIGHBOURS
         tokens = [*margin, *(tuple(roles.tokens_of(clause)) for clause in clauses), *margin]
-        marks = "".join(letters.get(each.start, " " * len(each.clauses)) for each in update)
-        for at, (mark, position) in enumerate(zip(marks, roles.positions(update), strict=True)):
-            if mark != " ":
-                yield Example(source, tokens[at : at + WINDOW], position, LETTERS.index(mark))
+        for at, position in enumerate(roles.positions(update)):
+            if letter := marks.get(middles[at]):
+                yield Example(source, tokens[at : at + WINDOW], position, LETTERS.index(letter))
 
 
 def labelled(reports: Mapping[Key, str]) -> Iterator[Example]:
-    letters: dict[Key, dict[int, str]] = defaultdict(dict)
-    missing: Counter[str] = Counter()
+    marks: dict[Key, dict[int, str]] = defaultdict(dict)
     with LABELS.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            key, start = (row["source"], row["incident_id"]), int(row["start"])
-            if text_hash(reports.get(key, "")[start : int(row["end"])]).startswith(row["hash"]):
-                letters[key][start] = row["roles"]
-            else:
-                missing[row["source"]] += 1
-    if missing:
-        print(f"Sentences that are not in the home, and are left out: {dict(missing)}")
-    for key, marks in letters.items():
-        yield from examples_in(key[0], reports[key], marks)
+            key, start, end = (
+                (row["source"], row["incident_id"]),
+                int(row["start"]),
+                int(row["end"]),
+            )
+            if not text_hash(reports.get(key, "")[start:end]).startswith(row["hash"]):
+                sys.exit(f"The home lacks the labelled text of {key}. Crawl every recorded vendor.")
+            for mark in row["roles"].split():
+                marks[key] |= dict.fromkeys(range(start + int(mark[1:]), end), mark[0])
+    for key, each in marks.items():
+        yield from examples_in(key[0], reports[key], each)
 
 
 def invented() -> Iterator[Example]:
     """Reports are separated by an empty line. A line is a heading, or letters and a sentence."""
     for block in INVENTED.read_text(encoding="utf-8").strip().split("\n\n"):
-        report, marks = "", {}
+        report, letters, marks = "", {}, {}
         for line in block.splitlines():
             mark, _, text = line.partition(" ")
             if mark == "##":
                 report += f"\n{line}\n"
             else:
-                marks[len(report)] = mark
+                letters[len(report)] = mark
                 report += f"{text} " if report else f"{text}\n"
-        sentences = [title_of(report), *(each for update in updates_of(report) for each in update)]
-        # The last letter stands for the remaining clauses.
-        letters = {
-            each.start: mark.ljust(len(each.clauses), mark[-1])[: len(each.clauses)]
-            for each in sentences
-            if (mark := marks.get(each.start, ""))
-        }
-        yield from examples_in("invented", report, letters)
+        for each in [title_of(report), *(each for update in updates_of(report) for each in update)]:
+            # The last letter stands for the remaining clauses.
+            for letter, (start, _) in zip(letters.get(each.start, ""), each.clauses, strict=False):
+                marks |= dict.fromkeys(range(each.start + start, each.end), letter)
+        yield from examples_in("invented", report, marks)
 
 
 def vocabulary(examples: Sequence[Example]) -> list[str]:

@@ -37,6 +37,8 @@ def blocks(page, language):
 
 def commands(page):
     lines = re.findall(r"^(?:\.venv/bin/)?cloudir (.*)", "".join(blocks(page, "sh|bash")), re.M)
+    if page.name == "own-postmortems.md":  # importing/test_walkthrough.py runs those before
+        lines = lines[next(n for n, line in enumerate(lines) if "--map" in line) :]
     typed = [shlex.split(line, comments=True) for line in lines]
     return [words for words in typed if words[0] not in TESTED_APART]
 

@@ -1,9 +1,9 @@
 import pytest
 
-from cloudir.dataset.failure_types import failure_type
 from cloudir.dataset.inputs import input_from
 from cloudir.dataset.items import preview
 from cloudir.dataset.leaks import gives_away
+from cloudir.labelling.failure_types import failure_type
 from cloudir.labelling.words import words_of
 from cloudir.records import TASKS, Label
 from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, marked

@@ -181,3 +181,15 @@ def test_no_mix_of_markup_breaks_the_reader(tmp_path_factory, pieces):
     path.write_text("".join(pieces))
     found = read_reports([path], PartNames(), None, {})
     assert found.reports or found.passed_over
+
+
+def test_a_sheet_finds_its_report_by_title_if_a_spreadsheet_rewrote_the_id(read):
+    sheet = f"incident_id,title,input,root_cause,mitigation\n7,Bikes,No bike unlocks,{CAUSE},"
+    reports = read({"007.md": f"# Bikes\n{SUMMARY}", "sheet.csv": sheet}).reports
+    assert [each.incident.incident_id for each in reports] == ["007", "007"]
+
+
+def test_a_link_to_nothing_is_named_and_stops_no_other_file(read, tmp_path):
+    (tmp_path / "gone.md").symlink_to(tmp_path / "nowhere.md")
+    found = read({"a.md": f"# Bikes\n{SUMMARY}"})
+    assert (len(found.reports), ["gone.md" in told for told in found.refusals]) == (1, [True])

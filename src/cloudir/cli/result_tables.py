@@ -73,12 +73,25 @@ def _explain_standings(rows: Sequence[Standing]) -> None:
             "n= gives the items of an unranked model. "
             f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
+    _explain_few_items(max(row.items for row in rows), first.source)
     if any(map(_few_answers, rows)):
         _footnote("In brackets: how many answers top5 is the best of, where that is under five.")
     for row in {row.judge: row for row in rows if row.judge}.values():
         agreement = _agreement(row.judge_checked, row.judge_agreement, row.judge_kappa)
         column = JUDGE if row.metric == JUDGE else "correct"
         _footnote(f"The column {column} is by the judge {row.judge}, which {agreement}.")
+
+
+def _explain_few_items(items: int, source: str) -> None:
+    if items >= FEWEST_ITEMS:
+        return
+    _footnote(
+        f"So few items tell little: with {items}, one answer moves a score by up to "
+        f"{100 / items:.0f} points, and a worse model often comes out ahead by chance. Read each "
+        "item's answers with cloudir show INCIDENT_ID. This lists the ids and their scores:"
+    )
+    only = "" if source == ALL else f" WHERE source = '{source}'"
+    note(f'  cloudir sql "SELECT incident_id, task, model, metric, top1 FROM scores{only}"')
 
 
 def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, str]:
@@ -204,6 +217,7 @@ def show_comparisons(rows: Sequence["Comparison"]) -> None:
         + ", ".join(f"{count} by {name}" for name, count in families.items())
         + "."
     )
+    _explain_few_items(max(row.items for row in rows), rows[0].source)
 
 
 def _conclusion(row: "Comparison") -> str:

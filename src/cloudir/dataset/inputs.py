@@ -3,22 +3,22 @@
 import re
 from collections.abc import Collection, Iterable
 
-from cloudir.dataset.wording import as_sentence, plain
 from cloudir.labelling.roles import Reading, read_report
 from cloudir.labelling.symptoms import is_harmless, symptom_text, symptoms_in
+from cloudir.labelling.wording import plain, without_long_lists, without_status
 from cloudir.labelling.words import content_words, words_of
 
-_MOST_WORDS = 200
+_MOST_WORDS = 160
 _FEWEST_WORDS = 8
+_TIME_OF_DAY = re.compile(r"\d:\d\d|\d ?[AaPp]\.?[Mm]\b")
+_FIRST_POST = re.compile(r"\n\n\[(\d{4}-\d\d-\d\d) (\d\d:\d\d UTC)\]")
+_TIME_SENTENCE = re.compile(r"It was first reported on \S+ at \S+ UTC\.")
+_DEPENDS_ON_CAUSE = re.compile(r"\AThis(?: \w+)? (?=caused|resulted in|led to|prevented|affected)")
 _KIND_OF_DOCUMENT = re.compile(
     r"^\W*(?:(?:preliminary |final )?(?:post[- ]incident review(?: \(PIR\))?|RCA|PIR|post-?mortem)"
-    r"|retroactive|resolved|mitigated)\s*[-–—:\]]\s*| [-–—] (?:resolved|mitigated)$",
+    r"|retro\w+ive|resolved|mitigated)\s*[-–—:\]]\s*| [-–—] (?:resolved|mitigated)$"
+    r"|^incident on \d[\d: -]*(?:UTC)?$",
     re.IGNORECASE,
-)
-# Six or more names in a row, of which the first three are kept.
-_NAME = r"[A-Za-z][\w/()-]*(?: [A-Z(\d][\w/()-]*){0,4}"
-_LONG_LIST = re.compile(
-    rf"((?:, {_NAME}){{2}})(?:, {_NAME}){{3,}},?(?: (?:and/or|and|or) {_NAME})?"
 )
 
 
@@ -26,37 +26,52 @@ def input_from(report: str) -> str:
     """The input of a report that need have no reference yet, or "" if it says too little."""
     title, updates = read_report(report)
     text = compose_input(title, symptoms_in(updates))
-    return text if says_enough(text) else ""
+    return with_time(text, report) if says_enough(text) else ""
 
 
 def compose_input(
-    title: Reading, symptoms: Iterable[Reading], secrets: Collection[str] = ()
+    title: Reading,
+    symptoms: Iterable[Reading],
+    secrets: Collection[str] = (),
+    causes: Collection[str] = (),
 ) -> str:
-    """`secrets` are the stems of the references' telling words."""
-    told, room = {}, _MOST_WORDS
-    for each in symptoms:
-        text = as_sentence(_LONG_LIST.sub(r"\1 and others", symptom_text(each, secrets)))
-        if text and (length := len(text.split())) <= room and text not in told:
-            told[text] = each
+    """`secrets` are the stems of the answers' telling words, and `causes` all the fault's."""
+    told, room = list[str](), _MOST_WORDS
+    for text in dict.fromkeys(symptom_text(each, secrets) for each in symptoms):
+        if 0 < (length := len(text.split())) <= room:
+            told.append(text)
             room -= length
-    description = " ".join(told)
-    hidden = set(secrets) - content_words(description) if description else set()
-    return f"{_title_text(title, hidden)}\n{description}".strip()
+    description = _DEPENDS_ON_CAUSE.sub("An issue ", " ".join(told))
+    untold = {*secrets, *causes} - content_words(description)
+    heading = _title_text(title, untold if told else set())
+    is_repeated = heading.rstrip(".") in description
+    return description if is_repeated else f"{heading}\n{description}".strip()
 
 
-def says_enough(input_text: str) -> bool:
-    return len(words_of(input_text)) >= _FEWEST_WORDS and bool(content_words(input_text))
+def with_time(input_text: str, report: str) -> str:
+    """An input that names no time gets that of the report's first post."""
+    posted = _FIRST_POST.search(report)
+    is_timed = posted and not posted[2].startswith("00:00")  # some sites give only the day
+    if not (input_text and posted and is_timed) or _TIME_OF_DAY.search(input_text):
+        return input_text
+    gap = " " if input_text.endswith((".", '"', "”")) else "\n"
+    return f"{input_text}{gap}It was first reported on {posted[1]} at {posted[2]}."
+
+
+def says_enough(input_text: str, fewest_terms: int = 1) -> bool:
+    """The added time does not count, since nobody can answer from it."""
+    told = _TIME_SENTENCE.sub("", input_text)
+    return len(words_of(told)) >= _FEWEST_WORDS and len(content_words(told)) >= fewest_terms
 
 
 def _title_text(title: Reading, secrets: set[str]) -> str:
     """The parts of a title that name neither a cause nor a part that only the answers name."""
-    whole, kept, previous_end = title.sentence.text, "", 0
+    whole, kept, previous_end, follows_kept = title.sentence.text, "", 0, False
     for number, (start, end) in enumerate(title.sentence.clauses):
         joint, part = whole[previous_end:start], whole[start:end]
         is_continuation = number > 0 and not joint.strip(", ")
-        follows_kept = kept.endswith(whole[:previous_end][-8:])
         is_safe = is_harmless(title, number, secrets) and not secrets & content_words(part)
-        if is_safe and (follows_kept or not is_continuation):
+        if follows_kept := is_safe and (follows_kept or not is_continuation):
             kept += f"{joint if kept else ''}{part}"
         previous_end = end
-    return plain(_LONG_LIST.sub(r"\1 and others", _KIND_OF_DOCUMENT.sub("", kept)))
+    return plain(without_long_lists(without_status(_KIND_OF_DOCUMENT.sub("", kept))))

@@ -14,7 +14,7 @@ from cloudir.store.live import Store
 _log = logging.getLogger(__name__)
 
 # Change it with any change to what `propose` gives, and every item is made again.
-BUILDER = "5"
+BUILDER = "7"
 
 
 def preview(label: Label, title: str, report: str) -> list[Proposal]:

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from cloudir.dataset.references import cut_to_fit
-from cloudir.dataset.wording import as_sentence, plain
 from cloudir.labelling import postmortem_wording as wording
 from cloudir.labelling.postmortems import (
     DESCRIBING,
@@ -20,6 +19,7 @@ from cloudir.labelling.postmortems import (
     symptoms_in,
 )
 from cloudir.labelling.statements import Statement, statements_in
+from cloudir.labelling.wording import as_sentence, plain
 from cloudir.labelling.words import content_words, stem, words_of
 from cloudir.records import TASKS, Field, Task
 
@@ -69,10 +69,13 @@ def _may_answer(statement: Statement, task: Task) -> bool:
     if task == "root_cause":
         return not wording.UNKNOWN.search(text) or bool(wording.FAULT.search(text))
     is_blamed = any(map(wording.BLAMES_PREVIOUS.match, (text, statement.following)))
+    is_fault = wording.FAULT.search(text) and re.match(r"(?:The|An?) ", text)
     is_cause = wording.NAMES_CAUSE.search(text) or (explains(text) and wording.FAILURE.search(text))
     is_fix = wording.NAMES_FIX.search(text) or wording.REMEDY.search(text)
     is_own_step = wording.OWN_ACTION.match(text) and not wording.FINDING.search(text)
-    return bool(is_fix or is_own_step) or not (is_blamed or is_cause)
+    return bool(is_fix or is_own_step) or not (
+        is_blamed or is_cause or (is_fault and not wording.CHANGE.search(text))
+    )
 
 
 def _beyond(input_text: str, sentence: str) -> str:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from cloudir.dataset.failure_types import failure_type
-from cloudir.dataset.inputs import compose_input, says_enough
+from cloudir.dataset.inputs import compose_input, says_enough, with_time
 from cloudir.dataset.leaks import gives_away, secrets_of
 from cloudir.dataset.postmortems import input_and_references, is_too_thin
 from cloudir.dataset.references import as_marked, shorten
 from cloudir.labelling import fields
+from cloudir.labelling.failure_types import failure_type
 from cloudir.labelling.outline import sentences_in, title_of
 from cloudir.labelling.roles import Reading, read, read_report
 from cloudir.labelling.symptoms import symptoms_in
@@ -29,8 +29,10 @@ from cloudir.records import (
 )
 
 INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
-# The default labeller's answer is held for people if it is less probable than this.
-_SURE_ENOUGH = 0.27
+# The default labeller's item is held for people if its answer is less probable than this.
+_SURE_ENOUGH: dict[Task, float] = {"root_cause": 0.2, "mitigation": 0.5}
+# So is one whose input has fewer content words. More are needed if the title names nothing.
+_FEWEST_TERMS, _FEWEST_UNTITLED = 3, 10
 _NO_ANSWER: dict[Task, str] = {
     "root_cause": "The report names no specific cause.",
     "mitigation": "The report does not say what was done.",
@@ -84,7 +86,8 @@ class Labelled:
 
     @cached_property
     def _sentences(self) -> dict[tuple[int, str], Reading]:
-        readings = (each for update in read_report(self.report)[1] for each in update)
+        title, updates = read_report(self.report)
+        readings = (each for update in [[title], *updates] for each in update)
         return {(each.sentence.start, each.sentence.text): each for each in readings}
 
 
@@ -122,11 +125,11 @@ def propose(label: Labelled) -> list[Proposal]:
     ]
 
 
-def guarded(proposal: Proposal) -> Proposal:
+def guarded(proposal: Proposal, fewest_terms: int = 1) -> Proposal:
     """The proposal, held for a person if its input says too much or too little."""
     if gives_away(proposal.input, proposal.reference):
         return replace(proposal, outcome="held", reason="The input gives the answer away.")
-    if not says_enough(proposal.input):
+    if not says_enough(proposal.input, fewest_terms):
         return replace(proposal, outcome="held", reason="The input says too little to answer from.")
     return proposal
 
@@ -152,10 +155,12 @@ def _checked(proposal: Proposal, label: Labelled) -> Proposal:
         shared = content_words(proposal.input) & content_words(proposal.reference)
         is_fair = len(shared) == 1 and is_usable and says_enough(proposal.input)
         return proposal if is_fair else guarded(proposal)
-    is_default = label.tier == "auto" and label.version == fields.VERSION
-    if is_default and fields.certainty(label.readings(proposal.task), proposal.task) < _SURE_ENOUGH:
+    if (label.tier, label.version) != ("auto", fields.VERSION):
+        return guarded(proposal)
+    task = proposal.task
+    if fields.certainty(label.readings(task), task) < _SURE_ENOUGH[task]:
         return replace(proposal, outcome="held", reason="The report may not give an answer.")
-    return guarded(proposal)
+    return guarded(proposal, _FEWEST_TERMS if content_words(label.title) else _FEWEST_UNTITLED)
 
 
 def _input(label: Labelled) -> str:
@@ -172,7 +177,9 @@ def _input(label: Labelled) -> str:
     if all(each in ranks for each in symptoms):
         symptoms.sort(key=ranks.__getitem__)
     [title] = read([title_of(_without(leaks, label.title, 0, len(label.title)))])
-    return compose_input(title, symptoms, secrets_of(" ".join(label.references.values())))
+    cause = " ".join(each.cause_text for each in label.readings("root_cause"))
+    secrets = secrets_of(" ".join([cause, *label.references.values()]))
+    return with_time(compose_input(title, symptoms, secrets, content_words(cause)), label.report)
 
 
 def _read_alone(text: str, field: Field) -> list[Reading]:

@@ -9,10 +9,10 @@ from cloudir.records import Field, Span, Task
 
 AUTHOR = "rules"
 # Change it with any change to what `find_fields` gives, and every report is labelled again.
-VERSION = "5"
+VERSION = "7"
 
 # An answer that is less probable than this is not marked.
-_POSSIBLE = 0.18
+_POSSIBLE = 0.15
 _PROBABLE, _LIKELY = 0.3, 0.5
 
 
@@ -22,10 +22,12 @@ class FoundFields(NamedTuple):
 
 
 def find_fields(report: str) -> FoundFields:
-    updates = read_report(report)[1]
+    title, updates = read_report(report)
     cause_update = _best_update(updates, "root_cause")
     fix_update = _best_update(updates, "mitigation")
     main = cause_update or fix_update or _fullest(updates)
+    if certainty(cause_update, "root_cause") < _PROBABLE <= title.cause:
+        cause_update = [title]
     fields: list[tuple[Field, Reading]] = [
         *(("root_cause", each) for each in _answer(cause_update, "root_cause", _explains)),
         *(("mitigation", each) for each in _answer(fix_update, "mitigation", _remedies)),
@@ -33,7 +35,7 @@ def find_fields(report: str) -> FoundFields:
         *_advice_and_plans(main),
     ]
     spans = (Span(name, each.sentence.start, each.sentence.end) for name, each in fields)
-    everything = [each for update in updates for each in update]
+    everything = [*cause_update, *(each for update in updates for each in update)]
     cause, fix = (abs(2 * certainty(everything, task) - 1) for task in ("root_cause", "mitigation"))
     ordered = tuple(sorted(spans, key=lambda span: (span.start, span.field)))
     return FoundFields(ordered, round((2 * cause + fix) / 3, 2))
@@ -49,7 +51,8 @@ def strength(reading: Reading, task: Task) -> float:
     is_announced = reading.sentence.section == task
     if task == "root_cause":
         return reading.explanation if is_announced else reading.cause
-    if reading.sentence.section in ("prevention", "workaround", "aside"):
+    is_advice = reading.roles[0].advice >= _LIKELY
+    if is_advice or reading.sentence.section in ("prevention", "workaround", "aside"):
         return 0
     return reading.fix**0.5 if is_announced else reading.fix
 

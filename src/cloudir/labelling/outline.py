@@ -16,16 +16,18 @@ _BULLET = re.compile(r"(?:[-*•] *|\d{1,2}[.)](?: +|$))")
 # Where a sentence may pass from a symptom to its cause or its fix, or back.
 _JOINT = re.compile(
     r"""
-    (?=[\ ,;—])(?<!\ is)(?<!\ was)(?<!\ are)(?<!\ were)(?<!\ be)(?<!\ been)
-    (?<!ly)(?<!\ not)(?<!\ the)
+    (?=[\ ,;—])(?<!\ is)(?<!\ was)(?<!\ are)(?<!\ were)(?<!\ been)
+    (?<!ly)(?<!\ not)(?<!\ the)(?<!\ or)(?<!\ be)(?<!\ being)(?<!\ caused)
     (?<!\ that)(?<!\ which)(?<!\ and)(?<!\ has)(?<!\ have)(?<!\ had)(?<!\ this)
     (?: [,;]?\ (?=(?:(?:likely|primarily|mainly)\ )?
             (?:due\ to|because|owing\ to|as\ a\ result\ of|stemming\ from|resulting\ (?:from|in)
-            |(?:triggered|driven)\ by|related\ to|after|following|when|while|until|which|but
-            |(?:that\ )?(?:caused|causes|resulted\ in|led\ to)|causing|leading\ to
-            |and\ (?:we|our|are|is|will|have|has|engineers))\ )
-      | ,\ (?=(?:and|as|so|where|with|impacting|affecting|preventing)\ )
-      | ;\ | \ [-–—]\ (?!\d) | (?<=[a-z])—(?=[a-z])
+            |(?:triggered|driven|introduced)\ by|(?:related|tied|linked|attributed)\ to
+            |after|following|when|while|until|which|but|(?:al)?though|however|during\ an?
+            |(?:that\ |and\ )?(?:(?:is|was|are|were|has|have)\ (?!caused\ by|causes|led))?
+             (?:caused|causes|causing|resulted\ in|led\ to)|leading\ to
+            |and\ (?:we|our|are|is|was|will|have|has|engineers|the\ (?:issue|team|service)))[\ ,])
+      | ,\ (?=(?:and|as|so|where|with|impacting|affecting|preventing|we|currently)\b)
+      | ;\ | \ (?:[-–—]|--)\ (?!\d) | (?<=[a-z])—(?=[a-z])
     )""",
     re.VERBOSE,
 )
@@ -80,7 +82,7 @@ def sentences_in(
     """The sentences between two places, which are in `section` until a heading comes."""
     is_bullet = False
     for start, end in sentence_bounds(report, first, last):
-        opens_line = start == first or report[start - 1] == "\n"
+        opens_line = start == first or report[start - 1] == "\n" or report[start] in "-*•#"
         if opens_line:
             marker = _LOG_ENTRY.match(report, start, end) or _BULLET.match(report, start, end)
             is_bullet = marker is not None and marker.re is _BULLET

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cloudir.labelling.outline import Sentence, title_of, updates_of
-from cloudir.labelling.words import words_of
+from cloudir.labelling.words import content_words, words_of
 
 WEIGHTS_FILE = files(__package__) / "roles.npz"
 # How many clauses the network sees on either side.
@@ -59,6 +59,12 @@ class Reading:
     @property
     def cause(self) -> float:
         return max(each.cause for each in self.roles)
+
+    @property
+    def cause_text(self) -> str:
+        """The clauses that more likely than not give a cause."""
+        text, pairs = self.sentence.text, zip(self.sentence.clauses, self.roles, strict=True)
+        return " ".join(text[start:end] for (start, end), roles in pairs if roles.cause > 0.5)
 
     @property
     def explanation(self) -> float:
@@ -119,7 +125,7 @@ def terms_of(tokens: Sequence[str]) -> list[str]:
 
 
 def positions(update: Sequence[Sentence]) -> list[list[str]]:
-    """For each clause, terms that say where it stands."""
+    """For each clause, terms that say where it stands and how much it says."""
     return [
         [
             f"section={sentence.section}",
@@ -128,9 +134,11 @@ def positions(update: Sequence[Sentence]) -> list[list[str]]:
             f"line={sentence.opens_line},{sentence.is_bullet}",
             f"clause={min(clause, 2)},{clause == len(sentence.clauses) - 1}",
             f"words={min(sentence.text.count(' ').bit_length(), 6)}",
+            # A vague cause or fix has few.
+            f"content={min(len(content_words(sentence.text[start:end])), 5)}",
         ]
         for number, sentence in enumerate(update)
-        for clause in range(len(sentence.clauses))
+        for clause, (start, end) in enumerate(sentence.clauses)
     ]
 
 

@@ -4,24 +4,17 @@ import re
 from collections.abc import Collection, Sequence
 
 from cloudir.labelling.roles import Reading
+from cloudir.labelling.wording import as_statement, is_statement
 from cloudir.labelling.words import content_words, stem, words_of
 
-# A clause is cut if it reveals an answer with this probability, or with the second one if it also
-# has one of that answer's telling words.
-_REVEALING, _SUSPECT = 0.35, 0.04
-_SYMPTOMATIC = 0.6
-_FEWEST_WORDS = 4
-_ENOUGH_WORDS = 15
-# The share of a sentence's content words that must be new, in the fullest update and in others.
-_NEW_IN_MAIN, _NEW_ELSEWHERE = 0.2, 0.5
+# A clause is cut if it reveals an answer with this probability, by whether it has none, one or
+# more of that answer's telling words.
+_REVEALING = (0.25, 0.04, 0)
+# A sentence needs a clause that is this surely a symptom. Its other clauses need less.
+_SYMPTOMATIC, _HARMLESS = 0.6, 0.35
+_ENOUGH_WORDS, _PLENTY_OF_WORDS = 20, 70
 _DESCRIBING = ("prose", "summary", "impact", "diagnosis")
 
-_STATUS = re.compile(
-    r"(?:We|Our \w+|[A-Z]\w+)(?:['’]re|['’]ve| are| is| have| has| can| continue to)"
-    r"(?: currently| still| actively| continuing to| aware of,? and(?: is| are)?)*"
-    r" (?:investigat(?:e|ing)|looking into|aware(?: of)?|identified|confirm(?:ed)?|received)"
-    r" (?!the (?:root )?cause|and )(that )?"
-)
 _EFFECTS = {
     "caused": r"caus(?:ed|es|ing)(?! by)",
     "resulted in": r"result(?:ed|ing) in",
@@ -29,11 +22,15 @@ _EFFECTS = {
     "affected": r"(?:affect|impact)(?:ed|ing)",
     "prevented": r"prevent(?:ed|ing)",
 }
-_EFFECT = re.compile(rf"(?:which |that )?(?:({')|('.join(_EFFECTS.values())})) ")
-_REASON_FIRST = re.compile(r"due to|because|owing to|as a result of|after|following", re.IGNORECASE)
+_EFFECT = re.compile(
+    rf"(?:(?:which|that|and|is|was|has) )*(?:({')|('.join(_EFFECTS.values())})) (?!in |by )"
+)
+_SUBJECT = re.compile(r"(?:(?:and|so) (?:as a result,? )?)?(?=(?:\w+ )?(?:users|customers) )")
+_REASON_FIRST = re.compile(r"(?i)due to|because|owing to|as a result of|after|following|during an? ")
+_DEPENDENT = re.compile(r"(?:While|When|If|Although|As|Since|Once|Until|Given)\b[^,]*$")
 _OPEN_END = re.compile(
     r"(?:,| \([^)]*| (?:was|were|is|are|being|and|an?|the|of|to|at|in|on|during|which|that"
-    r"|also|most|even|shortly|soon))+$"
+    r"|also|most|even|shortly|soon|still|likely))+$"
 )
 
 
@@ -48,15 +45,13 @@ def symptoms_in(updates: Sequence[list[Reading]]) -> list[Reading]:
     for rank, told in enumerate(described):
         for each, text in told:
             words = content_words(text)
-            news = len(words - said)
-            if length < _ENOUGH_WORDS and rank == 0:
-                is_wanted = news > 0 or not chosen or "not" in text
+            if length < _ENOUGH_WORDS:
+                least = 1 if chosen else 0.0
             elif rank == 0:
-                is_wanted = news >= _NEW_IN_MAIN * len(words) and not _is_status(each)
+                least = max(1, 0.2 * len(words))
             else:
-                least = 1 if length < _ENOUGH_WORDS else max(3, _NEW_ELSEWHERE * len(words))
-                is_wanted = news >= least and (length < _ENOUGH_WORDS or not _is_status(each))
-            if is_wanted:
+                least = max(2, 0.3 * len(words)) * (1 if length < _PLENTY_OF_WORDS else 1.6)
+            if len(words - said) >= least or (rank == 0 and "%" in text):
                 chosen.append(each)
                 said |= words
                 length += len(text.split())
@@ -64,46 +59,42 @@ def symptoms_in(updates: Sequence[list[Reading]]) -> list[Reading]:
 
 
 def symptom_text(reading: Reading, secrets: Collection[str] = ()) -> str:
-    """A sentence without its cause, fix or promise, or nothing if no symptom is left.
+    """A sentence without its cause, fix or promise, or nothing if no whole symptom is left.
 
     `secrets` are the stems of the answers' telling words.
     """
     text, clauses = reading.sentence.text, reading.sentence.clauses
-    is_kept = [is_harmless(reading, number, secrets) for number in range(len(clauses))]
-    if True not in is_kept:
-        return ""
-    first = is_kept.index(True)
-    last = [*is_kept, False].index(False, first) - 1
-    kept = text[clauses[first][0] : clauses[last][1]]
-    is_reason_first = _REASON_FIRST.match(text)
-    if first and (effect := _EFFECT.match(kept)):
-        # "A bad deploy caused errors" gives "An issue caused errors".
-        verb = next(verb for verb, found in zip(_EFFECTS, effect.groups(), strict=True) if found)
-        kept = f"An issue {verb} {kept[effect.end() :]}"
-    elif (first and not (first == 1 and is_reason_first)) or (is_reason_first and last == 0):
-        return ""
-    if last < len(clauses) - 1:
-        kept = _OPEN_END.sub("", kept)
-    if status := _STATUS.match(kept):
-        kept = kept[status.end() :] if status[1] else f"We are seeing {kept[status.end() :]}"
-    return kept if kept == text or len(kept.split()) >= _FEWEST_WORDS else ""
+    is_kept = [*(is_harmless(reading, number, secrets) for number in range(len(clauses))), False]
+    parts: list[str] = []
+    for first in (n for n, is_so in enumerate(is_kept) if is_so and not is_kept[n - 1]):
+        last = is_kept.index(False, first) - 1
+        part = text[clauses[first][0] : clauses[last][1]]
+        if last < len(clauses) - 1:
+            part = _OPEN_END.sub("", part)
+        if first and (effect := _EFFECT.match(part)):
+            # "A bad deploy caused errors" gives "An issue caused errors".
+            verb = next(verb for verb, said in zip(_EFFECTS, effect.groups(), strict=True) if said)
+            part = f"{'This' if parts else 'An issue'} {verb} {part[effect.end() :]}"
+        elif first and (subject := _SUBJECT.match(part)):
+            part = part[subject.end() :]
+        elif _REASON_FIRST.match(text) and first <= 1:
+            part = part if last else ""
+        elif first and part.startswith("but "):
+            part = part.removeprefix("but ")
+        elif first or _DEPENDENT.match(part):
+            part = ""
+        if is_statement(part := as_statement(part)):
+            parts.append(part)
+    return " ".join(parts)
 
 
 def is_harmless(reading: Reading, clause: int, secrets: Collection[str]) -> bool:
     roles, (start, end) = reading.roles[clause], reading.sentence.clauses[clause]
-    has_secret = any(stem(word) in secrets for word in words_of(reading.sentence.text[start:end]))
-    is_revealing = roles.revealing >= (_SUSPECT if has_secret else _REVEALING)
-    return not is_revealing and roles.symptomatic >= 1 - _SYMPTOMATIC
+    shared = {stem(word) for word in words_of(reading.sentence.text[start:end])} & {*secrets}
+    is_revealing = roles.revealing >= _REVEALING[min(len(shared), len(_REVEALING) - 1)]
+    return not is_revealing and roles.symptomatic >= _HARMLESS
 
 
 def _describes(reading: Reading) -> bool:
-    sentence = reading.sentence
-    is_whole = len(sentence.text.split()) >= _FEWEST_WORDS and not sentence.text.endswith(":")
     is_symptom = max(each.symptomatic for each in reading.roles) >= _SYMPTOMATIC
-    return is_whole and is_symptom and sentence.section in _DESCRIBING
-
-
-def _is_status(reading: Reading) -> bool:
-    """Whether it is worded as news of the response, in a way that cannot be taken out."""
-    opening = reading.roles[0]
-    return opening.notice > opening.symptom and not _STATUS.match(reading.sentence.text)
+    return is_symptom and reading.sentence.section in _DESCRIBING

@@ -21,23 +21,24 @@ _EMPTY_WORDS = frozenset(
     3rd ability able additional affect affected affecting analysis appear appears available back
     backend beginning believe brief broad case cause caused causes causing certain cloud company
     complete completed component components condition confirm confirmed continue continued continues
-    continuing contributed current currently customer customers dependencies dependency dependent
-    detected determined downstream earlier end engineer engineering engineers environment event
-    events expect expected experience experienced experiences experiencing external facing fault
-    feature features fix fixed fixes following found full fully functionality general global
-    identified identify impact impacted impacting impacts implemented incident incidents
-    infrastructure initial internal investigate investigating investigation issue issues known large
-    likely limited longer major minor mitigate mitigated mitigation mitigations model models monitor
-    monitoring nature new normal normally number observed observing occurred ongoing operation
-    operational operations order part partial partner party percent percentage period platform
-    portion possible potential preliminary previous problem problems product products progress
-    provider providers recent recently recover recovered recovering recovery region regional regions
-    related remain remaining repeat report reported reports request requests resolution resolve
-    resolved restore restored result resulted resulting results root scope see seeing seen service
-    services side significant site sites situation small solution soon source specific started
-    starting status subset system systems team teams technical temporarily temporary third time
-    times today transient underlying unexpected unforeseen unknown upstream use used user users
-    using various vendor wider widespread work working your
+    continuing contributed current currently customer customers degradation degraded dependencies
+    dependency dependent detected determined disruption disruptions downstream earlier elevated end
+    engineer engineering engineers environment event events expect expected experience experienced
+    experiences experiencing external facing fault feature features fix fixed fixes following found
+    full fully functionality general global identified identify impact impacted impacting impacts
+    implemented incident incidents increased infrastructure initial internal investigate
+    investigating investigation issue issues known large likely limited longer major minor mitigate
+    mitigated mitigation mitigations model models monitor monitoring nature new normal normally
+    number observed observing occurred ongoing operation operational operations order part partial
+    partner party percent percentage performance period platform portion possible potential
+    preliminary previous problem problems product products progress provider providers recent
+    recently recover recovered recovering recovery region regional regions related remain remaining
+    repeat report reported reports request requests resolution resolve resolved restore restored
+    result resulted resulting results root scope see seeing seen service services side significant
+    site sites situation small solution soon source specific started starting status subset system
+    systems team teams technical temporarily temporary third time times today transient underlying
+    unexpected unforeseen unknown upstream use used user users using various vendor wider widespread
+    work working your
     am pm utc pt pst pdt pacific est edt minute minutes hour hours day days duration
     january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec

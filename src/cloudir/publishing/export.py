@@ -20,7 +20,7 @@ from cloudir.publishing.release import PublicItem
 from cloudir.publishing.release_folder import write_manifest
 from cloudir.publishing.training import chats, safe_pool
 from cloudir.records import LIVE
-from cloudir.settings import Settings
+from cloudir.settings import Settings, check_names
 from cloudir.store.snapshot import reading
 
 
@@ -63,6 +63,22 @@ def export_to(
                     write_manifest(folder, frozen, form)
             write_card(folder, form, splits, items, frozen)
     return items
+
+
+def export_questions(folder: Path, settings: Settings, release: str, source: str) -> int:
+    """One source's questions, with no dataset card, as they may be private. Returns how many."""
+    with reading(settings.home) as session:
+        if release != LIVE:
+            storage.load(session, release)
+        check_names(
+            "source", [source], {row["source"] for row in session.rows("importing.sources")}
+        )
+        rows = question_rows(settings, session, release, source)
+    if not rows:
+        raise BadInputError(f"{source} has no item to export. cloudir sources lists those that do.")
+    with _empty_folder(folder):
+        _write_lines(folder / "questions.jsonl", rows)
+    return len(rows)
 
 
 @contextmanager

@@ -7,9 +7,11 @@ _NO_ABBREVIATION = (
 )
 _NO_DAY = r"(?!(?<=\d)\. (?:January|February|March|April|May|June|July|August|\w+[mo]ber) )"
 _STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
+# Some sites run a list's items, and the heading after them, into one line.
+_RUN_IN = r"(?<=[.:])(?= +(?:[-*•]|##) [A-Z~\d])"
 # A line that stops short before a lower-case word was only wrapped.
 _LINE_END = r"(?<=[.!?:])(?=\n)|(?=\n(?![a-z]+ ))|\Z"
-_SENTENCE = re.compile(rf"## [^\n]*|\S.*?(?:{_STOP}|{_LINE_END})", re.DOTALL)
+_SENTENCE = re.compile(rf"## [^\n]*|\S.*?(?:{_STOP}|{_RUN_IN}|{_LINE_END})", re.DOTALL)
 
 
 def sentence_bounds(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ import typer
 
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import ReleaseOption
+from cloudir.errors import BadInputError
 from cloudir.records import LIVE
 from cloudir.settings import load_settings
 
@@ -21,9 +22,19 @@ def export(
             "outside system; the pool, for fine-tuning; or the models' answers.",
         ),
     ] = "parquet",
+    source: Annotated[
+        str | None, typer.Option(help="With prompts: only this source, even if it is private.")
+    ] = None,
 ) -> None:
     """Write the public data, or a release, to a folder, with a dataset card."""
-    from cloudir.publishing.export import export_to
+    from cloudir.publishing.export import export_questions, export_to
 
-    items = export_to(folder, load_settings(), form, release or LIVE)
-    print(f"Wrote {len(items):,} items to {folder}, as {form}")
+    if source is None:
+        count = len(export_to(folder, load_settings(), form, release or LIVE))
+    elif form == "prompts":
+        count = export_questions(folder, load_settings(), release or LIVE, source)
+    else:
+        raise BadInputError(
+            "--source is only for questions. Add --format prompts, or leave it out."
+        )
+    print(f"Wrote {count:,} items to {folder}, as {form}")

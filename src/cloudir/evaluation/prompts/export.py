@@ -12,8 +12,13 @@ from cloudir.settings import Settings
 from cloudir.store.session import Session
 
 
-def question_rows(settings: Settings, session: Session, release: str) -> list[dict[str, Any]]:
-    """The public items' zero-shot prompts. With an `answer` added, a row can be imported."""
+def question_rows(
+    settings: Settings, session: Session, release: str, source: str | None = None
+) -> list[dict[str, Any]]:
+    """The zero-shot prompts of the public items, or of one source, which may be private.
+
+    With an `answer` added, a row can be imported.
+    """
     prompts = prompt_config_of(settings, session, release).prompts
     return [
         {
@@ -26,7 +31,7 @@ def question_rows(settings: Settings, session: Session, release: str) -> list[di
             "prompt": conversation(prompts, item)[0].content,
         }
         for item in read_benchmark(session, release).items
-        if not item.private
+        if (item.source == source if source else not item.private)
     ]
 
 
