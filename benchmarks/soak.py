@@ -6,9 +6,9 @@ A report first shows only its symptoms, so forecasts are asked, sealed and resol
 fails unless every fault struck, both homes end with the same data, each new problem gave one
 alert, no other night gave any, `status` failed after just the bad nights, and no process is left.
 
-To be quick, one Prefect server without its background services records all the nights, a home's
-nights share a process until it is killed, and the site's plots are left empty. Each home is a
-small disk in memory, so this needs Linux's `unshare`.
+To be quick, one Prefect server without its background services records all the nights, and a
+home's nights share a process until it is killed. Each home is a small disk in memory, so this needs
+Linux's `unshare`.
 """
 
 import argparse
@@ -29,7 +29,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psutil
-from matplotlib.figure import Figure
 
 from benchmarks.nights import rows
 from cloudir.cli import _collect_garbage_seldom
@@ -70,7 +69,6 @@ def start_process(home: Path, mirror: str, scored_by: list[str]) -> None:
     os.environ.update(CLOUDIR_HOME=str(home), CLOUDIR_MIRROR=mirror)
     configure_prefect(home)
     metrics.METRICS = tuple(scored_by)
-    Figure.savefig = lambda *_, **__: None
 
 
 def refresh() -> None:

@@ -64,7 +64,7 @@ SELECT
         WHEN newer.rank > before.rank THEN 'down'
         WHEN newer.rank IS NULL AND before.rank IS NOT NULL THEN 'unranked'
         WHEN newer.rank IS NOT NULL AND before.rank IS NULL THEN 'ranked'
-        WHEN round(newer.top1, 1) <> round(before.top1, 1) THEN 'score'
+        WHEN format('{:.1f}', newer.top1) <> format('{:.1f}', before.top1) THEN 'score'
     END AS change,
     before.rank AS rank_before,
     newer.rank,

@@ -6,7 +6,8 @@ WITH named AS (
     SELECT source, incident_id FROM internal.current_items WHERE item_id = $id
 )
 SELECT
-    incident.source, incident.incident_id, incident.url, incident.stage, incident.duplicate_of,
+    incident.source, incident.incident_id, incident.stage, incident.duplicate_of,
+    coalesce(labelled.url, incident.url) AS url,
     coalesce(labelled.report, incident.report, '') AS report,
     label.label_id, label.tier, label.author, label.version, label.confidence, label.excluded,
     coalesce(label.spans, []) AS spans,

@@ -25,6 +25,50 @@ parts AS (
 )
 SELECT release, sum(part) AS fingerprint FROM parts GROUP BY ALL;
 
+-- name: facts
+-- No real site has an address under `.example`, and every one of the demo's has.
+WITH public AS (
+    FROM internal.sources WHERE NOT private
+),
+vendors AS (
+    SELECT source, arg_max(vendor, is_current) AS vendor
+    FROM (
+        SELECT source, vendor, true AS is_current FROM public
+        UNION
+        SELECT source, vendor, false FROM internal.release_items
+    )
+    GROUP BY ALL
+)
+SELECT
+    (
+        SELECT coalesce(map(list(source ORDER BY source), list(vendor ORDER BY source)), MAP {})
+        FROM vendors
+    ) AS vendors,
+    coalesce(bool_and(regexp_matches(site, '^https?://[^/]+\.example(/|$)')), false) AS is_invented,
+    (max(site_date) FILTER (error IS NULL))::DATE AS as_of
+FROM internal.crawls
+SEMI JOIN public USING (source);
+
+-- name: example
+-- An item, with the first-ranked answers by mode and model.
+WITH item AS MATERIALIZED (
+    FROM internal.public_items WHERE release = '' AND item_id = $item
+)
+SELECT
+    source, vendor, incident_id, title, task, input, reference, started_at,
+    map(list(mode || '/' || model), list(text)) AS texts
+FROM item
+JOIN internal.active_questions AS questions USING (release, item_id)
+JOIN internal.answers USING (request)
+WHERE rank = 1 AND input_hash = sha256(input)[:16]
+GROUP BY ALL;
+
+-- name: posts
+SELECT source, event_id, flatten(list([incident_id, coalesce(url, '')] ORDER BY incident_id)) AS names
+FROM internal.posts
+JOIN internal.revisions USING (source, incident_id, revision)
+GROUP BY source, event_id;
+
 -- name: first_answers
 WITH scored AS (
     SELECT model, mode, item_id, map(list(metric), list(top1)) AS scores
@@ -33,7 +77,7 @@ WITH scored AS (
     GROUP BY ALL
 ),
 judged AS (
-    SELECT model, mode, item_id, list(DISTINCT kind || ': ' || verdict) AS verdicts
+    SELECT model, mode, item_id, list_sort(list(DISTINCT [kind, verdict])) AS verdicts
     FROM verdicts
     WHERE correct IS NOT NULL
     GROUP BY ALL
@@ -48,13 +92,13 @@ JOIN internal.models USING (model)
 LEFT JOIN scored USING (model, mode, item_id)
 LEFT JOIN judged USING (model, mode, item_id)
 WHERE release = '' AND NOT private AND rank = 1
-ORDER BY is_baseline, model, mode DESC;
+ORDER BY scored.scores['match'] DESC NULLS LAST, is_baseline, model, mode DESC;
 
 -- name: health
-SELECT source, vendor, state, problem, incidents, newest_incident, last_crawl
+SELECT source, vendor, sites, state, problem, incidents, newest_incident, last_crawl
 FROM source_health
-JOIN (SELECT source, vendor FROM internal.sources WHERE NOT private) USING (source)
-ORDER BY source;
+JOIN (SELECT source, vendor, sites FROM internal.sources WHERE NOT private) USING (source)
+ORDER BY lower(vendor), source;
 
 -- name: funnel
 SELECT source, stage, incidents
@@ -63,11 +107,15 @@ SEMI JOIN (SELECT source FROM internal.sources WHERE NOT private) USING (source)
 ORDER BY source, stage;
 
 -- name: growth
-SELECT source, date_trunc('month', started_at)::DATE AS month, count(*) AS items
-FROM internal.public_items
-WHERE release = '' AND started_at IS NOT NULL
+SELECT
+    date_trunc('month', started_at)::DATE AS month,
+    count(*) FILTER (task = 'root_cause') AS root_cause,
+    count(*) FILTER (task = 'mitigation') AS mitigation
+FROM items
+SEMI JOIN (SELECT source FROM internal.sources WHERE NOT private) USING (source)
+WHERE started_at IS NOT NULL
 GROUP BY ALL
-ORDER BY source, month;
+ORDER BY month;
 
 -- name: composition
 SELECT
@@ -84,4 +132,4 @@ SELECT
 FROM internal.public_items
 WHERE release = ''
 GROUP BY ALL
-ORDER BY source;
+ORDER BY items DESC, source;

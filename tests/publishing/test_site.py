@@ -1,26 +1,21 @@
 """The site's files: what they hold, and how they are replaced."""
 
-import json
-import subprocess
-import sys
+import re
+import shlex
 from urllib.parse import urlsplit
 
 import pytest
-from bs4 import BeautifulSoup
 
-from cloudir.publishing.changes import latest_moves
+from cloudir.dataset.items import bring_up_to_date
+from cloudir.publishing.changes import latest_moves, recent_publications
 from cloudir.publishing.site import writer
-from cloudir.publishing.site.boards import live_files
 from cloudir.publishing.site.folder import Section, replace_site
 from cloudir.publishing.site.pages import incident_path
+from cloudir.records import Label
+from cloudir.store.appends import append_labels
 from cloudir.store.engine import run
-from cloudir.store.snapshot import reading
 from cloudir.validation.checks import check
-from tests.support.publishing import SECRET, files_with
-
-
-def parsed(path):
-    return BeautifulSoup(path.read_text(encoding="utf-8"), "lxml")
+from tests.support.publishing import SECRET, files_with, parsed, texts_in
 
 
 def test_a_private_source_is_nowhere(site, published_once):
@@ -36,32 +31,11 @@ def test_pages_load_only_their_own_files_and_hold_no_inline_code(site):
         for tag in page.select("[src], [href]"):
             address = urlsplit(tag.get("src") or tag["href"])
             if address.scheme:
-                assert (tag.name, address.scheme) in {("a", "https"), ("link", "data")}, path
+                assert (tag.name, address.scheme) == ("a", "https"), path
             else:
-                target = (path.parent / address.path).resolve()
+                target = (path.parent / (address.path or path.name)).resolve()
                 assert target.is_file(), (path, address.path)
                 assert target.is_relative_to(site.resolve())
-
-
-def test_the_board_has_the_commands_numbers(published, cloudir):
-    rows = json.loads(cloudir("leaderboard", "--format", "json").out)
-    expected = [
-        (
-            r["task"],
-            r["mode"],
-            r["model"],
-            f"{r['top1']:.1f} {r['top1_low']:.1f}–{r['top1_high']:.1f}",
-        )
-        for r in rows
-        if (r["source"], r["metric"]) == ("all", "match")
-    ]
-    shown = [
-        (panel["data-task"], panel["data-mode"], row.th.contents[0].strip(), row("td")[1].text)
-        for panel in parsed(published / "site" / "index.html").select(".panel:not([hidden])")
-        for row in panel.select("tbody tr")
-    ]
-    assert len(shown) == 16
-    assert shown == expected
 
 
 def test_the_validation_page_shows_the_last_results_and_no_private_finding(published, store):
@@ -80,19 +54,19 @@ def test_the_validation_page_shows_the_last_results_and_no_private_finding(publi
     assert [each.contents[0].strip() for each in page("h2")] == [
         "Incidents", "Items", "Scores", "Sources",
     ]  # fmt: skip
-    assert [each.text for each in page("ul")[2]("li")] == [
+    assert texts_in(page("ul")[2], "li") == [
         "met Every score must be a number",
         "met No score may lie above 100",
         "not met No score may lie below 0",
         "met Top5 must not lie below Top1",
     ]
-    [finding] = page.select("ul:nth-of-type(3) + .finding")
+    [finding] = page("section")[2].select(".finding")
     assert finding.text.startswith("quillforge: <b>low has a bleu4 score of -1.0")
     assert "lower" not in page.text
     assert files_with(SECRET, published / "site") == []
 
     _, page = after_checking(f"SELECT * REPLACE (1.0 AS top1) {rows}")
-    assert [each.span.text for each in page("ul")[2]("li")] == ["met"] * 4
+    assert texts_in(page("ul")[2], ".tag") == ["met"] * 4
     assert "<b>low" not in page.text
 
 
@@ -107,11 +81,7 @@ def test_a_quiet_night_draws_nothing_and_says_that_nothing_changed(published, st
     board = published / "site" / "index.html"
     before = board.stat().st_mtime_ns
     assert {move["change"] for move in latest_moves(store)} == {"new"}
-    night = (
-        "import sys, pathlib; from cloudir.publishing.site.writer import write;"
-        "write(pathlib.Path(sys.argv[1])); print('matplotlib' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", night, published]).strip() == b"False"
+    writer.write(published)
     assert board.stat().st_mtime_ns == before
     assert latest_moves(store) == []
     newest = parsed(published / "site" / "changes.html").select_one(".publication")
@@ -139,7 +109,10 @@ def test_the_changes_page_lists_what_changed(published, store):
     assert (move["change"], move["rank"], move["top1"]) == ("up", 1, 99)
     assert move["rank_before"] > 1
     newest = parsed(published / "site" / "changes.html").select_one(".publication")
-    assert "0 added, 0 changed, 1 removed" in newest.text
+    assert "Items 1 removed" in newest.text
+    steps = re.findall(r"(\S+) → ([\d.]+)", newest.text)
+    assert (str(move["rank_before"]), "1") in steps
+    assert all(before != after for before, after in steps)
     assert not newest.select("a")
     assert not gone.exists()
 
@@ -167,25 +140,74 @@ def test_an_unchanged_section_is_made_again_only_if_a_file_of_it_is_lost(tmp_pat
     assert (site / "a" / "page.html").read_text() == "third"
 
 
-def test_without_match_the_site_says_so_and_no_score_counts_as_moved(published, store):
-    assert not parsed(published / "site" / "index.html").select("#fallback")
+def test_a_merged_event_has_the_title_and_link_of_the_labelled_post(busy, store, sql, cloudir):
+    [(post, event)] = sql(
+        "SELECT incident_id, duplicate_of FROM incidents WHERE stage = 'duplicate'"
+    )
+    texts = {
+        "summary": "Published pages returned errors for about a third of all visitors.",
+        "root_cause": "A cache purge job deleted the routing table of the edge proxies.",
+    }
     with store.transaction() as session:
-        run(session.connection, "DELETE FROM internal.pair_scores WHERE context <> ''")
+        retitle = (
+            f"UPDATE internal.revisions SET title = 'The other post' WHERE incident_id = '{post}'"
+        )
+        run(session.connection, retitle)
+        append_labels(session, [Label("quillforge", post, 1, "single", "import", texts)])
+    bring_up_to_date(store)
+    store.publish()
+    writer.write(busy)
+    page = parsed(busy / "site" / incident_path("quillforge", event))
+    link = page.find("a", string="The vendor's report")["href"]
+    assert (page.h1.text, page.select_one("#id").text) == ("The other post", event)
+    assert link.endswith(post)
+    assert f"Address: {link}" in cloudir(*shlex.split(page.select_one("#command").text)[1:]).out
+
+
+def test_a_source_has_its_state_and_one_plain_cause(crawled, store):
+    refused = "http://127.0.0.1:9/history cannot be reached (refused). Check the address."
+    with store.transaction() as session:
+        run(session.connection, "UPDATE internal.sources SET sites = [] WHERE source = 'orvane'")
+        fail = f"UPDATE internal.crawls SET error = '{refused}' WHERE source = 'quillforge'"
+        run(session.connection, fail)
+    store.publish()
+    writer.write(crawled)
+    rows = parsed(crawled / "site" / "sources.html").select("#sources li")
+    assert [(row.b.text, *texts_in(row, ".tag, p")) for row in rows] == [
+        ("Nimbrel Cloud", "OK"),
+        ("Orvane", "Disabled", "It is not read now. Its incidents are kept."),
+        ("Quillforge", "Failing", "The vendor's site could not be reached."),
+    ]
+    assert files_with("127.0.0.1", crawled / "site") == []
+
+
+def test_only_invented_reports_are_called_so(published, store):
+    page = parsed(published / "site" / "index.html")
+    assert page.select("#invented")
+    assert "real" not in page.select_one(".lede").text
+    with store.transaction() as session:
+        real = {"source": "orvane", "site": "https://status.example.org"}
+        session.append("crawls", [real])
     store.publish()
     writer.write(published)
-    page = parsed(published / "site" / "index.html")
-    assert page.select_one("#fallback").text.startswith("Ranked by ROUGE-L")
-    assert {panel["data-metric"] for panel in page.select(".panel:not([hidden])")} == {"rouge_l"}
-    assert {(move["metric"], move["change"]) for move in latest_moves(store)} == {
-        ("rouge_l", "new")
-    }
+    assert "invented" not in (published / "site" / "index.html").read_text()
 
 
-def test_the_site_offers_a_balanced_board_where_sources_can_be_balanced(published, monkeypatch):
-    assert "all, balanced" not in parsed(published / "site" / "index.html").form.text
-    monkeypatch.setattr("cloudir.analysis.board.FEWEST_ITEMS", 5)
-    with reading(published) as session:
-        page = BeautifulSoup(next(iter(live_files(session)))[1], "lxml")
-    assert "all, balanced" in page.form.text
-    panel = page.select_one('.panel[data-source="all, balanced"]')
-    assert "Weighing the same: nimbrel, orvane, quillforge." in panel.text
+def test_a_new_release_has_its_page_at_once_and_hides_no_change(published, store, cloudir):
+    created = cloudir("release", "create", "spring_1")
+    page = parsed(published / "site" / "releases" / "spring_1.html")
+    assert (
+        rf"Release spring\_1, sha256:{created.out.split()[-1]}" in page.select_one("#bibtex").text
+    )
+    assert len(recent_publications(store, 5)) == 1
+
+
+def test_the_growth_chart_has_a_line_for_each_task(site):
+    page = parsed(site / "dataset.html")
+    lines = {line.title.text: line.polyline["points"].split()[-1] for line in page.select("g g")}
+    heights = {task: float(end.split(",")[1]) for task, end in lines.items()}
+    causes, mitigations = map(int, texts_in(page, "tfoot td")[1:3])
+    assert causes != mitigations
+    assert heights["Root cause"] / heights["Mitigation"] == pytest.approx(
+        causes / mitigations, 0.01
+    )

@@ -3,13 +3,14 @@ import json
 
 import pytest
 
+from cloudir.publishing.site import trends
 from cloudir.publishing.site.boards import live_files
 from cloudir.scoring import judge_check
 from cloudir.settings.models import ModelSettings
 from cloudir.store.engine import run
-from cloudir.store.snapshot import reading
 from tests.support.answers import add_answers
 from tests.support.chat_server import ChatServer, choice
+from tests.support.publishing import rendered, texts_in
 
 JUDGE = ("judge", "arbiter", "--model", "secret-name", "--task", "root_cause", "--format", "json")
 
@@ -113,9 +114,8 @@ def test_verdicts_on_a_private_source_do_not_count_on_the_site(server, cloudir, 
             "WHERE private",
         )
     store.publish()
-    with reading(home) as session:
-        _, page = next(iter(live_files(session)))
-    assert "unchecked against people" in page
+    page = rendered(home, live_files)["boards/all/rouge_l.html"].text
+    assert "which has not been checked against people" in page
     assert "agrees with people" in cloudir("leaderboard").err
 
 
@@ -169,10 +169,9 @@ def test_the_judge_ranks_compares_and_plots_as_a_metric(server, cloudir, home):
     assert "the judge arbiter" in cloudir("leaderboard", "--metric", "judge").err
     assert "oracle" in cloudir("leaderboard", "--metric", "judge", "--by", "month").out
     assert "A is better" in cloudir("compare", "oracle", "constant", "--metric", "judge").out
-    with reading(home) as session:
-        files = dict(live_files(session))
-    assert 'data-metric="judge"' in files["index.html"]
-    assert "plots/judge/time-root_cause-zero-shot-all.png" in files
+    board = rendered(home, live_files)["boards/all/judge.html"]
+    assert texts_in(board, ".top p") == ["Leader oracle", "Judge score 100.0"]
+    assert rendered(home, trends.files)["trends/all/judge.html"].select("polyline")
 
 
 def test_the_check_counts_a_judges_right_verdicts(home, configure, cloudir, sql):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cloudir.analysis.board import Board
 from cloudir.analysis.filters import ALL
 from cloudir.analysis.intervals import FEWEST_ITEMS, interval_of, resampled_means, rounded
 from cloudir.analysis.results import Entry, Mask, Results, Values
@@ -100,6 +101,8 @@ def _series(
         dated = results.items.of(source, task) & ~np.isnat(results.items.day)
         for metric, entry in product(results.metrics, results.entries):
             items = dated & entry.scored(metric)
+            if mode == "icl":  # the baselines answer the pool too, which the models may not
+                items &= Board(results, task, mode, source, metric).asked
             if items.any() and (entry.model.is_baseline or mode in (None, entry.mode)):
                 board = {"task": task, "mode": entry.mode, "source": source, "metric": metric}
                 model = {"model": entry.model.name, "cutoff": entry.model.cutoff}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -44,6 +44,7 @@ def write_card(
         keep_trailing_newline=True,
     )
     templates.filters["cell"] = _table_cell
+    today = datetime.now(UTC).date()
     text = templates.get_template("card.md.jinja").render(
         contents=_CONTENTS.get(form, _ITEMS),
         features=None if form in _CONTENTS else _FEATURES,
@@ -51,9 +52,26 @@ def write_card(
         files=files,
         items=items,
         release=release,
-        today=datetime.now(UTC).date(),
+        today=today,
+        citation=citation(release.created_at, release.name, release.content_hash)
+        if release
+        else citation(today),
     )
     (folder / "README.md").write_text(text, encoding="utf-8")
+
+
+def citation(day: date, release: str = "", content_hash: str = "") -> str:
+    """The BibTeX entry of a release or, with none, of the data as it stood on a day."""
+    name = release.replace("_", r"\_")
+    note = f"Release {name}, sha256:{content_hash}" if release else f"Data of {day}"
+    return (
+        "@misc{cloudir-live,\n"
+        "  author = {{The CloudIR Live contributors}},\n"
+        "  title  = {{CloudIR Live}},\n"
+        f"  year   = {day.year},\n"
+        f"  note   = {{{note}}}\n"
+        "}"
+    )
 
 
 def _table_cell(text: str) -> str:

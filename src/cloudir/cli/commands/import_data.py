@@ -118,8 +118,11 @@ def release(
 ) -> None:
     """Load a release that another installation exported, to evaluate on it without crawling."""
     from cloudir.publishing.release_folder import import_release
+    from cloudir.publishing.site import writer
 
-    loaded, is_new = import_release(Store(load_settings().home), folder, name)
+    home = load_settings().home
+    loaded, is_new = import_release(Store(home), folder, name)
     done = "Imported" if is_new else "Already had"
     print(f"{done} {loaded.name}: {len(loaded.items):,} items, content hash {loaded.content_hash}")
+    writer.write(home, records_changes=False)
     note(f"Fill its leaderboard with: cloudir evaluate --release {loaded.name}")

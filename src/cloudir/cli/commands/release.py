@@ -23,9 +23,13 @@ def create(
 ) -> None:
     """Freeze the public, final items, with their examples, the prompts, baselines and metrics."""
     from cloudir.publishing import creation
+    from cloudir.publishing.site import writer
 
-    release = creation.create(load_settings(), name, allow_shrink=allow_shrink)
+    settings = load_settings()
+    release = creation.create(settings, name, allow_shrink=allow_shrink)
     print(f"Created {name}: {len(release.items):,} items, content hash {release.content_hash}")
+    writer.write(settings.home, records_changes=False)
+    note(f"Its page, with the BibTeX entry, is {settings.home / 'site' / 'releases' / name}.html")
     note(f"Fill its leaderboard with: cloudir evaluate --release {name}")
 
 

@@ -1,105 +1,199 @@
-"""The leaderboard's pages: the current one with its trends, and one for each release."""
+"""The leaderboard: a page for each source and metric, of the current data or of a release."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from datetime import date
+from functools import cached_property
+from itertools import groupby, product
 from operator import attrgetter
 from typing import Any
 
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
-from cloudir.analysis.filters import ALL, JUDGE, Filters
-from cloudir.analysis.intervals import FEWEST_ITEMS
+import numpy as np
+
+from cloudir.analysis.board import Board
+from cloudir.analysis.filters import ALL, Filters
+from cloudir.analysis.intervals import FEWEST_ITEMS, interval_of, resampled_means
 from cloudir.analysis.leaderboard import Standing, standings
 from cloudir.analysis.results import LEAST_COVERAGE, Results, load_results
-from cloudir.analysis.timeline import by_month
+from cloudir.publishing.card import citation
 from cloudir.publishing.site.folder import Files
-from cloudir.publishing.site.pages import label, page
+from cloudir.publishing.site.pages import Pages, folder_name
+from cloudir.publishing.site.wording import BALANCED
+from cloudir.records import Mode, Task
 from cloudir.store.session import Session
 
-# A source with fewer items than this has too few in any quarter for a plot of its own.
-_ITEMS_TO_PLOT = 100
-# A choice among the sources. No source can have a name with a space.
-_BALANCED = "all, balanced"
+RANKING_RULES = {"fewest": FEWEST_ITEMS, "least_coverage": LEAST_COVERAGE}
+_LIVE_FOLDER = "boards"
 
 
 @dataclass(frozen=True)
-class BoardTable:
-    task: str
-    mode: str
-    source: str
+class Table:
+    """One task and mode. The rows are best first, and the unranked last."""
+
+    task: Task
+    mode: Mode
     metric: str
     rows: Sequence[Standing]
 
     @property
-    def span(self) -> tuple[float, float]:
-        """The scores at the two ends of the column in which the intervals are drawn."""
-        ends = [end for row in self.rows for end in (row.top1_low, row.top1, row.top1_high)]
-        known = [end for end in ends if end is not None]
-        return min(known), max(*known, min(known) + 1)
+    def models(self) -> list[Standing]:
+        return [row for row in self.rows if not row.is_baseline]
+
+    @property
+    def best_baseline(self) -> Standing | None:
+        return next((row for row in self.rows if row.is_baseline), None)
 
 
-def live_files(session: Session) -> Files:
-    results = load_results(session, Filters(public_only=True))
-    boards = _boards(results)
-    yield _board_page("index.html", results, boards, release=None)
-    plotted = results.main_metric, JUDGE
-    yield from _trend_files(
-        results, [each for each in boards if each.metric in plotted and each.source != _BALANCED]
-    )
+@dataclass(frozen=True)
+class Headline:
+    """Who leads on a task. `second` is the next ranked model, if there is one."""
+
+    table: Table
+    top: Standing
+    second: Standing | None = None
+    is_lead_clear: bool = False
 
 
-def release_files(session: Session, release: Mapping[str, Any]) -> Files:
-    results = load_results(session, Filters(release=release["release"]))
-    yield _board_page(f"releases/{release['release']}.html", results, _boards(results), release)
+@dataclass(frozen=True)
+class Choices:
+    """A folder of pages that differ only in source and metric."""
+
+    folder: str
+    sources: Sequence[str]
+    metrics: Sequence[str]
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return product(self.sources, self.metrics)
+
+    def link(self, source: str, metric: str) -> str:
+        name = "all.balanced" if source == BALANCED else folder_name(source)
+        return f"{self.folder}/{name}/{metric}.html"
 
 
-def _boards(results: Results) -> list[BoardTable]:
-    balanced = standings(results, ALL, is_balanced=True)
-    has_several = any("+" in (row.balanced_sources or "") for row in balanced)
-    rows = {ALL: standings(results, ALL), _BALANCED: balanced if has_several else []}
-    rows |= {source: standings(results, source) for source in results.items.sources(private=False)}
-    return [
-        BoardTable(task, mode, source, metric, list(own))
-        for source in rows
-        for (task, mode, metric), own in groupby(rows[source], attrgetter("task", "mode", "metric"))
-    ]
+class Boards:
+    """The public results of a release. They are read and ranked only if a page needs them."""
 
+    def __init__(self, session: Session, release: str) -> None:
+        self.session, self._release = session, release
+        self._standings: dict[str, list[Standing]] = {}
 
-def _board_page(
-    path: str, results: Results, boards: Sequence[BoardTable], release: Mapping[str, Any] | None
-) -> tuple[str, str]:
-    return page(
-        path,
-        "leaderboard.html",
-        boards=boards,
-        release=release,
-        main_metric=results.main_metric,
-        fallback_notice=results.fallback_notice,
-        fewest=FEWEST_ITEMS,
-        least_coverage=LEAST_COVERAGE,
-        least_correct=LEAST_CORRECT_MATCH,
-    )
+    @cached_property
+    def results(self) -> Results:
+        return load_results(self.session, Filters(release=self._release, public_only=True))
 
+    def choices(self, folder: str) -> Choices:
+        is_balanced = any("+" in (row.balanced_sources or "") for row in self._rows(BALANCED))
+        sources = [ALL, *[BALANCED] * is_balanced, *self.results.items.sources(private=False)]
+        metrics = dict.fromkeys([self.results.main_metric, *self.results.metrics])
+        return Choices(folder, sources, list(metrics))
 
-def _trend_files(results: Results, boards: Sequence[BoardTable]) -> Files:
-    from cloudir.publishing.site import plots  # matplotlib is slow to import
+    def board(self, source: str, table: Table) -> Board:
+        scope = ALL if source == BALANCED else source
+        return Board(self.results, table.task, table.mode, scope, table.metric, source == BALANCED)
 
-    panels = []
-    for board in boards:
-        if board.source != ALL and (results.items.source == board.source).sum() < _ITEMS_TO_PLOT:
-            continue
-        months = [
-            month
-            for month in by_month(results, board.source, board.rows[0].mode)
-            if (month.task, month.metric) == (board.task, board.metric)
+    def values(self, source: str, metric: str) -> dict[str, Any]:
+        """What the macros of board.html read."""
+        rows = (row for row in self._rows(source) if row.metric == metric)
+        grouped = groupby(rows, attrgetter("task", "mode"))
+        tables = [Table(task, mode, metric, list(own)) for (task, mode), own in grouped]
+        headlines = [self._headline(source, table) for table in tables]
+        # Each task's headline without examples, unless only the other ranks a model.
+        leading = [
+            max(own, key=lambda each: any(row.rank for row in each.table.models))
+            for _, own in groupby(headlines, attrgetter("table.task"))
         ]
-        images = {"over time": plots.over_time(months, label(board.metric))}
-        if board.source == ALL:
-            images["against cost"] = plots.against_cost(board.rows, label(board.metric))
-        paths, key = {}, f"{board.task}-{board.mode}-{board.source}"
-        folder = "plots/judge" if board.metric == JUDGE else "plots"
-        for name, image in images.items():
-            paths[name] = f"{folder}/{name.split()[1]}-{key}.png"
-            yield paths[name], image
-        panels.append((board, paths))
-    yield page("trends.html", "trends.html", panels=panels, main_metric=results.main_metric)
+        modes, results = {each.table.mode for each in leading}, self.results
+        return RANKING_RULES | {
+            "source": source,
+            "metric": metric,
+            "tables": tables,
+            "headlines": headlines,
+            "leading": leading,
+            "first_mode": modes.pop() if len(modes) == 1 else "",
+            "fallback_notice": results.fallback_notice if metric == results.main_metric else None,
+        }
+
+    def _headline(self, source: str, table: Table) -> Headline:
+        complete = [row for row in table.models if row.coverage >= LEAST_COVERAGE]
+        if not complete:
+            return Headline(table, table.best_baseline or table.rows[0])
+        if len(complete) == 1 or not complete[0].rank:
+            return Headline(table, complete[0])
+        top, second = complete[:2]
+        board = self.board(source, table)
+        scores = {entry.model.name: entry.top1[table.metric] for entry in board.entries}
+        leads = scores[top.model] - scores[second.model]
+        parts = [leads[part] for part in board.strata(board.groups()[0].items)]
+        means = resampled_means(np.concatenate(parts), [len(part) for part in parts])
+        low, _ = interval_of(means, top.items)
+        return Headline(table, top, second, is_lead_clear=low is not None and low > 0)
+
+    def _rows(self, source: str) -> list[Standing]:
+        if source not in self._standings:
+            scope = ALL if source == BALANCED else source
+            self._standings[source] = standings(self.results, scope, None, source == BALANCED)
+        return self._standings[source]
+
+
+def front_files(pages: Pages, boards: Boards, as_of: date | None) -> Files:
+    values = _page_values(boards, boards.choices(_LIVE_FOLDER), ALL, boards.results.main_metric)
+    example = _example(boards, values["leading"][0]) if values["leading"] else None
+    as_of = as_of or values["newest"]
+    yield pages.render("index.html", "front.html", as_of=as_of, example=example, **values)
+
+
+def live_files(pages: Pages, boards: Boards) -> Files:
+    choices = boards.choices(_LIVE_FOLDER)
+    for choice in choices:
+        values = _page_values(boards, choices, *choice)
+        yield pages.render(choices.link(*choice), "leaderboard.html", release=None, **values)
+
+
+def release_files(pages: Pages, session: Session, release: Mapping[str, Any]) -> Files:
+    name = release["release"]
+    boards = Boards(session, name)
+    choices = boards.choices(f"release-boards/{name}")
+    bibtex = citation(release["created_at"], name, release["content_hash"])
+    first = {f"releases/{name}.html": (ALL, boards.results.main_metric)}
+    for path, choice in (first | {choices.link(*each): each for each in choices}).items():
+        values = _page_values(boards, choices, *choice)
+        yield pages.render(path, "leaderboard.html", release=release, bibtex=bibtex, **values)
+
+
+def _page_values(boards: Boards, choices: Choices, source: str, metric: str) -> dict[str, Any]:
+    items = boards.results.items
+    own = ~items.private if source in (ALL, BALANCED) else items.source == source
+    days = items.day[own & ~np.isnat(items.day)]
+    incidents = set(zip(items.source[own], items.incident_id[own], strict=True))
+    sizes = Counter(sorted(name for name, _ in incidents))
+    return boards.values(source, metric) | {
+        "choices": choices,
+        "incidents": len(incidents),
+        "vendors": [name for name, _ in sizes.most_common()],
+        "newest": days.max().item() if len(days) else None,
+    }
+
+
+def _example(boards: Boards, headline: Headline) -> dict[str, Any] | None:
+    """The newest item that the leader and the best baseline answered, whatever they scored."""
+    table, items = headline.table, boards.results.items
+    others = sorted(table.rows, key=lambda row: not row.is_baseline)
+    names = list(dict.fromkeys(row.model for row in [headline.top, *others]))[:2]
+    board = boards.board(ALL, table)
+    entries = {entry.model.name: entry for entry in board.entries}
+    shown = [entries[name] for name in names]
+    shared = np.flatnonzero(np.logical_and.reduce([board.scored(entry) for entry in shown]))
+    if not len(shared):
+        return None
+    position = shared[np.argmax(items.day[shared].astype(np.int64))]
+    [item] = boards.session.rows("site.example", item=items.item_id[position])
+    answers = [
+        {
+            "model": entry.model,
+            "text": item["texts"][f"{entry.mode}/{entry.model.name}"],
+            "score": entry.top1[table.metric][position],
+        }
+        for entry in shown
+    ]
+    return item | {"answers": answers}

@@ -1,43 +1,51 @@
 """The site's templates, scripts and styles. Whatever fills a template is escaped."""
 
-from datetime import datetime
-from functools import cache
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from cloudir.publishing.site import charts, wording
 from cloudir.publishing.site.folder import Files
 from cloudir.records import content_hash, text_hash
 
 _HERE = Path(__file__).parent
-_LABELS = {
-    "root_cause": "Root cause",
-    "mitigation": "Mitigation",
-    "zero-shot": "Zero-shot",
-    "icl": "With examples",
-    "bleu4": "BLEU-4",
-    "rouge_l": "ROUGE-L",
-    "meteor": "METEOR",
-    "bertscore": "BERTScore",
-    "match": "Match",
-    "judge": "Judge",
-}
 
 
-def page(path: str, template: str, /, **values: object) -> tuple[str, str]:
-    """Links are relative, so that the site works from a folder and under any address."""
-    root = "../" * path.count("/")
-    return path, _templates().get_template(template).render(root=root, **values)
+@dataclass(frozen=True)
+class Pages:
+    """What every page says: each source's vendor, and whether the reports are invented."""
 
+    vendors: dict[str, str]
+    is_invented: bool
 
-def label(name: str) -> str:
-    return _LABELS.get(name, name.replace("_", " "))
+    def render(self, path: str, template: str, /, **values: object) -> tuple[str, str]:
+        """Links are relative, so that the site works from a folder and under any address."""
+        shared = {"root": "../" * path.count("/"), "site": self}
+        return path, _templates().get_template(template).render(**shared, **values)
+
+    def name_of(self, source: str) -> str:
+        vendor = self.vendors.get(source, source)
+        is_shared = list(self.vendors.values()).count(vendor) > 1
+        return wording.SCOPES.get(source) or (f"{vendor} ({source})" if is_shared else vendor)
+
+    def by_name(self, sources: Iterable[str]) -> list[str]:
+        return sorted(sources, key=lambda s: (s not in wording.SCOPES, self.name_of(s).casefold()))
 
 
 def incident_path(source: str, incident_id: str) -> str:
     """By a hash, since a vendor's id may hold anything."""
     return f"incidents/{text_hash(f'{source}/{incident_id}')}.html"
+
+
+def folder_name(name: str) -> str:
+    """The name itself, if every file system keeps it apart from the others."""
+    return name if re.fullmatch(r"[a-z0-9_-]+", name) else text_hash(name)
 
 
 def static_files() -> Files:
@@ -63,18 +71,39 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(label=label, number=_number, day=_day, minute=_minute)
-    templates.globals["incident_path"] = incident_path
+    templates.filters.update(
+        label=wording.label,
+        tier=wording.TIERS.get,
+        number=_number,
+        score=partial(_number, spec=".1f"),
+        dollars=_dollars,
+        per_thousand=lambda row: 1000 * row.dollars / row.items,
+        counted=_counted,
+        day=_day,
+        minute=_minute,
+    )
+    templates.globals.update(incident_path=incident_path, wording=wording, charts=charts)
     return templates
 
 
 def _number(value: float | None, spec: str = ",") -> str:
-    return "–" if value is None else format(value, spec)
+    return "–" if value is None else format(value, spec).replace("-", "−")
 
 
-def _day(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d}" if time else "–"
+def _dollars(amount: float) -> str:
+    """Nothing is charged to a model that has no prices, which does not make it free."""
+    if not amount:
+        return "–"
+    return f"${amount:,.2f}" if amount >= 0.01 else "under $0.01"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def _day(time: date | None) -> str:
+    return f"{time.day} {time:%B %Y}" if time else "–"
 
 
 def _minute(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M}" if time else "–"
+    return f"{_day(time)}, {time:%H:%M} UTC" if time else "–"

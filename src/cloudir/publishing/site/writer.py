@@ -7,35 +7,53 @@ from pathlib import Path
 from filelock import FileLock
 
 from cloudir.publishing import changes
-from cloudir.publishing.site import boards, forecasts, incidents, overview
+from cloudir.publishing.site import boards, forecasts, incidents, overview, sources, trends
 from cloudir.publishing.site.folder import Files, Section, replace_site
-from cloudir.publishing.site.pages import code_hash, static_files
+from cloudir.publishing.site.pages import Pages, code_hash, static_files
 from cloudir.records import LIVE, content_hash
+from cloudir.store.health import read_health
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 from cloudir.store.snapshot import reading
 
 
-def write(home: Path) -> None:
-    """Write `HOME/site` from the snapshot, and record what changed since the last time."""
+def write(home: Path, *, records_changes: bool = True) -> None:
+    """Write `HOME/site` from the snapshot.
+
+    Between refreshes, leave `records_changes` off, so that the next one reports all that moved.
+    """
     store = Store(home)
     with reading(home) as session, FileLock(home / "store" / "site.lock"):
         results = {r["release"]: str(r["fingerprint"]) for r in session.rows("site.fingerprints")}
-        changes.record_publication(store, session, results[LIVE])
-        funnel = session.rows("site.funnel")
-        dataset_files = partial(overview.dataset_files, session, funnel)
-        sections = {
-            "leaderboard": _section(partial(boards.live_files, session), results[LIVE]),
-            "incidents": _section(partial(incidents.files, session), results[LIVE]),
-            "forecasts": Section(None, partial(forecasts.files, session)),
-            "dataset": _section(dataset_files, results[LIVE], funnel),
-            "status": Section(None, partial(overview.status_files, store, session)),
-            "static": Section(None, static_files),
-        }
-        for release in session.rows("releases.list"):
-            name, make = release["release"], partial(boards.release_files, session, release)
-            sections[f"release {name}"] = _section(make, results[name], release)
-        replace_site(home / "site", sections)
+        if records_changes:
+            changes.record_publication(store, session, results[LIVE])
+        replace_site(home / "site", _sections(store, session, results))
 
 
-def _section(make: Callable[[], Files], *inputs: object) -> Section:
-    return Section(content_hash(code_hash(), *inputs), make)
+def _sections(store: Store, session: Session, results: dict[str, str]) -> dict[str, Section]:
+    [facts] = session.rows("site.facts")
+    pages, as_of = Pages(facts["vendors"], facts["is_invented"]), facts["as_of"]
+    live, stages = boards.Boards(session, LIVE), session.rows("site.funnel")
+
+    def section(make: Callable[..., Files], *arguments: object, of: object = None) -> Section:
+        """It is kept until `of` changes. Without that, it is rebuilt every time."""
+        fingerprint = None if of is None else content_hash(code_hash(), pages, of)
+        return Section(fingerprint, partial(make, pages, *arguments))
+
+    sections = {
+        "front": section(boards.front_files, live, as_of, of=[results[LIVE], as_of]),
+        "leaderboard": section(boards.live_files, live, of=results[LIVE]),
+        "trends": section(trends.files, live, of=results[LIVE]),
+        "incidents": section(incidents.files, session, of=results[LIVE]),
+        "dataset": section(overview.dataset_files, session, stages, of=[results[LIVE], stages]),
+        "forecasts": section(forecasts.files, session),
+        "history": section(overview.history_files, store, session),
+        "sources": section(sources.files, session, read_health(store.home)),
+        "static": Section(None, static_files),
+    }
+    for release in session.rows("releases.list"):
+        name = release["release"]
+        sections[f"release {name}"] = section(
+            boards.release_files, session, release, of=[results[name], release]
+        )
+    return sections

@@ -1,22 +1,27 @@
-// Keep a form's choices in the address, so that a view can be linked to and come back to.
+// The part of the address after # holds the view, so that it can be shared and Back returns to it.
 "use strict";
 
-function followForm(form, show) {
-  const restore = () => {
-    const wanted = new URLSearchParams(location.hash.slice(1));
-    form.reset();
-    for (const field of form.elements) {
-      if (wanted.has(field.name)) field.value = wanted.get(field.name);
-      if (field.selectedIndex === -1) field.selectedIndex = 0;
-    }
-    show();
-  };
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", show);
-  form.addEventListener("change", () => {
-    history.replaceState(null, "", `#${new URLSearchParams(new FormData(form))}`);
-    show();
-  });
-  window.addEventListener("hashchange", restore);
-  restore();
+const view = () => new URLSearchParams(location.hash.slice(1));
+
+/** Show the view now, and whenever it changes. */
+function onView(show) {
+  addEventListener("popstate", () => show(view()));
+  show(view());
 }
+
+/** A value of null leaves its name out of the address. */
+function changeView(changes, how = "pushState") {
+  const next = view();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null) next.delete(name);
+    else next.set(name, value);
+  }
+  history[how](null, "", `#${next}`);
+  dispatchEvent(new Event("popstate"));
+}
+
+// Following this link would replace the view.
+document.getElementById("skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  document.getElementById("main").focus();
+});

@@ -1,32 +1,33 @@
-// A click on a heading sorts its table by that column, and a second click turns it round.
+// A heading sorts every table that has its column. In the address, sort=-words is most words first.
 "use strict";
 
-function sortKey(cell, isText) {
-  const text = cell.dataset.value ?? cell.textContent.trim();
-  return isText ? text : parseFloat(text.replace(/[,$]/g, ""));
+const headings = [...document.querySelectorAll("th[data-sort]")];
+const bodies = [...document.querySelectorAll("tbody")].map((body) => [body, [...body.rows]]);
+
+function compare(heading, sign, rows) {
+  const cells = rows.map((row) => row.cells[heading.cellIndex]);
+  const texts = cells.map((cell) => cell.dataset.value ?? cell.textContent);
+  if (heading.matches(".text")) return sign * texts[0].localeCompare(texts[1], "en", { numeric: true });
+  const [a, b] = texts.map((text) => parseFloat(text.replace("−", "-").replaceAll(",", "")));
+  return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : sign * (a - b); // blanks stay last
 }
 
-function sortBy(table, heading) {
-  const isText = heading.classList.contains("text");
-  const first = isText || "lowFirst" in heading.dataset ? "ascending" : "descending";
-  const turned = { ascending: "descending", descending: "ascending" };
-  const order = turned[heading.getAttribute("aria-sort")] ?? first;
-  const sign = order === "ascending" ? 1 : -1;
-  const compare = (a, b) => {
-    if (isText) return sign * a.localeCompare(b, "en", { numeric: true });
-    return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : sign * (a - b); // blanks stay last
-  };
-  const key = (row) => sortKey(row.cells[heading.cellIndex], isText);
-  for (const body of table.tBodies) {
-    body.append(...[...body.rows].sort((a, b) => compare(key(a), key(b))));
-  }
-  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", order);
-}
-
-for (const heading of document.querySelectorAll("table[data-sortable] thead th")) {
-  const button = Object.assign(document.createElement("button"), { type: "button" });
+for (const heading of headings) {
+  const name = heading.dataset.sort;
+  const [first, second] = heading.matches(".text, .low") ? [name, `-${name}`] : [`-${name}`, name];
+  const button = document.createElement("button");
   button.append(...heading.childNodes);
-  button.addEventListener("click", () => sortBy(heading.closest("table"), heading));
+  button.addEventListener("click", () => changeView({ sort: view().get("sort") === first ? second : first }));
   heading.append(button);
 }
+
+onView((wanted) => {
+  const [, minus, name] = /(-?)(.*)/.exec(wanted.get("sort") ?? "");
+  for (const heading of headings) {
+    heading.ariaSort = heading.dataset.sort !== name ? null : minus ? "descending" : "ascending";
+  }
+  for (const [body, rows] of bodies) {
+    const heading = body.parentElement.querySelector("[aria-sort]");
+    body.append(...(heading ? rows.toSorted((...two) => compare(heading, minus ? -1 : 1, two)) : rows));
+  }
+});

@@ -1,0 +1,95 @@
+"""What the site calls things, and what it says that they mean."""
+
+from cloudir.analysis.filters import ALL
+from cloudir.records import VERDICT_NAMES
+
+# A choice among the sources. No source can have a name with a space.
+BALANCED = "all, balanced"
+SCOPES = {ALL: "All vendors", BALANCED: "All vendors, weighed equally"}
+
+SECTIONS = {
+    "index": "Leaderboard",
+    "forecasts": "Forecasts",
+    "trends": "Trends",
+    "incidents": "Incidents",
+    "changes": "Changes",
+    "dataset": "Dataset",
+    "releases": "Releases",
+    "sources": "Sources",
+    "method": "Method",
+}
+
+_LABELS = {
+    "root_cause": "Root cause",
+    "mitigation": "Mitigation",
+    "zero-shot": "No examples",
+    "icl": "With examples",
+    "bleu4": "BLEU-4",
+    "rouge_l": "ROUGE-L",
+    "meteor": "METEOR",
+    "bertscore": "BERTScore",
+    "match": "Match",
+    "judge": "Judge",
+    **VERDICT_NAMES,
+}
+
+QUESTIONS = {"root_cause": "Why did it happen?", "mitigation": "What fixed it?"}
+
+MODES = {
+    "zero-shot": "Asked with no examples (zero-shot)",
+    "icl": "Asked after seeing similar solved incidents (in-context learning, icl)",
+}
+
+# Each completes "NAME, from 0 to 100, ...".
+METRICS = {
+    "match": "estimates automatically whether an answer means what the vendor wrote",
+    "judge": "is the share of answers that another language model, the judge, found correct",
+    "rouge_l": "counts words shared with the vendor's answer, not whether an answer is right",
+    "bleu4": "counts phrases shared with the vendor's answer, not whether an answer is right",
+    "meteor": "counts words and synonyms shared with the vendor's answer, not correctness",
+    "bertscore": "measures how alike the words are to the vendor's, not whether an answer is right",
+}
+
+BASELINES = {
+    "constant": "always gives the same stock answer",
+    "copy-input": "repeats the symptoms",
+    "nearest-incident": "copies the answer of a similar incident",
+}
+
+TIERS = {"auto": "automatically", "single": "by one person", "consensus": "by people who agreed"}
+
+SPLITS = {
+    "test": "It is in the test split, so it is never shown to a model as an example.",
+    "pool": "It is in the pool, so it may be shown to a model as an example for other incidents.",
+}
+
+# The stages at which an incident can stop, in the order of the pipeline.
+STAGES = {
+    "quarantined": "Failed a check of the data",
+    "maintenance": "Planned maintenance",
+    "open": "Not over yet",
+    "duplicate": "A second post on the same outage",
+    "not_english": "Not in English",
+    "no_answer": "Gives neither a cause nor a fix",
+    "held": "Held back for people to check",
+    "excluded": "Excluded by a person",
+    "included": "In the benchmark",
+}
+
+# A source's state, and the tone of its tag.
+STATES = {
+    "ok": ("OK", "good"),
+    "failing": ("Failing", "bad"),
+    "moved": ("Moved", "bad"),
+    "stale": ("Stale", "unsure"),
+    "disabled": ("Disabled", ""),
+}
+
+UNCOUNTED_FORECASTS = {
+    "late": "Not counted: the vendor's explanation came first",
+    "void": "Not counted: the question gave the answer away, or was a repeat",
+}
+
+
+def label(name: str) -> str:
+    return _LABELS.get(name, name.replace("_", " "))
