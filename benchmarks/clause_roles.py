@@ -45,10 +45,12 @@ GROUPS = (
     ("azure", "atlassian", "aws", "datocms", "vercel", "sentry", "baseten", "dropbox"),
 )
 COMMON_WORDS, DIMENSIONS, FILTERS, HIDDEN = 14_000, 128, 192, 96
-EPOCHS, RUN, RUNS_IN_BATCH = 12, 8, 8
+EPOCHS, RUN, RUNS_IN_BATCH = 18, 8, 8
 WINDOW = 2 * roles.NEIGHBOURS + 1
 NETWORK_SHARE = 0.55
 TELLING = 0.8
+# The invented reports show what is rare in the recording, so each counts several times.
+INVENTED_WEIGHT = 3
 
 Arrays = dict[str, NDArray[Any]]
 Key = tuple[str, str]
@@ -288,7 +290,8 @@ def main() -> None:
         rows = session.connection.sql(
             "SELECT source, incident_id, report FROM incidents"
         ).fetchall()
-    examples = [*labelled({(source, key): report for source, key, report in rows}), *invented()]
+    examples = [*labelled({(source, key): report for source, key, report in rows})]
+    examples += [*invented()] * INVENTED_WEIGHT
     words = vocabulary(examples)
     action(examples, words, reduced(embed(words)))
 

@@ -11,7 +11,11 @@ peoples AS MATERIALIZED (
     WHERE labels.tier <> 'auto'
     QUALIFY row_number() OVER (
         PARTITION BY labels.source, posts.event_id
-        ORDER BY labels.tier = 'consensus' DESC, labels.labelled_at DESC, labels.label_id
+        ORDER BY
+            labels.tier = 'consensus' DESC,
+            labels.labelled_at DESC,
+            labels.version = 'as written' DESC, -- a sheet may be imported along with its reports
+            labels.label_id
     ) = 1
 )
 SELECT

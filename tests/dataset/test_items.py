@@ -72,7 +72,10 @@ def test_stage_says_why_an_incident_gives_no_item(settings, store, sql):
 
 
 def test_a_quiet_night_has_nothing_to_do(settings, store):
-    assert (storage.pending(store, "specific", None), items.pending(store, None)) == ([], [])
+    assert (storage.pending(store, "specific", None, []), items.pending(store, None, [])) == (
+        [],
+        [],
+    )
 
 
 def test_a_new_labeller_changes_no_item_that_it_labels_alike_and_no_persons_label(

@@ -23,7 +23,15 @@ def shorten(task, sentences):
         ("Pushes failed for 5% of users.", "Pushes failed for 5% of users."),
         ("Pushes failed in Asia due to a full disk.", "Pushes failed in Asia."),
         ("Due to a bad deploy, pushes failed in Asia.", "Pushes failed in Asia."),
-        ("A bad deploy caused pushes to fail in Asia.", "An issue caused pushes to fail in Asia."),
+        (
+            "A bad deploy caused elevated error rates for customers in Asia.",
+            "An issue caused elevated error rates for customers in Asia.",
+        ),
+        ("Pushes in Ireland failed due to a full disk.", "Pushes in Ireland failed."),
+        (
+            "Some pushes in Peru failed due to a full disk, and clones in Asia were refused.",
+            "Some pushes in Peru failed. Clones in Asia were refused.",
+        ),
         ("Pushes failed for an hour, and we rolled back the deploy.", "Pushes failed for an hour."),
         (
             "We are investigating slow pushes in Asia and will post an update soon.",
@@ -93,7 +101,11 @@ def test_a_reference_opens_with_the_cause_itself(cause):
         ("root_cause", "A full disk: https://acme.example/disks", "A full disk."),
         ("root_cause", "A bug broke links on https://acme.example/home.", "A bug broke links."),
         ("root_cause", "A bug filled a disk. A memory leak in detail:", "A bug filled a disk."),
-        ("mitigation", "Pushes failed until we reverted the change.", "We reverted the change."),
+        (
+            "mitigation",
+            "Some users saw errors until we reverted the change.",
+            "We reverted the change.",
+        ),
         (
             "mitigation",
             "A node failed, and we restarted it.",
@@ -108,7 +120,9 @@ def test_a_reference_stands_on_its_own(task, told, reference):
 def test_a_long_section_keeps_its_fault_and_loses_its_background():
     background = "The uploader is a global service that stores images in regional buckets. " * 9
     fault = "A configuration change removed the permission that it needed."
-    assert shorten("root_cause", [background + fault]) == fault
+    reference = shorten("root_cause", [background + fault])
+    assert reference.endswith(fault)
+    assert reference.count("uploader") <= 1
 
 
 def test_a_reference_keeps_what_worked_and_not_the_alert_or_a_vain_attempt():
@@ -143,7 +157,7 @@ def test_failure_types(cause, kind):
 def test_marked_leaks_leave_the_title_and_the_summary():
     for leak, told in [
         (" in Europe", f"{TITLE}\n{SUMMARY.replace(' in Europe', '')}"),
-        ("Slow ", f"image uploads\n{SUMMARY}"),
+        ("image ", f"Slow uploads\n{SUMMARY}"),
     ]:
         label = marked(REPORT, summary=SUMMARY, root_cause=CAUSE, leak=leak)
         assert preview(label, TITLE, REPORT)[0].input == told

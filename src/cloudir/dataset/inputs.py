@@ -13,11 +13,14 @@ _FEWEST_WORDS = 8
 _TIME_OF_DAY = re.compile(r"\d:\d\d|\d ?[AaPp]\.?[Mm]\b")
 _FIRST_POST = re.compile(r"\n\n\[(\d{4}-\d\d-\d\d) (\d\d:\d\d UTC)\]")
 _TIME_SENTENCE = re.compile(r"It was first reported on \S+ at \S+ UTC\.")
-_DEPENDS_ON_CAUSE = re.compile(r"\AThis(?: \w+)? (?=caused|resulted in|led to|prevented|affected)")
+_DEPENDS_ON_CAUSE = re.compile(
+    r"\A(?:This(?: \w+)??|It) (?=(?:(?:is|was|has|have|may|could|will) )*"
+    r"(?:caus|result\w* in|le(?:d|ading) to|prevent|affect|impact(?:ed|ing|s)))"
+)
 _KIND_OF_DOCUMENT = re.compile(
     r"^\W*(?:(?:preliminary |final )?(?:post[- ]incident review(?: \(PIR\))?|RCA|PIR|post-?mortem)"
     r"|retro\w+ive|resolved|mitigated)\s*[-–—:\]]\s*| [-–—] (?:resolved|mitigated)$"
-    r"|^incident on \d[\d: -]*(?:UTC)?$",
+    r"|^(?:resolved|mitigated) |^incident on \d[\d: -]*(?:UTC)?$",
     re.IGNORECASE,
 )
 

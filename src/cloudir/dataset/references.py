@@ -22,7 +22,7 @@ _REFERS_BACK = re.compile(r"(?:This|These|That|It|They|Both) (?!issue|incident|o
 _LINK = re.compile(r"(?:However|Additionally|In addition|Also|Then|Finally|As a result), ")
 _OWN_SUBJECT = re.compile(r"(?:until|after|when|and|but|so)? ?(?=we |our )")
 _ADDED = re.compile(
-    r"(?:and (?:we|are|is|will|have|has|was|the)|but|while|we|however|which|causing|resulting"
+    r"(?:and (?:we|are|is|will|have|has|was|the|users|customers)|but|while|we|however|which|causing|resulting"
     r"|leading|(?<=; )\w+|affecting|impacting|preventing)\b"
 )
 # A sentence is kept if it is at least this probable, as a share of the best one.

@@ -167,7 +167,9 @@ def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
                 raise BadInputError(
                     f"{row.place}: the input holds its {task}. Take that out of it."
                 )
-        facts = {part: one_line(cells[part]) for part in ("title", "date") if part in cells}
+        facts: dict[str, str] = {
+            part: one_line(cells[part]) for part in ("title", "date") if part in cells
+        }
         told = {"summary": cells.get("input", "No input.")} | answers
         body = [(_heading_of(part), text) for part, text in told.items()]
         parts = {"id": cells["incident_id"], **facts, **answers}

@@ -54,7 +54,9 @@ def save_reports(
         append_labels(session, _labels(session, source, uncorrected))
         corrections = [each for each in reports if each.is_correction]
         revisions = {row["label_id"]: row["revision"] for row in corrected}
-        return changed + _correct(session, source, corrections, revisions)
+        changed += _correct(session, source, corrections, revisions)
+    # A report and its row in a sheet are one.
+    return min(changed, len({each.incident.incident_id for each in reports}))
 
 
 def _correct(

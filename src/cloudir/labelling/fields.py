@@ -13,7 +13,7 @@ VERSION = "7"
 
 # An answer that is less probable than this is not marked.
 _POSSIBLE = 0.15
-_PROBABLE, _LIKELY = 0.3, 0.5
+_PROBABLE, _LIKELY, _SURE = 0.3, 0.5, 0.8
 
 
 class FoundFields(NamedTuple):
@@ -58,13 +58,13 @@ def strength(reading: Reading, task: Task) -> float:
 
 
 def _best_update(updates: Sequence[list[Reading]], task: Task) -> list[Reading]:
-    """The fullest update that answers the task, and one with a section for it before others."""
-    for least in (_LIKELY, _POSSIBLE):
-        answering = [update for update in updates if certainty(update, task) >= least]
-        announcing = [update for update in answering if _section(update, task)]
-        if answering:
-            return _fullest(announcing or answering)
-    return []
+    """The fullest of the updates that surely answer the task, or else the likeliest to.
+
+    One with a section for the task comes before others.
+    """
+    least = max(_POSSIBLE, min(_SURE, max((certainty(each, task) for each in updates), default=0)))
+    answering = [update for update in updates if certainty(update, task) >= least]
+    return _fullest([update for update in answering if _section(update, task)] or answering)
 
 
 def _fullest(updates: Sequence[list[Reading]]) -> list[Reading]:
@@ -111,5 +111,5 @@ def _advice_and_plans(update: Sequence[Reading]) -> Iterator[tuple[Field, Readin
         section, opening = each.sentence.section, each.roles[0]
         if section == "prevention" or opening.plan >= _LIKELY:
             yield "prevention", each
-        elif opening.advice >= (_PROBABLE if section == "workaround" else _LIKELY):
+        elif opening.advice >= (_POSSIBLE if section == "workaround" else _LIKELY):
             yield "workaround", each

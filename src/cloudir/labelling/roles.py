@@ -24,6 +24,11 @@ WEIGHTS_FILE = files(__package__) / "roles.npz"
 NEIGHBOURS = 2
 
 _TOKEN = re.compile(r"https?://\S+|\d[\d:.,/-]*|[^\W\d_]+|[,:%\"“(]")
+# Grammar that reverses what a clause's other words say, which is too rare for the models to learn.
+_DENIAL = re.compile(r"(?:\bnot|n['’]t) (?:caused|due to|(?:the|a) result)")
+_FUTURE = re.compile(r"(?i)(?:and )?we(?: will|['’]ll| plan)\b")
+_PRECAUTION = re.compile(r"To (?:prevent|avoid) (?:[\w-]+ ){0,4}(?:future|again|recurr|alerts)")
+_IN_VAIN = re.compile(r", (?:but|which) (?:\w+ ){0,2}(?:did not|didn['’]t|had no)\b")
 _Array = NDArray[np.float64]
 
 
@@ -106,7 +111,22 @@ def read(update: Sequence[Sentence]) -> list[Reading]:
     odds = np.exp(scores - scores.max(1, keepdims=True))
     # Rounded, so that a label does not depend on the order in which a processor adds.
     found = map(Roles._make, (odds / odds.sum(1, keepdims=True)).round(3).tolist())
-    return [Reading(each, tuple(next(found) for _ in each.clauses)) for each in update]
+    return [
+        Reading(each, tuple(_corrected(next(found), each, *clause) for clause in each.clauses))
+        for each in update
+    ]
+
+
+def _corrected(roles: Roles, sentence: Sentence, start: int, end: int) -> Roles:
+    """A clause that names nothing, or denies, is no cause. A plan or a vain attempt is no fix."""
+    text, clause = sentence.text, sentence.text[start:end]
+    if not content_words(clause) or _DENIAL.search(clause):
+        roles = roles._replace(cause=0, hint=roles.hint + roles.cause)
+    if _IN_VAIN.match(text, end):
+        return roles._replace(fix=0, hint=roles.hint + roles.fix)
+    if _FUTURE.match(clause) or (_PRECAUTION.match(text) and sentence.section != "mitigation"):
+        return roles._replace(fix=0, plan=roles.plan + roles.fix)
+    return roles
 
 
 def telling_words(text: str) -> set[str]:

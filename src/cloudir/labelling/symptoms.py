@@ -9,7 +9,7 @@ from cloudir.labelling.words import content_words, stem, words_of
 
 # A clause is cut if it reveals an answer with this probability, by whether it has none, one or
 # more of that answer's telling words.
-_REVEALING = (0.25, 0.04, 0)
+_REVEALING = (0.25, 0.08, 0)
 # A sentence needs a clause that is this surely a symptom. Its other clauses need less.
 _SYMPTOMATIC, _HARMLESS = 0.6, 0.35
 _ENOUGH_WORDS, _PLENTY_OF_WORDS = 20, 70
@@ -25,12 +25,22 @@ _EFFECTS = {
 _EFFECT = re.compile(
     rf"(?:(?:which|that|and|is|was|has) )*(?:({')|('.join(_EFFECTS.values())})) (?!in |by )"
 )
-_SUBJECT = re.compile(r"(?:(?:and|so) (?:as a result,? )?)?(?=(?:\w+ )?(?:users|customers) )")
-_REASON_FIRST = re.compile(r"(?i)due to|because|owing to|as a result of|after|following|during an? ")
+_SUBJECT = re.compile(
+    r"(?:(?:and|so) (?:as a result,? )?)?(?=(?:\w+ )?(?:users|customers) )"
+    r"|and (?=(?!\w+(?:ed|ing) |we |is |was |are |were )(?:[\w-]+ ){1,4}(?:was|were|could|did) )"
+)
+_REASON_FIRST = re.compile(
+    r"(?i)due to|because|owing to|as a result of|after|following|during an? "
+)
 _DEPENDENT = re.compile(r"(?:While|When|If|Although|As|Since|Once|Until|Given)\b[^,]*$")
+# Statuspage posts such a line for each component, which adds nothing to an account in prose.
+_COMPONENT_STATE = re.compile(
+    r"[\w ,]+ (?:is|are) (?:\w+ )?(?:experiencing degraded \w+|operating normally)\.$"
+)
+_EXTENT = re.compile(r"%|\b(?:un|not )(?:affect|impact)ed")
 _OPEN_END = re.compile(
     r"(?:,| \([^)]*| (?:was|were|is|are|being|and|an?|the|of|to|at|in|on|during|which|that"
-    r"|also|most|even|shortly|soon|still|likely))+$"
+    r"|also|due|most|even|shortly|soon|still|likely))+$"
 )
 
 
@@ -47,11 +57,13 @@ def symptoms_in(updates: Sequence[list[Reading]]) -> list[Reading]:
             words = content_words(text)
             if length < _ENOUGH_WORDS:
                 least = 1 if chosen else 0.0
+            elif _COMPONENT_STATE.match(text):
+                continue
             elif rank == 0:
                 least = max(1, 0.2 * len(words))
             else:
                 least = max(2, 0.3 * len(words)) * (1 if length < _PLENTY_OF_WORDS else 1.6)
-            if len(words - said) >= least or (rank == 0 and "%" in text):
+            if len(words - said) >= least or (rank == 0 and _EXTENT.search(text)):
                 chosen.append(each)
                 said |= words
                 length += len(text.split())
@@ -83,7 +95,8 @@ def symptom_text(reading: Reading, secrets: Collection[str] = ()) -> str:
             part = part.removeprefix("but ")
         elif first or _DEPENDENT.match(part):
             part = ""
-        if is_statement(part := as_statement(part)):
+        is_uncut = part == text and text.endswith(".")
+        if is_statement(part := as_statement(part), has_verb=is_uncut):
             parts.append(part)
     return " ".join(parts)
 

@@ -7,16 +7,18 @@ from cloudir.labelling.words import either, phrases
 _ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
 _LEAD_IN = r"(?::| (?:seen |found )?(?:on|at|via|from|see))?"
 _CLUTTER = re.compile(
-    rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[-*•] |(?<=\.) (?:## .*|\*$)|\\[rn]"
+    rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[-*•] |(?<=\.) (?:## .*|[*.]$)|\\[rn]"
+    r"| (?=[.,](?: |$))"
 )
 # Six or more names in a row, of which the first three are kept.
 _NAME = r"[A-Za-z][\w/()-]*(?: (?:for |and )?[A-Z(\d][\w/()-]*){0,5}"
 _LONG_LIST = re.compile(
-    rf"((?:, {_NAME}){{2}})(?:, {_NAME}){{3,}},?(?: (?:and/or|and|or|&) {_NAME})?"
+    rf"((?:, {_NAME}){{2}})(?:, ?{_NAME}){{3,}},?(?: (?:and/or|and|or|&) {_NAME}| \w+-[\w-]+)?"
 )
 _PREFACE = re.compile(
     either(r"""
         (as a result( of (this|the)( \w+)?)?|consequently|however|therefore|furthermore),?
+        (but|and|meanwhile|at this (time|point)|in the meantime),?
         (please note|note|to clarify|in particular|specifically|unfortunately|importantly)(,| that)
         ~4 (scope|update|impact to end users|actions (being )?taken|correction)(:| -)
     """)
@@ -35,18 +37,21 @@ _STATUS = re.compile(
     r"((?: reports| an? (?:\w+ )?(?:issue|problem))? (?:where(?:by)?|in which)"
     r"|(?: reports)? that)? "
 )
-_STILL = re.compile(r"(?<=\b(?:is|re)) (?:still|continuing to be|once again)\b")
+_STILL = re.compile(
+    r"(?<=\b(?:is|re)) (?:still|continuing to be|once again)\b| continue to(?= see| observe)"
+)
 _VERB = phrases(r"""
     is, are, was, were, ha(s|ve|d), may, might, can(not)?, could, will, would, should, d(id|o|oes)
     saw, sees?, took, went, beg[au]n, became, lost, ran, led, got, \w+['’](t|re|ve), fails?
     returns?
     (affect|impact|include|appear|seem|remain|occur|cause|prevent|continue|experience|receive)s?
-    (?<=\w )(?<!and )(?<!the )(?<!of )\w+ed
+    (?<=\w )(?<! and )(?<! the )(?<! of )\w+ed
 """)
 _NEWS_OF_RESPONSE = phrases(r"""
     investigat\w+, mitigat\w+, the (cause|source) of, root cause, continu\w+ to (address|work)
     monitoring (an|the)
-    we will, we['’]ll, apolog\w+, working (on|to|with), ETA
+    we will, we['’]ll, apolog\w+, (working|we work) (on|to|with), ETA, thanks?
+    improvements?, we are seeing the (issue|problem)\.
     (been|was|is|now) (\w+ )?(resolved|fixed), recover(ed|y|ing)(?<!Site Recovery), please, below
     workaround, (our|the) (\w+ )?team, engineers, a fix, as follows, the following(?! (err|mess))
 """)
@@ -112,7 +117,7 @@ def without_status(text: str) -> str:
     return ("" if status[1] else "We are seeing ") + text[status.end() :] if status else text
 
 
-def is_statement(sentence: str) -> bool:
+def is_statement(sentence: str, *, has_verb: bool = False) -> bool:
     """Whether it is a whole sentence that does not speak of the response."""
-    is_whole = len(sentence.split()) >= _FEWEST_WORDS and bool(_VERB.search(sentence))
+    is_whole = len(sentence.split()) >= _FEWEST_WORDS and (has_verb or bool(_VERB.search(sentence)))
     return is_whole and not _NEWS_OF_RESPONSE.search(re.sub('["“].*?["”]', "", sentence))

@@ -19,7 +19,7 @@ SECTIONS = {
     "method": "Method",
 }
 
-_LABELS = {
+_LABELS: dict[str, str] = {
     "root_cause": "Root cause",
     "mitigation": "Mitigation",
     "zero-shot": "No examples",
@@ -30,7 +30,7 @@ _LABELS = {
     "bertscore": "BERTScore",
     "match": "Match",
     "judge": "Judge",
-    **VERDICT_NAMES,
+    **{str(verdict): name for verdict, name in VERDICT_NAMES.items()},
 }
 
 QUESTIONS = {"root_cause": "Why did it happen?", "mitigation": "What fixed it?"}
