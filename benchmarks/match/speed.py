@@ -19,10 +19,10 @@ from cloudir.scoring.scorer import Pair
 from cloudir.settings.evaluation import ScoringSettings
 
 FIRST_ANSWERS = """
-SELECT DISTINCT answer, reference, input, items.task, sha256(item_id) AS draw
-FROM answers JOIN items USING (item_id)
+SELECT DISTINCT text, reference, input, items.task, sha256(item_id) AS draw
+FROM predictions JOIN items USING (item_id)
 WHERE rank = 1
-ORDER BY draw, answer
+ORDER BY draw, text
 """
 
 

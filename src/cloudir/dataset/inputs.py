@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from cloudir.labelling.roles import Reading, read_report
 from cloudir.labelling.symptoms import is_harmless, symptom_text, symptoms_in
-from cloudir.labelling.wording import plain, without_long_lists, without_status
+from cloudir.labelling.wording import plain, speaks_of_response, without_long_lists, without_status
 from cloudir.labelling.words import content_words, words_of
 
 _MOST_WORDS = 160
@@ -74,6 +74,7 @@ def _title_text(title: Reading, secrets: set[str]) -> str:
         joint, part = whole[previous_end:start], whole[start:end]
         is_continuation = number > 0 and not joint.strip(", ")
         is_safe = is_harmless(title, number, secrets) and not secrets & content_words(part)
+        is_safe &= not (number and speaks_of_response(part))
         if follows_kept := is_safe and (follows_kept or not is_continuation):
             kept += f"{joint if kept else ''}{part}"
         previous_end = end

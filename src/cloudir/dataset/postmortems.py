@@ -27,6 +27,7 @@ from cloudir.records import TASKS, Field, Task
 _MOST_WORDS, _ENOUGH_WORDS = 150, 40
 _FEWEST_TERMS, _SHORT_REPORT = 5, 80
 _USERS = re.compile(r"(?i)(?:\w+ ){0,2}(?:users?|customers?)\b")
+_UNAIDED = re.compile(r"(?i)without (?:\w+ )?intervention|(?:on its own|by itself)\.$")
 _TITLE_CLUTTER = re.compile(
     r"(?i)\b(?:incident(?: report| on| date)?|post[- ]?mortem(?: of| for)?|rca)\b:?"
     r"|\(?\b\d+[-/.]\d+[-/.]\d+\)?|\(?\b(?:on )?(?:\d\d? )?"
@@ -40,6 +41,11 @@ def input_and_references(
     """Each reference is the best sentences of the label's text."""
     statements = statements_in(report)
     answers = {task: _answer(statements, texts.get(task, ""), task) for task in TASKS}
+    answers["mitigation"] = [
+        each
+        for each in answers["mitigation"]
+        if each not in answers["root_cause"] or _is_fix(each.text)
+    ]
     cause = _Cause(answers["root_cause"])
     told = f"{_safe_title(title, cause)}\n{_description(statements, cause)}".strip()
     return told, {
@@ -71,11 +77,16 @@ def _may_answer(statement: Statement, task: Task) -> bool:
     is_blamed = any(map(wording.BLAMES_PREVIOUS.match, (text, statement.following)))
     is_fault = wording.FAULT.search(text) and re.match(r"(?:The|An?) ", text)
     is_cause = wording.NAMES_CAUSE.search(text) or (explains(text) and wording.FAILURE.search(text))
-    is_fix = wording.NAMES_FIX.search(text) or wording.REMEDY.search(text)
+    if _UNAIDED.search(text):
+        return False
     is_own_step = wording.OWN_ACTION.match(text) and not wording.FINDING.search(text)
-    return bool(is_fix or is_own_step) or not (
+    return bool(_is_fix(text) or is_own_step) or not (
         is_blamed or is_cause or (is_fault and not wording.CHANGE.search(text))
     )
+
+
+def _is_fix(text: str) -> bool:
+    return bool(wording.NAMES_FIX.search(text) or wording.REMEDY.search(text))
 
 
 def _beyond(input_text: str, sentence: str) -> str:

@@ -22,8 +22,8 @@ _REFERS_BACK = re.compile(r"(?:This|These|That|It|They|Both) (?!issue|incident|o
 _LINK = re.compile(r"(?:However|Additionally|In addition|Also|Then|Finally|As a result), ")
 _OWN_SUBJECT = re.compile(r"(?:until|after|when|and|but|so)? ?(?=we |our )")
 _ADDED = re.compile(
-    r"(?:and (?:we|are|is|will|have|has|was|the|users|customers)|but|while|we|however|which|causing|resulting"
-    r"|leading|(?<=; )\w+|affecting|impacting|preventing)\b"
+    r"(?:and (?:we|are|is|will|have|has|was|the|users|customers)|but|while|we|however|which"
+    r"|causing|resulting|leading|(?<=; )\w+|affecting|impacting|preventing)\b"
 )
 # A sentence is kept if it is at least this probable, as a share of the best one.
 _WORTH_KEEPING = 0.55
@@ -58,7 +58,7 @@ def shorten(task: Task, readings: Sequence[Reading]) -> str:
         if found := opening.match(first):
             is_whole = found[0].startswith(("Due", "Because", "As a result of")) and ", " in first
             first = first if is_whole else as_sentence(first[found.end() :])
-    return cut_to_fit(" ".join([first, *rest]))
+    return cut_to_fit(" ".join([first, *rest]).strip())
 
 
 def as_marked(task: Task, readings: Sequence[Reading]) -> tuple[str, str]:
@@ -79,13 +79,16 @@ def _answer_in(reading: Reading, task: Task) -> str:
     """A sentence without its date, the symptom that leads up to the answer, and what trails it."""
     text, clauses, roles = reading.sentence.text, reading.sentence.clauses, reading.roles
     first, last = 0, len(clauses) - 1
-    for number in range(last, 0, -1):
+    core = max(
+        range(len(roles)), key=lambda n: roles[n].cause if task == "root_cause" else roles[n].fix
+    )
+    for number in range(last, core, -1):
         is_idle = all(_aside(each, task) >= _LIKELY for each in roles[number:])
         is_added = _ADDED.match(text, clauses[number][0]) or reading.sentence.section == "title"
         last = number - 1 if is_idle and is_added else last
     if _BLAME.match(text) and last == 1 and roles[1].symptomatic >= _LIKELY:
         last = 0 if text.startswith(("Due", "Because")) else last
-    while first < last and roles[first].symptomatic >= _LIKELY:
+    while first < min(last, core) and roles[first].symptomatic >= _LIKELY:
         first += 1
     kept = text[clauses[first][0] : clauses[last][1]]
     if first and task == "root_cause" and (blame := _BLAME.match(kept)):

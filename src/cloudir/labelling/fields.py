@@ -1,6 +1,8 @@
 """The default labeller: choose each field's sentences by their roles and their headings."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from cloudir.labelling.roles import Reading, read_report
@@ -14,6 +16,7 @@ VERSION = "7"
 # An answer that is less probable than this is not marked.
 _POSSIBLE = 0.15
 _PROBABLE, _LIKELY, _SURE = 0.3, 0.5, 0.8
+_BLAMES_PREVIOUS = re.compile(r"(?:This|That)(?: \w+){0,2} (?:caused|led to|resulted in) (?!by)")
 
 
 class FoundFields(NamedTuple):
@@ -83,9 +86,18 @@ def _section(update: Sequence[Reading], task: Task) -> list[Reading]:
 def _answer(update: list[Reading], task: Task, belongs: Callable[[Reading], bool]) -> list[Reading]:
     candidates = _section(update, task) or update
     best = certainty(candidates, task)
-    return [
+    chosen = {
         each for each in candidates if strength(each, task) >= min(best, _LIKELY) or belongs(each)
-    ]
+    }
+    if task == "root_cause":
+        chosen |= {
+            each
+            for each, following in pairwise(candidates)
+            if following in chosen
+            and _BLAMES_PREVIOUS.match(following.sentence.text)
+            and each.roles[0].symptomatic < _LIKELY
+        }
+    return sorted(chosen)
 
 
 def _explains(reading: Reading) -> bool:

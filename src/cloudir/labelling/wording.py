@@ -2,7 +2,7 @@
 
 import re
 
-from cloudir.labelling.words import either, phrases
+from cloudir.labelling.words import either, phrases, words_of
 
 _ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
 _LEAD_IN = r"(?::| (?:seen |found )?(?:on|at|via|from|see))?"
@@ -18,6 +18,7 @@ _LONG_LIST = re.compile(
 _PREFACE = re.compile(
     either(r"""
         (as a result( of (this|the)( \w+)?)?|consequently|however|therefore|furthermore),?
+        (we understand|it is (important|worth) (to note|noting)) that
         (but|and|meanwhile|at this (time|point)|in the meantime),?
         (please note|note|to clarify|in particular|specifically|unfortunately|importantly)(,| that)
         ~4 (scope|update|impact to end users|actions (being )?taken|correction)(:| -)
@@ -40,6 +41,7 @@ _STATUS = re.compile(
 _STILL = re.compile(
     r"(?<=\b(?:is|re)) (?:still|continuing to be|once again)\b| continue to(?= see| observe)"
 )
+_ADDRESSED = re.compile(r"(?i)you (?:were|have been) identified as a customer( using [^,.]+?)? who")
 _VERB = phrases(r"""
     is, are, was, were, ha(s|ve|d), may, might, can(not)?, could, will, would, should, d(id|o|oes)
     saw, sees?, took, went, beg[au]n, became, lost, ran, led, got, \w+['’](t|re|ve), fails?
@@ -86,7 +88,7 @@ def without_long_lists(text: str) -> str:
 def as_sentence(text: str) -> str:
     """Plain, with a capital, a full stop, and no quotation left open."""
     text = plain(text).rstrip(" ,;:")
-    if not text:
+    if not words_of(text):
         return ""
     if text.partition(" ")[0].isalpha() and text.partition(" ")[0].islower():
         text = text[0].upper() + text[1:]
@@ -108,6 +110,7 @@ def as_statement(symptom: str) -> str:
         return ""
     while preface := _PREFACE.match(symptom):
         symptom = symptom[preface.end() :]
+    symptom = _ADDRESSED.sub(r"customers\1", symptom)
     return as_sentence(without_long_lists(_STILL.sub("", without_status(symptom))))
 
 
@@ -120,4 +123,8 @@ def without_status(text: str) -> str:
 def is_statement(sentence: str, *, has_verb: bool = False) -> bool:
     """Whether it is a whole sentence that does not speak of the response."""
     is_whole = len(sentence.split()) >= _FEWEST_WORDS and (has_verb or bool(_VERB.search(sentence)))
-    return is_whole and not _NEWS_OF_RESPONSE.search(re.sub('["“].*?["”]', "", sentence))
+    return is_whole and not speaks_of_response(sentence)
+
+
+def speaks_of_response(text: str) -> bool:
+    return bool(_NEWS_OF_RESPONSE.search(re.sub('["“].*?["”]', "", text)))
