@@ -177,8 +177,7 @@ def test_the_input_stays_when_only_the_answers_are_reworded():
 
 
 def test_an_input_that_still_holds_its_reference_is_held_for_that_task_alone():
-    summary = "Uploads failed all day, as the clocks on the resizers ran five minutes ahead."
-    cause, fix = imported(summary=summary, root_cause="Resizer clocks ran ahead.", mitigation=FIX)
+    cause, fix = imported(summary=SUMMARY, root_cause="Image uploads timed out.", mitigation=FIX)
     assert (cause.outcome, cause.reason) == ("held", "The input gives the answer away.")
     assert fix.outcome == "included"
 

@@ -4,23 +4,23 @@ import re
 from collections.abc import Collection, Iterable
 
 from cloudir.labelling.roles import Reading, read_report
-from cloudir.labelling.symptoms import is_harmless, symptom_text, symptoms_in
+from cloudir.labelling.symptoms import COMPONENT_STATE, is_harmless, symptom_text, symptoms_in
 from cloudir.labelling.wording import plain, speaks_of_response, without_long_lists, without_status
 from cloudir.labelling.words import content_words, words_of
 
-_MOST_WORDS = 160
+_MOST_WORDS = 130
 _FEWEST_WORDS = 8
 _TIME_OF_DAY = re.compile(r"\d:\d\d|\d ?[AaPp]\.?[Mm]\b")
 _FIRST_POST = re.compile(r"\n\n\[(\d{4}-\d\d-\d\d) (\d\d:\d\d UTC)\]")
 _TIME_SENTENCE = re.compile(r"It was first reported on \S+ at \S+ UTC\.")
 _DEPENDS_ON_CAUSE = re.compile(
-    r"\A(?:This(?: \w+)??|It) (?=(?:(?:is|was|has|have|may|could|will) )*"
+    r"\A(?:This(?: \w+)??|It) (?=(?:(?:is|was|has|have|may|could|will|continued to) )*"
     r"(?:caus|result\w* in|le(?:d|ading) to|prevent|affect|impact(?:ed|ing|s)))"
 )
 _KIND_OF_DOCUMENT = re.compile(
     r"^\W*(?:(?:preliminary |final )?(?:post[- ]incident review(?: \(PIR\))?|RCA|PIR|post-?mortem)"
     r"|retro\w+ive|resolved|mitigated)\s*[-–—:\]]\s*| [-–—] (?:resolved|mitigated)$"
-    r"|^(?:resolved|mitigated) |^incident on \d[\d: -]*(?:UTC)?$",
+    r"|^this issue is believed .*|^(?:resolved|mitigated) |^incident on \d[\d: -]*(?:UTC)?$",
     re.IGNORECASE,
 )
 
@@ -44,11 +44,25 @@ def compose_input(
         if 0 < (length := len(text.split())) <= room:
             told.append(text)
             room -= length
-    description = _DEPENDS_ON_CAUSE.sub("An issue ", " ".join(told))
+    description = _DEPENDS_ON_CAUSE.sub("An issue ", " ".join(_with_components_joined(told)))
     untold = {*secrets, *causes} - content_words(description)
     heading = _title_text(title, untold if told else set())
     is_repeated = heading.rstrip(".") in description
     return description if is_repeated else f"{heading}\n{description}".strip()
+
+
+def _with_components_joined(sentences: list[str]) -> list[str]:
+    prose = [each for each in sentences if not COMPONENT_STATE.match(each)]
+    states = (state for state in map(COMPONENT_STATE.match, sentences) if state and not state[2])
+    named = (name for state in states for name in re.split(",? and |, ", state[1].strip()))
+    names = [name for name in dict.fromkeys(named) if name not in " ".join(prose)]
+    if not names:
+        return prose
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return [
+        *prose,
+        without_long_lists(f"Service was {'also ' * bool(prose)}degraded for {listed}."),
+    ]
 
 
 def with_time(input_text: str, report: str) -> str:
@@ -78,4 +92,5 @@ def _title_text(title: Reading, secrets: set[str]) -> str:
         if follows_kept := is_safe and (follows_kept or not is_continuation):
             kept += f"{joint if kept else ''}{part}"
         previous_end = end
-    return plain(without_long_lists(without_status(_KIND_OF_DOCUMENT.sub("", kept))))
+    kept = plain(without_long_lists(without_status(_KIND_OF_DOCUMENT.sub("", kept))))
+    return kept if content_words(kept) or len(title.sentence.clauses) == 1 else ""

@@ -93,6 +93,8 @@ def _answer_in(reading: Reading, task: Task) -> str:
     kept = text[clauses[first][0] : clauses[last][1]]
     if first and task == "root_cause" and (blame := _BLAME.match(kept)):
         kept = f"This was due to {kept[blame.end() :]}"
+    elif first and task == "root_cause" and kept.startswith(("after ", "following ")):
+        kept = f"This began {kept}"
     elif first:
         own = _OWN_SUBJECT.match(kept)
         kept = kept[own.end() :] if own else text[: clauses[last][1]]

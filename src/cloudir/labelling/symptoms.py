@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from math import inf
 
 from cloudir.labelling.roles import Reading
 from cloudir.labelling.wording import as_statement, is_statement
@@ -9,7 +10,7 @@ from cloudir.labelling.words import content_words, stem, words_of
 
 # A clause is cut if it reveals an answer with this probability, by whether it has none, one or
 # more of that answer's telling words.
-_REVEALING = (0.25, 0.08, 0)
+_REVEALING = (0.25, 0.04, 0)
 # A sentence needs a clause that is this surely a symptom. Its other clauses need less.
 _SYMPTOMATIC, _HARMLESS = 0.6, 0.35
 _ENOUGH_WORDS, _PLENTY_OF_WORDS = 20, 70
@@ -33,9 +34,15 @@ _REASON_FIRST = re.compile(
     r"(?i)due to|because|owing to|as a result of|after|following|during an? "
 )
 _DEPENDENT = re.compile(r"(?:While|When|If|Although|As|Since|Once|Until|Given)\b[^,]*$")
-# Statuspage posts such a line for each component, which adds nothing to an account in prose.
-_COMPONENT_STATE = re.compile(
-    r"[\w ,]+ (?:is|are) (?:\w+ )?(?:experiencing degraded \w+|operating normally)\.$"
+# Statuspage posts such a line for each component.
+COMPONENT_STATE = re.compile(
+    r"(?!We )((?:[A-Z]\w*,? |and )+)(?:is|are) (?:\w+ )?"
+    r"(?:experiencing degraded \w+|(operating normally))\.$"
+)
+# A change that a symptom is dated by is its likely cause.
+_SINCE_CHANGE = re.compile(
+    r"(?i)\b(?:(?:during|following|since) (?:the|an?|this|our)|after|the recent) (?:\w+ ){0,2}"
+    r"(?:upgrad|release|maintenance|rollout|failover|renewal)"
 )
 _EXTENT = re.compile(r"%|\b(?:un|not )(?:affect|impact)ed")
 _OPEN_END = re.compile(
@@ -55,14 +62,16 @@ def symptoms_in(updates: Sequence[list[Reading]]) -> list[Reading]:
     for rank, told in enumerate(described):
         for each, text in told:
             words = content_words(text)
-            if length < _ENOUGH_WORDS:
-                least = 1 if chosen else 0.0
-            elif _COMPONENT_STATE.match(text):
-                continue
+            if each.sentence.is_bullet and length >= _PLENTY_OF_WORDS:
+                continue  # it makes little sense without the product's name above it
+            if state := COMPONENT_STATE.match(text):
+                words, least = content_words(state[1]), (inf if state[2] else float(bool(chosen)))
+            elif length < _ENOUGH_WORDS:
+                least = 1 if chosen else 0
             elif rank == 0:
                 least = max(1, 0.2 * len(words))
             else:
-                least = max(2, 0.3 * len(words)) * (1 if length < _PLENTY_OF_WORDS else 1.6)
+                least = max(1, 0.25 * len(words)) * (1 if length < _PLENTY_OF_WORDS else 2.5)
             if len(words - said) >= least or (rank == 0 and _EXTENT.search(text)):
                 chosen.append(each)
                 said |= words
@@ -103,9 +112,10 @@ def symptom_text(reading: Reading, secrets: Collection[str] = ()) -> str:
 
 def is_harmless(reading: Reading, clause: int, secrets: Collection[str]) -> bool:
     roles, (start, end) = reading.roles[clause], reading.sentence.clauses[clause]
-    shared = {stem(word) for word in words_of(reading.sentence.text[start:end])} & {*secrets}
+    text = reading.sentence.text[start:end]
+    shared = {stem(word) for word in words_of(text)} & {*secrets}
     is_revealing = roles.revealing >= _REVEALING[min(len(shared), len(_REVEALING) - 1)]
-    return not is_revealing and roles.symptomatic >= _HARMLESS
+    return not (is_revealing or _SINCE_CHANGE.search(text)) and roles.symptomatic >= _HARMLESS
 
 
 def _describes(reading: Reading) -> bool:

@@ -8,12 +8,13 @@ _ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
 _LEAD_IN = r"(?::| (?:seen |found )?(?:on|at|via|from|see))?"
 _CLUTTER = re.compile(
     rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[-*•] |(?<=\.) (?:## .*|[*.]$)|\\[rn]"
-    r"| (?=[.,](?: |$))"
+    r"| (?=[.,](?: |$))|(?<=: )_(?=[A-Z])"
 )
 # Six or more names in a row, of which the first three are kept.
 _NAME = r"[A-Za-z][\w/()-]*(?: (?:for |and )?[A-Z(\d][\w/()-]*){0,5}"
 _LONG_LIST = re.compile(
-    rf"((?:, {_NAME}){{2}})(?:, ?{_NAME}){{3,}},?(?: (?:and/or|and|or|&) {_NAME}| \w+-[\w-]+)?"
+    rf"((?:, {_NAME}){{2}})(?:, ?(?:[A-Z][\w /()-]{{1,50}}(?=, (?:and )?[A-Z])|{_NAME})){{3,}}"
+    rf",?(?: (?:and/or|and|or|&) {_NAME}| \w+-[\w-]+)?(?=( (?:users|customers|regions|services))?)"
 )
 _PREFACE = re.compile(
     either(r"""
@@ -39,7 +40,8 @@ _STATUS = re.compile(
     r"|(?: reports)? that)? "
 )
 _STILL = re.compile(
-    r"(?<=\b(?:is|re)) (?:still|continuing to be|once again)\b| continue to(?= see| observe)"
+    r"(?<=\b(?:is|re)) (?:still|continuing to be|once again)\b"
+    r"| continue to(?= see| observe)| in turn\b"
 )
 _ADDRESSED = re.compile(r"(?i)you (?:were|have been) identified as a customer( using [^,.]+?)? who")
 _VERB = phrases(r"""
@@ -50,9 +52,10 @@ _VERB = phrases(r"""
     (?<=\w )(?<! and )(?<! the )(?<! of )\w+ed
 """)
 _NEWS_OF_RESPONSE = phrases(r"""
-    investigat\w+, mitigat\w+, the (cause|source) of, root cause, continu\w+ to (address|work)
+    investigat\w+, mitigat\w+, (the|a|likely) (cause|source) of, root cause, continu\w+ to (address|work)
     monitoring (an|the)
     we will, we['’]ll, apolog\w+, (working|we work) (on|to|with), ETA, thanks?
+    as (we|described|mentioned|noted), (this|that) (router|device|change|component|node|cluster)
     improvements?, we are seeing the (issue|problem)\.
     (been|was|is|now) (\w+ )?(resolved|fixed), recover(ed|y|ing)(?<!Site Recovery), please, below
     workaround, (our|the) (\w+ )?team, engineers, a fix, as follows, the following(?! (err|mess))
@@ -70,7 +73,7 @@ _MOMENT = (
 )
 _WHEN = re.compile(
     rf"(?=(?:on|at|by|between|from|starting|beginning|around)\b|\d)(?:{_MOMENT},? )*"
-    r"(?:UTC|GMT|[PECM][SD]?T|US/Pacific|20\d\d|\d+:\d\d(?! [ap]m))(?:,| [-–—]|:)? ",
+    r"(?:UTC|GMT|[PECM][SD]?T|US/Pacific|20\d\d|\d+:\d\d(?! [ap]m))(?: time)?(?:,| [-–—]|:)? ",
     re.IGNORECASE,
 )
 _FEWEST_WORDS = 4
@@ -82,7 +85,7 @@ def plain(text: str) -> str:
 
 
 def without_long_lists(text: str) -> str:
-    return _LONG_LIST.sub(r"\1 and others", text)
+    return _LONG_LIST.sub(lambda found: f"{found[1]} and other{'' if found[2] else 's'}", text)
 
 
 def as_sentence(text: str) -> str:

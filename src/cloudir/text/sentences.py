@@ -6,7 +6,8 @@ _NO_ABBREVIATION = (
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
 )
 _NO_DAY = r"(?!(?<=\d)\. (?:January|February|March|April|May|June|July|August|\w+[mo]ber) )"
-_STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
+_NO_MONTH = r"(?!(?<=\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec))\. \d)"
+_STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}{_NO_MONTH}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
 # Some sites run a list's items, and the heading after them, into one line.
 _RUN_IN = r"(?<=[.:])(?= +(?:[-*•]|##) [A-Z~\d])"
 # A line that stops short before a lower-case word was only wrapped.
