@@ -7,7 +7,7 @@ from typing import Any
 from cloudir.text import pretrained
 
 _MOST_TOKENS = 160
-_BATCH = 32
+_BATCH = 16
 # Brings the model's log odds to about -1 to 1, the range of the other features.
 _LOG_ODDS_SCALE = 10
 
