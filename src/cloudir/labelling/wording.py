@@ -52,8 +52,8 @@ _VERB = phrases(r"""
     (?<=\w )(?<! and )(?<! the )(?<! of )\w+ed
 """)
 _NEWS_OF_RESPONSE = phrases(r"""
-    investigat\w+, mitigat\w+, (the|a|likely) (cause|source) of, root cause, continu\w+ to (address|work)
-    monitoring (an|the)
+    investigat\w+, mitigat\w+, (the|a|likely) (cause|source) of, root cause
+    continu\w+ to (address|work), monitoring (an|the)
     we will, we['’]ll, apolog\w+, (working|we work) (on|to|with), ETA, thanks?
     as (we|described|mentioned|noted), (this|that) (router|device|change|component|node|cluster)
     improvements?, we are seeing the (issue|problem)\.
