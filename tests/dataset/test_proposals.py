@@ -41,6 +41,13 @@ def shorten(task, sentences):
             "Requests failed in Oslo, Lima, Pune, Cork, Graz, Kobe, Linz and Bern.",
             "Requests failed in Oslo, Lima, Pune and others.",
         ),
+        (
+            "Requests failed in Oslo, Lima, Pune, Cork (and, less often, Graz), Linz and Bern.",
+            "Requests failed in Oslo, Lima, Pune and others.",
+        ),
+        ("Requests failed only for users in that country.", ""),
+        ("We are investigating degraded performance for some Acme services.", ""),
+        ("We continue to work on resolving the access grant for Acme Wiki.", ""),
         ("The push issue was caused by a bad deploy.", ""),
         ("We restarted the push servers.", ""),
         ("We will provide an update within 30 minutes.", ""),
@@ -115,6 +122,11 @@ def test_a_reference_opens_with_the_cause_itself(cause):
 )
 def test_a_reference_stands_on_its_own(task, told, reference):
     assert shorten(task, [told]) == reference
+
+
+def test_a_later_sentence_of_a_reference_keeps_the_symptom_that_its_cause_explains():
+    second = "Some emails were delayed due to an expired certificate on the mail relay."
+    assert shorten("root_cause", ["A bad deploy filled a disk.", second]).endswith(second)
 
 
 def test_a_long_section_keeps_its_fault_and_loses_its_background():

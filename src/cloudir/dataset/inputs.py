@@ -6,13 +6,19 @@ from collections.abc import Collection, Iterable
 from cloudir.labelling.roles import Reading, read_report
 from cloudir.labelling.symptoms import COMPONENT_STATE, is_harmless, symptom_text, symptoms_in
 from cloudir.labelling.wording import plain, speaks_of_response, without_long_lists, without_status
-from cloudir.labelling.words import content_words, words_of
+from cloudir.labelling.words import content_words, stem, words_of
 
 _MOST_WORDS = 130
 _FEWEST_WORDS = 8
+_PLAIN_TITLE = 0.1
 _TIME_OF_DAY = re.compile(r"\d:\d\d|\d ?[AaPp]\.?[Mm]\b")
 _FIRST_POST = re.compile(r"\n\n\[(\d{4}-\d\d-\d\d) (\d\d:\d\d UTC)\]")
 _TIME_SENTENCE = re.compile(r"It was first reported on \S+ at \S+ UTC\.")
+_THAT = re.compile(
+    r"\b(?:from|on|in|to) (?:that|those) (?!time|period|window|wh|\w+(?:ed|ing)\b)([a-z]+)"
+)
+_NOTICE = re.compile(r"We(?: are|['’]re) (?:\w+ly )?(?:seeing|experiencing|observing) ")
+_SOME_SERVICES = re.compile(r"some \w+ services")
 _DEPENDS_ON_CAUSE = re.compile(
     r"\A(?:This(?: \w+)??|It) (?=(?:(?:is|was|has|have|may|could|will|continued to) )*"
     r"(?:caus|result\w* in|le(?:d|ading) to|prevent|affect|impact(?:ed|ing|s)))"
@@ -40,15 +46,29 @@ def compose_input(
 ) -> str:
     """`secrets` are the stems of the answers' telling words, and `causes` all the fault's."""
     told, room = list[str](), _MOST_WORDS
-    for text in dict.fromkeys(symptom_text(each, secrets) for each in symptoms):
-        if 0 < (length := len(text.split())) <= room:
+    # What a title of plain symptoms names is the thing that was affected, and no secret.
+    is_plain = max(roles.revealing for roles in title.roles) < _PLAIN_TITLE
+    hidden = {*secrets} - content_words(title.sentence.text) if is_plain else secrets
+    texts = dict.fromkeys(symptom_text(each, hidden) for each in symptoms)
+    for text in texts:
+        if 0 < (length := len(text.split())) <= room and _adds_to(told, title, text):
             told.append(text)
             room -= length
     description = _DEPENDS_ON_CAUSE.sub("An issue ", " ".join(_with_components_joined(told)))
-    untold = {*secrets, *causes} - content_words(description)
+    untold = {*secrets, *causes} - content_words(" ".join(texts))
     heading = _title_text(title, untold if told else set())
     is_repeated = heading.rstrip(".") in description
     return description if is_repeated else f"{heading}\n{description}".strip()
+
+
+def _adds_to(told: list[str], title: Reading, sentence: str) -> bool:
+    """Not if it points to something that was cut, or is a notice that only repeats the title."""
+    said = " ".join([title.sentence.text, *told])
+    for found in _THAT.finditer(sentence):
+        if stem(found[1]) not in map(stem, words_of(f"{said} {sentence[: found.start()]}")):
+            return False
+    is_repeated = content_words(_SOME_SERVICES.sub("", sentence)) <= content_words(said)
+    return not (told and is_repeated and _NOTICE.match(sentence))
 
 
 def _with_components_joined(sentences: list[str]) -> list[str]:

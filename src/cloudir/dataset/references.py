@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cloudir.labelling.fields import strength
 from cloudir.labelling.roles import Reading, Roles
+from cloudir.labelling.symptoms import OPEN_END
 from cloudir.labelling.wording import as_sentence, without_opening
 from cloudir.labelling.words import content_words, words_of
 from cloudir.records import Task
@@ -18,7 +19,10 @@ _BLAME = re.compile(
     r"|the root cause (?:of (?:the|this) \w+ )?(?:was|is) (?:due to )?(?=an? )",
     re.IGNORECASE,
 )
-_REFERS_BACK = re.compile(r"(?:This|These|That|It|They|Both) (?!issue|incident|outage)")
+_REFERS_BACK = re.compile(
+    r"(?:This|These|That|It|They|Both|(?:By \w+ing|On \w+ing|Once|After) th(?:is|ese)),? "
+    r"(?!issue|incident|outage)"
+)
 _LINK = re.compile(r"(?:However|Additionally|In addition|Also|Then|Finally|As a result), ")
 _OWN_SUBJECT = re.compile(r"(?:until|after|when|and|but|so)? ?(?=we |our )")
 _ADDED = re.compile(
@@ -53,7 +57,10 @@ def shorten(task: Task, readings: Sequence[Reading]) -> str:
             room -= length
         elif not chosen:
             chosen, room = {number}, room - len(words_of(texts[number]))
-    first, *rest = (texts[number] for number in sorted(chosen))
+    opening_number, *others = sorted(chosen)
+    first = texts[opening_number]
+    # "This was due to" would now point to another sentence than its own first half.
+    rest = [_answer_in(readings[number], task, keeps_symptom=True) for number in others]
     for opening in (_LINK, _BLAME) if task == "root_cause" else (_LINK,):
         if found := opening.match(first):
             is_whole = found[0].startswith(("Due", "Because", "As a result of")) and ", " in first
@@ -75,7 +82,7 @@ def as_marked(task: Task, readings: Sequence[Reading]) -> tuple[str, str]:
     return reference, " ".join(cut).strip()
 
 
-def _answer_in(reading: Reading, task: Task) -> str:
+def _answer_in(reading: Reading, task: Task, *, keeps_symptom: bool = False) -> str:
     """A sentence without its date, the symptom that leads up to the answer, and what trails it."""
     text, clauses, roles = reading.sentence.text, reading.sentence.clauses, reading.roles
     first, last = 0, len(clauses) - 1
@@ -91,14 +98,16 @@ def _answer_in(reading: Reading, task: Task) -> str:
     while first < min(last, core) and roles[first].symptomatic >= _LIKELY:
         first += 1
     kept = text[clauses[first][0] : clauses[last][1]]
-    if first and task == "root_cause" and (blame := _BLAME.match(kept)):
+    if first and keeps_symptom:
+        kept = text[: clauses[last][1]]
+    elif first and task == "root_cause" and (blame := _BLAME.match(kept)):
         kept = f"This was due to {kept[blame.end() :]}"
     elif first and task == "root_cause" and kept.startswith(("after ", "following ")):
         kept = f"This began {kept}"
     elif first:
         own = _OWN_SUBJECT.match(kept)
         kept = kept[own.end() :] if own else text[: clauses[last][1]]
-    return without_opening(kept)
+    return without_opening(OPEN_END.sub("", kept) if last < len(clauses) - 1 else kept)
 
 
 def _aside(roles: Roles, task: Task) -> float:

@@ -45,7 +45,7 @@ _SINCE_CHANGE = re.compile(
     r"(?:upgrad|release|maintenance|rollout|failover|renewal)"
 )
 _EXTENT = re.compile(r"%|\b(?:un|not )(?:affect|impact)ed")
-_OPEN_END = re.compile(
+OPEN_END = re.compile(
     r"(?:,| \([^)]*| (?:was|were|is|are|being|and|an?|the|of|to|at|in|on|during|which|that"
     r"|also|due|most|even|shortly|soon|still|likely))+$"
 )
@@ -91,7 +91,7 @@ def symptom_text(reading: Reading, secrets: Collection[str] = ()) -> str:
         last = is_kept.index(False, first) - 1
         part = text[clauses[first][0] : clauses[last][1]]
         if last < len(clauses) - 1:
-            part = _OPEN_END.sub("", part)
+            part = OPEN_END.sub("", part)
         if first and (effect := _EFFECT.match(part)):
             # "A bad deploy caused errors" gives "An issue caused errors".
             verb = next(verb for verb, said in zip(_EFFECTS, effect.groups(), strict=True) if said)

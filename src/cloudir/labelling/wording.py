@@ -7,20 +7,21 @@ from cloudir.labelling.words import either, phrases, words_of
 _ADDRESS = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
 _LEAD_IN = r"(?::| (?:seen |found )?(?:on|at|via|from|see))?"
 _CLUTTER = re.compile(
-    rf" ?\[\d+\]| ?\({_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[-*•] |(?<=\.) (?:## .*|[*.]$)|\\[rn]"
-    r"| (?=[.,](?: |$))|(?<=: )_(?=[A-Z])"
+    rf" ?\[\d+\]| ?\((?:\S+ ){{0,2}}{_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[-*•] "
+    r"|(?<=\.) (?:## .*|[*.]$)|\\[rn]| (?=[.,](?: |$))|(?<=: )_(?=[A-Z])"
 )
 # Six or more names in a row, of which the first three are kept.
-_NAME = r"[A-Za-z][\w/()-]*(?: (?:for |and )?[A-Z(\d][\w/()-]*){0,5}"
+_NAME = r"(?!and |or )[A-Za-z][\w/-]*(?: (?:for |and )?[A-Z\d][\w/-]*| ?\([^()]{1,120}\)){0,5}"
 _LONG_LIST = re.compile(
-    rf"((?:, {_NAME}){{2}})(?:, ?(?:[A-Z][\w /()-]{{1,50}}(?=, (?:and )?[A-Z])|{_NAME})){{3,}}"
-    rf",?(?: (?:and/or|and|or|&) {_NAME}| \w+-[\w-]+)?(?=( (?:users|customers|regions|services))?)"
+    rf"((?:, {_NAME}){{2}})(?:, ?(?:[A-Z][\w /-]{{1,50}}(?=, (?:and )?[A-Z])|{_NAME})){{2,}}"
+    rf",?(?: (?:and/or|and|or|&) (?:other \w+(?= services)|{_NAME})| \w+-[\w-]+)?"
+    r"(?=( (?:users|customers|regions|services))?)"
 )
 _PREFACE = re.compile(
     either(r"""
         (as a result( of (this|the)( \w+)?)?|consequently|however|therefore|furthermore),?
         (we understand|it is (important|worth) (to note|noting)) that
-        (but|and|meanwhile|at this (time|point)|in the meantime),?
+        (but|and|meanwhile|most notably|at this (time|point)|in the meantime),?
         (please note|note|to clarify|in particular|specifically|unfortunately|importantly)(,| that)
         ~4 (scope|update|impact to end users|actions (being )?taken|correction)(:| -)
     """)
@@ -29,7 +30,8 @@ _PREFACE = re.compile(
 )
 _RESPONSE = either(r"""
     investigat(e|ing), looking into, aware( of)?, identified, confirm(ed)?, receiv(ed|ing), noticed
-    determined, detected, discovered, found, (work|working) (on|to) (resolv|mitigat|fix)\w*
+    determined, detected, discovered, found
+    (work|working) (on|to) (resolv|mitigat|fix)\w*(?= (an?|the) (issue|problem))
 """)
 # "We are aware of and investigating reports of", up to the symptom.
 _STATUS = re.compile(
@@ -53,10 +55,10 @@ _VERB = phrases(r"""
 """)
 _NEWS_OF_RESPONSE = phrases(r"""
     investigat\w+, mitigat\w+, (the|a|likely) (cause|source) of, root cause
-    continu\w+ to (address|work), monitoring (an|the)
+    continu\w+ to (address|work), monitoring (an|the), we believe, we(['’]ve| have) identified
     we will, we['’]ll, apolog\w+, (working|we work) (on|to|with), ETA, thanks?
     as (we|described|mentioned|noted), (this|that) (router|device|change|component|node|cluster)
-    improvements?, we are seeing the (issue|problem)\.
+    until then, not limited(?= ?\.), improvements?, we are seeing the (issue|problem)\.
     (been|was|is|now) (\w+ )?(resolved|fixed), recover(ed|y|ing)(?<!Site Recovery), please, below
     workaround, (our|the) (\w+ )?team, engineers, a fix, as follows, the following(?! (err|mess))
 """)
@@ -93,7 +95,7 @@ def as_sentence(text: str) -> str:
     text = plain(text).rstrip(" ,;:")
     if not words_of(text):
         return ""
-    if text.partition(" ")[0].isalpha() and text.partition(" ")[0].islower():
+    if re.match(r"[a-z'’]+[.,]?(?: |$)", text):
         text = text[0].upper() + text[1:]
     text += "" if text[-1] in '.!?"”' else "."
     return text + "”" * (text.count("“") > text.count("”")) + '"' * (text.count('"') % 2)
