@@ -45,6 +45,10 @@ def shorten(task, sentences):
             "Requests failed in Oslo, Lima, Pune, Cork (and, less often, Graz), Linz and Bern.",
             "Requests failed in Oslo, Lima, Pune and others.",
         ),
+        (
+            "Searches failed for some users because of query timeouts.",
+            "Searches failed for some users.",
+        ),
         ("Requests failed only for users in that country.", ""),
         ("We are investigating degraded performance for some Acme services.", ""),
         ("We continue to work on resolving the access grant for Acme Wiki.", ""),

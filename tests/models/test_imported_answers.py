@@ -28,7 +28,13 @@ def bring(configure, tmp_path):
 
 
 def test_exports_hold_no_private_text_and_questions_no_reference(acme, store, configure):
-    secret = {"one": (5, "Hushcorp was down.", "Hushcorp lost its only key.")}
+    secret = {
+        "one": (
+            5,
+            "Pushes to Hushcorp failed for a third of users in Asia.",
+            "Hushcorp lost its only key.",
+        )
+    }
     add_postmortems(store, "secret", secret, private=True)
     with store.transaction() as session:
         rows, items = question_rows(configure(), session, LIVE), read_benchmark(session, LIVE).items

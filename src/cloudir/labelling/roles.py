@@ -118,9 +118,10 @@ def read(update: Sequence[Sentence]) -> list[Reading]:
 
 
 def _corrected(roles: Roles, sentence: Sentence, start: int, end: int) -> Roles:
-    """A clause that names nothing, or denies, is no cause. A plan or a vain attempt is no fix."""
+    """A symptom, a denial or an empty phrase is no cause. A plan or a vain attempt is no fix."""
     text, clause = sentence.text, sentence.text[start:end]
-    if not content_words(clause) or _DENIAL.search(clause):
+    is_symptom = roles.symptomatic > max(0.5, 2 * roles.cause)
+    if is_symptom or not content_words(clause) or _DENIAL.search(clause):
         roles = roles._replace(cause=0, hint=roles.hint + roles.cause)
     if _IN_VAIN.match(text, end):
         return roles._replace(fix=0, hint=roles.hint + roles.fix)

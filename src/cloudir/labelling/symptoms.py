@@ -33,6 +33,8 @@ _SUBJECT = re.compile(
 _REASON_FIRST = re.compile(
     r"(?i)due to|because|owing to|as a result of|after|following|during an? "
 )
+# Even a reason that sounds like a symptom was learnt by diagnosing.
+_REASON = re.compile(r" \(?(?:because|due to|caused by|as a result of (?!th(?:is|e) i))")
 _DEPENDENT = re.compile(r"(?:While|When|If|Although|As|Since|Once|Until|Given)\b[^,]*$")
 # Statuspage posts such a line for each component.
 COMPONENT_STATE = re.compile(
@@ -90,7 +92,8 @@ def symptom_text(reading: Reading, secrets: Collection[str] = ()) -> str:
     for first in (n for n, is_so in enumerate(is_kept) if is_so and not is_kept[n - 1]):
         last = is_kept.index(False, first) - 1
         part = text[clauses[first][0] : clauses[last][1]]
-        if last < len(clauses) - 1:
+        part, *reason = _REASON.split(part)
+        if reason or last < len(clauses) - 1:
             part = OPEN_END.sub("", part)
         if first and (effect := _EFFECT.match(part)):
             # "A bad deploy caused errors" gives "An issue caused errors".
