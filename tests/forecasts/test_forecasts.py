@@ -96,7 +96,8 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
 
     writer.write(home)
     page = (home / "site/forecasts/resolved-1.html").read_text()
-    assert all(text in page for text in ("started twice", "Guess 9", "its lease had expired"))
+    [(known,)] = sql("SELECT DISTINCT input FROM forecasts")
+    assert all(text in page for text in (*known.splitlines(), "Guess 9", "its lease had expired"))
     whole = cloudir("forecast", "verify")
     assert (whole.code, whole.out) == (0, cloudir("forecast", "verify", home / "site").out)
     for name, cause in (("000002.json", "newest file"), ("000001.json", "does not follow")):

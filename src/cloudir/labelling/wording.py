@@ -58,7 +58,8 @@ _NEWS_OF_RESPONSE = phrases(r"""
     continu\w+ to (address|work), monitoring (an|the), we believe, we(['’]ve| have) identified
     we will, we['’]ll, apolog\w+, (working|we work) (on|to|with), ETA, thanks?
     as (we|described|mentioned|noted), (this|that) (router|device|change|component|node|cluster)
-    collaborating, ^that, until then, not limited(?= ?\.), improvements?, we are seeing the (issue|problem)\.
+    collaborating, ^that, until then, not limited(?= ?\.)
+    improvements?, we are seeing the (issue|problem)\.
     (been|was|is|now) (\w+ )?(resolved|fixed), recover(ed|y|ing)(?<!Site Recovery), please, below
     workaround, (our|the) (\w+ )?team, engineers, a fix, as follows, the following(?! (err|mess))
 """)
