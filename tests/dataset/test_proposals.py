@@ -50,6 +50,8 @@ def shorten(task, sentences):
             "Searches failed for some users.",
         ),
         ("Requests failed only for users in that country.", ""),
+        ("Were unable to create new projects.", ""),
+        ("<SOME/ALL> customers saw errors in Acme Wiki.", ""),
         ("We are investigating degraded performance for some Acme services.", ""),
         ("We continue to work on resolving the access grant for Acme Wiki.", ""),
         ("The push issue was caused by a bad deploy.", ""),

@@ -34,7 +34,9 @@ _REASON_FIRST = re.compile(
     r"(?i)due to|because|owing to|as a result of|after|following|during an? "
 )
 # Even a reason that sounds like a symptom was learnt by diagnosing.
-_REASON = re.compile(r" \(?(?:because|due to|caused by|as a result of (?!th(?:is|e) i))")
+_REASON = re.compile(
+    r" \(?(?:because|due to|for the same reason|caused by|as a result of (?!th(?:is|e) i))"
+)
 _DEPENDENT = re.compile(r"(?:While|When|If|Although|As|Since|Once|Until|Given)\b[^,]*$")
 # Statuspage posts such a line for each component.
 COMPONENT_STATE = re.compile(

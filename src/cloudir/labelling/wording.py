@@ -58,7 +58,7 @@ _NEWS_OF_RESPONSE = phrases(r"""
     continu\w+ to (address|work), monitoring (an|the), we believe, we(['’]ve| have) identified
     we will, we['’]ll, apolog\w+, (working|we work) (on|to|with), ETA, thanks?
     as (we|described|mentioned|noted), (this|that) (router|device|change|component|node|cluster)
-    collaborating, ^that, until then, not limited(?= ?\.)
+    collaborating, ^that, until then, not limited(?= ?\.), incident report
     improvements?, we are seeing the (issue|problem)\.
     (been|was|is|now) (\w+ )?(resolved|fixed), recover(ed|y|ing)(?<!Site Recovery), please, below
     workaround, (our|the) (\w+ )?team, engineers, a fix, as follows, the following(?! (err|mess))
@@ -78,6 +78,11 @@ _WHEN = re.compile(
     rf"(?=(?:on|at|by|between|from|starting|beginning|around)\b|\d)(?:{_MOMENT},? )*"
     r"(?:UTC|GMT|[PECM][SD]?T|US/Pacific|20\d\d|\d+:\d\d(?! [ap]m))(?: time)?(?:,| [-–—]|:)? ",
     re.IGNORECASE,
+)
+# A list of names, a list's entry with no subject, a cut bracket, or a template not filled in.
+_NO_SENTENCE = re.compile(
+    r"^(?:(?:[A-Z][\w/()-]*|and|others?)[,. ]+)+$|^(?:Experienced|Were(?! \w+ly)|Was|Observed|Saw) "
+    r"|\([^)]*$| got\.$|\{[A-Z]+ |<[A-Z]+/[A-Z]+>"
 )
 _FEWEST_WORDS = 4
 
@@ -129,7 +134,7 @@ def without_status(text: str) -> str:
 def is_statement(sentence: str, *, has_verb: bool = False) -> bool:
     """Whether it is a whole sentence that does not speak of the response."""
     is_whole = len(sentence.split()) >= _FEWEST_WORDS and (has_verb or bool(_VERB.search(sentence)))
-    return is_whole and not speaks_of_response(sentence)
+    return is_whole and not (_NO_SENTENCE.search(sentence) or speaks_of_response(sentence))
 
 
 def speaks_of_response(text: str) -> bool:

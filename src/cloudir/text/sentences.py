@@ -3,7 +3,7 @@
 import re
 
 _NO_ABBREVIATION = (
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bavg)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
 )
 _NO_DAY = r"(?!(?<=\d)\. (?:January|February|March|April|May|June|July|August|\w+[mo]ber) )"
 _NO_MONTH = r"(?!(?<=\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec))\. \d)"
