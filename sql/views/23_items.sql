@@ -6,7 +6,7 @@
 -- input: All that a model is told of the incident, title included.
 -- reference: The vendor's answer, shortened.
 -- tier: The tier of the label that the item rests on.
--- split: pool (70%, the examples for in-context learning) or test; an item keeps its side.
+-- split: pool (70%, the examples for in-context learning) or test; only a merge moves an item, to test.
 -- provisional: True until the vendor's final report is in, or 21 days have passed.
 -- started_at: When the incident began.
 -- failure_type: configuration, dependency, cascading_failure, resource_exhaustion, software_bug, infrastructure or other.

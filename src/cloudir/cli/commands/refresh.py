@@ -7,7 +7,7 @@ from cloudir.settings import load_settings
 
 @app.command(rich_help_panel=RUN)
 def refresh(form: FormatOption = "table") -> None:
-    """Run the nightly flow now: crawl, evaluate and publish."""
+    """Run the nightly flow now: crawl, forecast, evaluate and publish."""
     from cloudir.deployments.launch import alerting
 
     with alerting("refresh"):

@@ -12,7 +12,7 @@ from cloudir.settings import FILE_NAME, home_folder, load_settings
 
 @app.command(rich_help_panel=OPERATE)
 def init() -> None:
-    """Write a settings file that explains every setting and changes none."""
+    """Write a settings file that explains the main settings and changes none."""
     path = home_folder() / FILE_NAME
     if path.exists():
         raise BadInputError(f"{path} exists already. Edit it, or move it away and run this again.")
