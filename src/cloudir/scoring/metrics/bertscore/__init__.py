@@ -1,10 +1,14 @@
 """BERTScore: bert-score's F1, with no idf and no rescaling."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
 from cloudir.settings.evaluation import ScoringSettings
+
+# After so many, loading the model again costs little, and the next metric needs its memory.
+_MANY_PAIRS = 1000
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
@@ -18,4 +22,7 @@ def _score(settings: ScoringSettings, pairs: Sequence[Pair]) -> Iterator[Score]:
     from cloudir.scoring.metrics.bertscore.matching import f1_scores
 
     answers, references = [pair.answer for pair in pairs], [pair.reference for pair in pairs]
-    return map(bounded, f1_scores(load_encoder(settings), answers, references))
+    yield from map(bounded, f1_scores(load_encoder(settings), answers, references))
+    if len(pairs) >= _MANY_PAIRS:
+        load_encoder.cache_clear()
+        gc.collect()

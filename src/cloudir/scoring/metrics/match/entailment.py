@@ -7,7 +7,8 @@ from typing import Any
 from cloudir.text import pretrained
 
 _MOST_TOKENS = 160
-_BATCH = 16
+# The model needs about 0.2 MB for each token of a batch.
+_BATCH_TOKENS = 1024
 # Brings the model's log odds to about -1 to 1, the range of the other features.
 _LOG_ODDS_SCALE = 10
 
@@ -26,10 +27,12 @@ def support(
         statement: tokenizer(*statement, truncation=True, max_length=_MOST_TOKENS)
         for statement in dict.fromkeys(statements)
     }
-    by_length = sorted(tokens, key=lambda statement: len(tokens[statement]["input_ids"]))
+    lengths = {statement: len(each["input_ids"]) for statement, each in tokens.items()}
+    waiting = sorted(lengths, key=lengths.__getitem__, reverse=True)
     found: dict[tuple[str, str], float] = {}
-    for start in range(0, len(by_length), _BATCH):
-        batch = by_length[start : start + _BATCH]
+    while waiting:
+        size = _BATCH_TOKENS // lengths[waiting[0]]
+        batch, waiting = waiting[:size], waiting[size:]
         padded = tokenizer.pad([tokens[statement] for statement in batch], return_tensors="pt")
         with torch.inference_mode():
             logits = model(**padded.to(model.device)).logits
