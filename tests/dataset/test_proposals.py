@@ -51,7 +51,7 @@ def shorten(task, sentences):
         ),
         ("Requests failed only for users in that country.", ""),
         ("Were unable to create new projects.", ""),
-        ("<SOME/ALL> customers saw errors in Acme Wiki.", ""),
+        ("On Monday, <SOME/ALL> customers saw errors in Acme Wiki.", ""),
         ("We are investigating degraded performance for some Acme services.", ""),
         ("We continue to work on resolving the access grant for Acme Wiki.", ""),
         ("The push issue was caused by a bad deploy.", ""),
