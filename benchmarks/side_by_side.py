@@ -78,6 +78,7 @@ def seconds_asking(urls: list[str], items: int) -> tuple[float, float]:
             times += [moment for url in urls for moment, _ in arrivals(url)]
         time.sleep(LATENCY)
         run.terminate()
+        run.communicate()
     return max(times) + LATENCY - min(times), math.ceil(each.requests / AT_ONCE) * LATENCY
 
 

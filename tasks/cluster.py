@@ -3,7 +3,7 @@
 import pickle
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ import dask
 from distributed import Client, Event, KilledWorker, Queue, secede
 from prefect import get_client, task
 from prefect.cache_policies import NO_CACHE
+from prefect.context import TaskRunContext
 from prefect.settings import temporary_settings
 from prefect_dask.task_runners import DaskTaskRunner
 
@@ -42,7 +43,8 @@ def run_on_cluster(
         results = Queue(channel, client, maxsize=_BATCHES_IN_TRANSIT)
         # Told nothing, a worker would start a Prefect server of its own.
         same_server = temporary_settings({"api.url": str(get_client(sync_client=True).api_url)})
-        with same_server, dask.annotate(resources={GPU: 1} if needs_gpu else {}):
+        resources = dask.annotate(resources={GPU: 1} if needs_gpu else {})
+        with same_server, resources, _without_callers_arguments():
             job = {"name": name, "work": work, "channel": channel, "owner": client.id}
             future = runner.submit(work_remotely, job | {"needs_gpu": needs_gpu})
         last_seen = time.monotonic()
@@ -65,6 +67,12 @@ def run_on_cluster(
         if isinstance(future.wrapped_future.exception(), KilledWorker):
             raise _lost(name)
         future.result()
+
+
+def _without_callers_arguments() -> AbstractContextManager[object]:
+    """Prefect would send them to the worker too, and a run's budget cannot leave its process."""
+    caller = TaskRunContext.get()
+    return caller.model_copy(update={"parameters": {}}) if caller else nullcontext()
 
 
 def worker_command(scheduler: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 from prefect import flow
 
 from cloudir.errors import CloudirError
+from cloudir.flows.evaluate import evaluate
 from cloudir.models.backends import openai
 from cloudir.scoring.pairs import Scope
 from cloudir.settings import load_settings
@@ -67,6 +68,17 @@ def test_a_labeller_a_condenser_and_a_judge_are_asked_from_workers(
         ("judge",),
         ("label",),
     ]
+
+
+def test_an_evaluation_asks_its_models_from_workers(settings, configure, store, sql, monkeypatch):
+    monkeypatch.delattr(openai, "generate")
+    monkeypatch.setattr("cloudir.flows.evaluate.METRICS", ["rouge_l"])
+    add_reports(store, {"one": REPORT})
+    curate(settings)
+    with ChatServer() as server:
+        configure(server.entry("first") + server.entry("second"))
+        assert evaluate(task="root_cause", mode="zero-shot") == []
+    assert {("first",), ("second",)} <= set(sql("SELECT model FROM scores"))
 
 
 def test_a_worker_stops_once_its_run_has(settings, tmp_path):

@@ -1,3 +1,7 @@
+import os
+import signal
+import threading
+
 import duckdb
 import pytest
 
@@ -15,6 +19,18 @@ def test_a_failed_transaction_leaves_nothing(store, sql):
     with pytest.raises(KeyError):
         fail()
     assert sql("FROM internal.sources") == []
+
+
+def test_a_signal_during_a_query_is_not_taken_for_a_failed_step(store):
+    def interrupt_a_query():
+        with store.transaction() as session:
+            threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGUSR1]).start()
+            session.connection.sql("SELECT sum(hash(n)) FROM range(1e10::BIGINT) t(n)").fetchall()
+
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        interrupt_a_query()
+    signal.signal(signal.SIGUSR1, before)
 
 
 def test_an_open_reader_blocks_nothing_and_the_next_one_sees_the_news(store):

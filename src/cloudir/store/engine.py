@@ -40,7 +40,7 @@ def briefly_attached(path: Path, options: str) -> Iterator[duckdb.DuckDBPyConnec
     except Empty:
         engine = _new_engine()
     try:
-        with engine.cursor() as connection:
+        with engine.cursor() as connection, interruptible(connection):
             _attach(connection, path, options)
             yield connection
         run(engine, "DETACH cloudir")
@@ -48,6 +48,18 @@ def briefly_attached(path: Path, options: str) -> Iterator[duckdb.DuckDBPyConnec
         engine.close()
         raise
     _idle_engines.put(engine)
+
+
+@contextmanager
+def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """DuckDB turns a signal during a query into an error, after which a run would go on."""
+    try:
+        yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":
+            connection.interrupt()  # or its other threads finish the query first
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _new_engine() -> duckdb.DuckDBPyConnection:

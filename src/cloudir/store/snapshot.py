@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from cloudir.errors import CloudirError
-from cloudir.store.engine import READ_ONLY, attach, is_file_error
+from cloudir.store.engine import READ_ONLY, attach, interruptible, is_file_error
 from cloudir.store.files import SNAPSHOT_NAME
 from cloudir.store.live import Store
 from cloudir.store.schema import live_schema
@@ -30,7 +30,7 @@ def connect(home: Path) -> duckdb.DuckDBPyConnection:
 
 @contextmanager
 def reading(home: Path) -> Iterator[Session]:
-    with mending(home), connect(home) as connection:
+    with mending(home), connect(home) as connection, interruptible(connection):
         yield Session(connection)
 
 
