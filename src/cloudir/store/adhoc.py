@@ -7,8 +7,8 @@ from typing import Any
 import duckdb
 
 from cloudir.errors import BadInputError
-from cloudir.store.engine import interruptible, is_file_error, run
-from cloudir.store.snapshot import connect, mending
+from cloudir.store.engine import is_file_error, run
+from cloudir.store.snapshot import reading
 
 # A PIVOT is a MULTI, since DuckDB first looks up its columns.
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
@@ -17,7 +17,8 @@ _ONE_SELECT = "cloudir sql only reads. Give it exactly one SELECT."
 
 def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows. Columns that share a name are told apart by a number."""
-    with mending(home), connect(home) as connection, interruptible(connection):
+    with reading(home) as session:
+        connection = session.connection
         run(connection, "SET enable_external_access = false; SET lock_configuration = true")
         try:
             statements = connection.extract_statements(query)

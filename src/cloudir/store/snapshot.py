@@ -30,15 +30,10 @@ def connect(home: Path) -> duckdb.DuckDBPyConnection:
 
 @contextmanager
 def reading(home: Path) -> Iterator[Session]:
-    with mending(home), connect(home) as connection, interruptible(connection):
-        yield Session(connection)
-
-
-@contextmanager
-def mending(home: Path) -> Iterator[None]:
-    """Publish the snapshot again if a query in the block meets a bad part of it."""
+    """A session on the snapshot, which is published again if a query meets a bad part of it."""
     try:
-        yield
+        with connect(home) as connection, interruptible(connection):
+            yield Session(connection)
     except duckdb.Error as error:
         if not is_file_error(error):
             raise
