@@ -67,8 +67,9 @@ def _adds_to(told: list[str], title: Reading, sentence: str) -> bool:
     for found in _THAT.finditer(sentence):
         if stem(found[1]) not in map(stem, words_of(f"{said} {sentence[: found.start()]}")):
             return False
-    is_repeated = content_words(_SOME_SERVICES.sub("", sentence)) <= content_words(said)
-    return not (told and is_repeated and _NOTICE.match(sentence))
+    if not (told and _NOTICE.match(sentence)):
+        return True
+    return bool(content_words(_SOME_SERVICES.sub("", sentence)) - content_words(said))
 
 
 def _with_components_joined(sentences: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ _CLUTTER = re.compile(
     rf" ?\[\d+\]| ?\((?:\S+ ){{0,2}}{_ADDRESS}\)|{_LEAD_IN} ?{_ADDRESS}|^[-*•] "
     r"|(?<=\.) (?:## .*|[*.]$)|\\[rn]| (?=[.,](?: |$))|(?<=: )_(?=[A-Z])"
 )
-# Six or more names in a row, of which the first three are kept.
+# Five or more names in a row, of which the first three are kept.
 _NAME = r"(?!and |or )[A-Za-z][\w/-]*(?: (?:for |and )?[A-Z\d][\w/-]*| ?\([^()]{1,120}\)){0,5}"
 _LONG_LIST = re.compile(
     rf"((?:, {_NAME}){{2}})(?:, ?(?:[A-Z][\w /-]{{1,50}}(?=, (?:and )?[A-Z])|{_NAME})){{2,}}"
