@@ -6,7 +6,8 @@ from cloudir.dataset.leaks import gives_away
 from cloudir.labelling.failure_types import failure_type
 from cloudir.labelling.words import words_of
 from cloudir.records import TASKS, Label
-from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, marked
+from cloudir.sample.sites import load_reports
+from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, marked, misread
 
 
 def imported(**texts):
@@ -26,6 +27,9 @@ def shorten(task, sentences):
         (
             "A bad deploy caused elevated error rates for customers in Asia.",
             "An issue caused elevated error rates for customers in Asia.",
+        ),
+        misread(
+            "A bad deploy caused pushes to fail in Asia.", "An issue caused pushes to fail in Asia."
         ),
         ("Pushes in Ireland failed due to a full disk.", "Pushes in Ireland failed."),
         (
@@ -51,6 +55,7 @@ def shorten(task, sentences):
         ),
         ("Requests failed only for users in that country.", ""),
         ("Were unable to create new projects.", ""),
+        misread("<SOME/ALL> customers saw errors in Acme Wiki.", ""),
         ("On Monday, <SOME/ALL> customers saw errors in Acme Wiki.", ""),
         ("We are investigating degraded performance for some Acme services.", ""),
         ("We continue to work on resolving the access grant for Acme Wiki.", ""),
@@ -89,6 +94,12 @@ def test_an_open_incident_gives_an_input_with_the_symptoms_of_every_update():
     assert input_from("Incident\nWe are looking into it.") == ""
 
 
+@pytest.mark.parametrize(("incident_id", "symptom"), [misread("qf17", "started twice")])
+def test_a_forecasts_input_has_the_samples_symptom(incident_id, symptom):
+    [report] = [each for each in load_reports() if each.id == incident_id]
+    assert symptom in input_from(f"{report.title}\n\n[undated] resolved\n{report.summary}")
+
+
 def test_an_input_gives_a_reference_away_only_by_naming_its_fault():
     reference = "An expired certificate on the image proxy."
     assert not gives_away("Image uploads failed in Europe.", reference)
@@ -114,6 +125,9 @@ def test_a_reference_opens_with_the_cause_itself(cause):
         ("root_cause", "A full disk: https://acme.example/disks", "A full disk."),
         ("root_cause", "A bug broke links on https://acme.example/home.", "A bug broke links."),
         ("root_cause", "A bug filled a disk. A memory leak in detail:", "A bug filled a disk."),
+        misread(
+            "mitigation", "Pushes failed until we reverted the change.", "We reverted the change."
+        ),
         (
             "mitigation",
             "Some users saw errors until we reverted the change.",

@@ -10,6 +10,7 @@ from cloudir.labelling.fields import find_fields
 from cloudir.labelling.keywords import screened
 from cloudir.records import TASKS, texts_of
 from cloudir.text.sentences import sentence_bounds, sentences_of
+from tests.support.accounts import misread
 
 STYLES = tomllib.loads(Path(__file__).with_name("styles.toml").read_text(encoding="utf-8"))
 SYMPTOM = "Slow uploads\nOn 2 May, some customers saw slow uploads of images in Europe."
@@ -49,6 +50,7 @@ def test_each_style_of_report_gives_its_answers_and_an_input_without_them(style)
         "A detailed root cause analysis will be shared as soon as it is available.",
         "As a result of this issue, some users may see gaps in graphs.",
         "As a result of the issue we are seeing late thumbnails in Galleries.",
+        misread("After we called one of our storage providers, everything was resolved."),
         "This was not caused by a cyber attack.",
         "The issue with Database Migration Service is affecting a few customers.",
         "As a result of rerouting traffic, the links have returned to normal.",

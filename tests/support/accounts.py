@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+import pytest
+
 from cloudir.records import Incident, Label, Span, texts_of
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
@@ -13,6 +15,12 @@ SUMMARY = "On 2 May, about 9% of image uploads in Europe took over a minute or t
 CAUSE = "This was caused by an expired certificate on the thumbnail proxy."
 FIX = "We mitigated the incident by renewing the certificate."
 REPORT = f"{TITLE}\n{SUMMARY} {CAUSE} {FIX}"
+
+
+def misread(*case):
+    """A case that the default labeller gets wrong. Once it is right, the mark must go."""
+    reason = "the default labeller misreads this"
+    return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason=reason))
 
 
 def add_reports(store, reports, source="acme", private=False, is_final=False):
