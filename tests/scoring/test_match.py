@@ -59,7 +59,7 @@ def test_meaning_earns_and_wording_does_not():
 
 
 def test_an_answer_that_claims_nothing_scores_0_and_loads_no_model(monkeypatch):
-    monkeypatch.setattr(features, "embed", None)
+    monkeypatch.setattr(features, "mean_vectors", None)
     monkeypatch.setattr(entailment, "_load", None)
     assert match([INPUT, "It was not an expired certificate.", "", " \n**", None]) == [0] * 5
     assert scores([Pair(CAUSE, CAUSE, is_answer=False), Pair(CAUSE, " ")]) == [0, 0]

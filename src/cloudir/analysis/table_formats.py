@@ -1,4 +1,7 @@
-"""One table as Markdown, CSV and LaTeX."""
+"""One table as Markdown, CSV and LaTeX.
+
+tabulate would save nothing: it escapes no Markdown, and its longtable has no caption or booktabs.
+"""
 
 import csv
 import io

@@ -11,12 +11,26 @@ from cloudir.settings.evaluation import ENCODER
 from cloudir.text import pretrained
 
 _BATCH = 32
+_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"  # of the default encoder
 
 
-def embed(
-    texts: Sequence[str], encoder: str = ENCODER, revision: str = "main"
-) -> NDArray[np.float32]:
-    """A unit vector for each text."""
+def embed(texts: Sequence[str], encoder: str = ENCODER) -> NDArray[np.float32]:
+    """A unit vector for each text, pooled as the encoder's own files say."""
+    if encoder == ENCODER:
+        return mean_vectors(texts, ENCODER, _REVISION)
+    from sentence_transformers import SentenceTransformer
+
+    with pretrained.downloading(encoder):
+        model = SentenceTransformer(encoder)
+    vectors = model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+    return np.asarray(vectors, np.float32)
+
+
+def mean_vectors(texts: Sequence[str], encoder: str, revision: str) -> NDArray[np.float32]:
+    """The mean of each text's tokens, for an encoder that was trained so.
+
+    sentence-transformers gives the same, but takes seconds more to import and is slower.
+    """
     import torch
 
     tokenizer, model = _load(encoder, revision)
@@ -37,6 +51,6 @@ def embed(
     return vectors
 
 
-@lru_cache(maxsize=2)  # one for the choice of examples, and one for `match`
+@lru_cache(maxsize=1)
 def _load(encoder: str, revision: str) -> tuple[Any, Any]:
     return pretrained.load(encoder, revision=revision)

@@ -1,5 +1,8 @@
 """Load Hugging Face models, on the GPU when there is one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from cloudir.errors import CloudirError
@@ -16,17 +19,33 @@ def load(
 
     # Most CPUs are far slower at half precision.
     device, dtype = ("cuda", gpu_dtype) if torch.cuda.is_available() else ("cpu", "float32")
-    try:
+    with downloading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
         model = getattr(transformers, auto_class).from_pretrained(
             name, dtype=dtype, revision=revision
         )
+    return tokenizer, model.to(device).eval()
+
+
+def revision_in_use(name: str) -> str:
+    """The commit of a hub's model that this machine has or, if it has none, the newest."""
+    from huggingface_hub import hf_hub_download
+
+    with downloading(name):
+        with suppress(FileNotFoundError):
+            return Path(hf_hub_download(name, "config.json", local_files_only=True)).parent.name
+        return Path(hf_hub_download(name, "config.json")).parent.name
+
+
+@contextmanager
+def downloading(name: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError) as error:
         raise CloudirError(
             f"The model {name} {DOWNLOAD_FAILURE} ({str(error).splitlines()[0]}). "
             "Check its name and that huggingface.co can be reached, then run this again."
         ) from None
-    return tokenizer, model.to(device).eval()
 
 
 def has_bf16(device: str) -> bool:

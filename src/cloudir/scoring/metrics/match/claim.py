@@ -4,7 +4,6 @@ import re
 from itertools import pairwise
 
 from cloudir.records import Task
-from cloudir.text.sentences import sentences_of
 
 # A model is asked for 100 tokens. What comes far later is not its first answer.
 _MOST_WORDS = 100
@@ -12,6 +11,14 @@ _MOST_CHARACTERS = 20_000
 # A sentence repeats a text if that text has this share of its pairs of adjacent words.
 _REPEATED_SHARE = 0.7
 
+# Its own rule for sentences, since the labeller's changes and stored scores must not.
+_STOP = (
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bavg)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
+    r"(?!(?<=\d)\. (?:January|February|March|April|May|June|July|August|\w+[mo]ber) )"
+    r"(?!(?<=\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec))\. \d)"
+    r"[.!?][\"”’)]?(?= [A-Z0-9\"“~])"
+)
+_SENTENCE = re.compile(rf"## .*|\S.*?(?:{_STOP}|(?<=[.:])(?= (?:[-*•]|##) [A-Z~\d])|\Z)")
 _BULLET = r"[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]"
 _OPEN_ITEM_END = re.compile(rf"(?<=\w)(?=\n+{_BULLET})")
 _MARKUP = re.compile(rf"^{_BULLET}|^#+ |[*`]", re.MULTILINE)
@@ -45,7 +52,7 @@ def plain(text: str) -> str:
 def claims(answer: str, given: str, task: Task) -> list[str]:
     """The first sentences of an answer that add to the `given` text, without denied clauses."""
     kept, seen, room = [], _word_pairs(given), _MOST_WORDS
-    for sentence in sentences_of(plain(answer)):
+    for sentence in _SENTENCE.findall(plain(answer)):
         pairs = _word_pairs(sentence)
         if pairs and len(pairs & seen) >= _REPEATED_SHARE * len(pairs):
             continue

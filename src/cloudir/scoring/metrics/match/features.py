@@ -13,7 +13,7 @@ from cloudir.scoring.metrics.match.claim import claims, plain
 from cloudir.scoring.metrics.match.entailment import support
 from cloudir.scoring.metrics.match.weights import Features, Weights
 from cloudir.scoring.scorer import Pair
-from cloudir.text.embeddings import embed
+from cloudir.text.embeddings import mean_vectors
 
 # An answer needs no more telling words than this, nor more than its reference has.
 _ENOUGH_WORDS = 8
@@ -72,7 +72,7 @@ class Reader:
         encoder = self._weights.encoder
         if not distinct:
             return []
-        embedded = embed(distinct, encoder["name"], encoder["revision"])
+        embedded = mean_vectors(distinct, encoder["name"], encoder["revision"])
         vectors = dict(zip(distinct, embedded, strict=True))
         return [_cosine_beyond(*(vectors[text] for text in triple)) for triple in triples]
 
