@@ -81,12 +81,12 @@ def arrivals(url: str) -> Arrivals:
 
 
 def ask(home: Path, limit: int | None, ends: "Queue[float]") -> None:
-    from cloudir.evaluation.selection import Selection
+    from cloudir.evaluation.item_filter import ItemFilter
     from cloudir.settings import load_settings
     from cloudir.tasks.predict import predict
 
     os.environ["CLOUDIR_HOME"] = str(home)
-    assert not predict.fn(load_settings(), "timed", Selection(mode="zero-shot", limit=limit))
+    assert not predict.fn(load_settings(), "timed", ItemFilter(mode="zero-shot", limit=limit))
     ends.put(time.time())
 
 

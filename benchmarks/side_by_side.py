@@ -23,7 +23,7 @@ from pathlib import Path
 
 from generation import LATENCY, arrivals, serve
 
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models.budget import Budget
 from cloudir.settings import load_settings
 from cloudir.settings.models import BASELINES
@@ -65,7 +65,7 @@ def seconds_asking(urls: list[str], items: int) -> tuple[float, float]:
     """The time taken, and the ideal for one model. The scoring that follows is not awaited."""
     from cloudir.evaluation.cost_estimate import estimate_costs
 
-    selection = Selection("root_cause", "zero-shot", limit=items)
+    selection = ItemFilter(task="root_cause", mode="zero-shot", limit=items)
     [each] = estimate_costs(load_settings(), ["m0"], selection)
     options = ["--task", "root_cause", "--mode", "zero-shot", "--limit", str(items)]
     command = [sys.executable, "-m", "cloudir", "evaluate", *options]
@@ -117,7 +117,10 @@ def time_workers(home: Path, urls: list[str]) -> None:
 def share_budget(home: Path, urls: list[str]) -> None:
     from cloudir.tasks.predict import Asking, plan_requests, predict
 
-    names, selection = ["m0", "m1", "m2", "m3"], Selection("root_cause", "zero-shot", limit=40)
+    names, selection = (
+        ["m0", "m1", "m2", "m3"],
+        ItemFilter(task="root_cause", mode="zero-shot", limit=40),
+    )
     models = [
         hosted(url) + f"prices = {{ input = {read}, output = {written} }}"
         for url, (read, written) in zip(urls, PRICES, strict=True)
@@ -129,11 +132,7 @@ def share_budget(home: Path, urls: list[str]) -> None:
         asking.sender = replace(asking.sender, budget=Budget(0.20))  # one for each run
         plan_requests.fn(asking, names, selection)
         with ThreadPoolExecutor(len(names)) as threads:
-            list(
-                threads.map(
-                    partial(predict.fn, settings, selection=selection, asking=asking), names
-                )
-            )
+            list(threads.map(partial(predict.fn, settings, chosen=selection, asking=asking), names))
         calls = [len(arrivals(url)) for url in urls]
         # By the servers' count: each reply reads 200 tokens and writes 600.
         spent = sum(n * (200 * r + 600 * w) / 1e6 for n, (r, w) in zip(calls, PRICES, strict=True))

@@ -9,13 +9,13 @@ from typing import Any
 from prefect import flow
 
 from cloudir.errors import Problem
-from cloudir.evaluation.selection import Selection, missing_baselines
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.selection import missing_baselines
 from cloudir.flows import forms
 from cloudir.flows.outcome import exclusive, named_after, problems_of, raise_if_failed
 from cloudir.models.requirements import gpus
-from cloudir.records import LIVE, Mode, Task
+from cloudir.records import LIVE
 from cloudir.scoring.metrics import METRICS, metric
-from cloudir.scoring.pairs import Scope
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.predict import Asking, plan_requests, predict, warn_of_other_prompts
@@ -38,6 +38,10 @@ def evaluate(
     sample: forms.Sample = None,
     since: forms.Since = None,
     wait: forms.Wait = False,
+    until: forms.Until = None,
+    split: forms.OneSplit = None,
+    tiers: forms.Tiers = None,
+    failure_type: forms.FailureType = None,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 
@@ -51,63 +55,72 @@ def evaluate(
         sample: Only this many of each task's items, drawn at random, the same for every model.
         since: Only incidents from this day on.
         wait: Stay until the models' batches have ended, which can take a day.
+        until: Only incidents up to this day.
+        split: Only the pool's items, or the test items.
+        tiers: Only items whose labels have these tiers.
+        failure_type: Only this type of failure.
     """
     settings = load_settings()
-    selection = Selection(task, mode, tuple(sources or ()), limit, release or LIVE, sample, since)
+    chosen = ItemFilter(
+        release=release or LIVE,
+        sources=tuple(sources or ()),
+        task=task,
+        mode=mode,
+        split=split,
+        tiers=tuple(tiers or ()),
+        failure_type=failure_type,
+        since=since,
+        until=until,
+        sample=sample,
+        limit=limit,
+    )
     with Store(settings.home).transaction() as session:
-        selection.check(settings, session)
+        chosen.check(session, settings)
     with exclusive(settings, "evaluation"):
-        asking, chosen = Asking(settings, wait), settings.chosen_models(models)
-        baselines = [name for name in chosen if chosen[name].backend == "baseline"]
+        asking, named = Asking(settings, wait), settings.chosen_models(models)
+        baselines = [name for name in named if named[name].backend == "baseline"]
         problems = []
         for name in baselines:
-            state = predict(settings, name, selection, asking, return_state=True)
+            state = predict(settings, name, chosen, asking, return_state=True)
             problems += problems_of(state, "model", name)
-        for name, items in missing_baselines(settings, models, selection).items():
-            state = predict(settings, name, items, asking, return_state=True)
+        for name, most in missing_baselines(settings, models).items():
+            state = predict(settings, name, chosen, asking, most, return_state=True)
             # Nobody named this baseline, so its failure is only a warning.
             problems += [replace(each, failed=False) for each in problems_of(state, "model", name)]
-        if others := [name for name in chosen if name not in baselines]:
-            problems += _ask_side_by_side(settings, others, selection, asking)
-        warn_of_other_prompts(settings, selection.release)
-        return raise_if_failed(problems + _score(settings, selection.release))
+        if others := [name for name in named if name not in baselines]:
+            problems += _ask_side_by_side(settings, others, chosen, asking)
+        warn_of_other_prompts(settings, chosen.release)
+        return raise_if_failed(problems + _score(settings, chosen.release))
 
 
 @flow
 def score_answers(
-    release: str = LIVE,
-    judge: str | None = None,
-    models: list[str] | None = None,
-    task: Task | None = None,
-    mode: Mode | None = None,
-    sources: list[str] | None = None,
-    limit: int | None = None,
+    chosen: ItemFilter, judge: str | None = None, models: list[str] | None = None
 ) -> list[Problem]:
     """Score the stored answers by every metric or, if a `judge` is named, those chosen by it."""
     settings = load_settings()
     if not judge:
-        return raise_if_failed(_score(settings, release))
+        return raise_if_failed(_score(settings, chosen.release))
     with exclusive(settings, "judge"):
-        scope = Scope(release, models or (), task, mode, sources or (), limit)
-        state = judge_answers(settings, judge, scope, return_state=True)
+        state = judge_answers(settings, judge, chosen, models or (), return_state=True)
         publish_snapshot(settings)
         return raise_if_failed(problems_of(state, "model", judge))
 
 
 def _ask_side_by_side(
-    settings: Settings, names: Sequence[str], selection: Selection, asking: Asking
+    settings: Settings, names: Sequence[str], chosen: ItemFilter, asking: Asking
 ) -> list[Problem]:
     """Each model has a thread. This one scores what has come, while slower models go on."""
-    plan_requests(asking, names, selection)
+    plan_requests(asking, names, chosen)
     runs: dict[str, Any] = {}
     try:
         for name in names:
-            runs[name] = predict.submit(settings, name, selection, asking)
+            runs[name] = predict.submit(settings, name, chosen, asking)
         threads = {run.wrapped_future: name for name, run in runs.items()}
         running, scored_at = len(threads), time.monotonic()
         while rest := futures.wait(threads, _SECONDS_BETWEEN_LOOKS).not_done:
             if len(rest) < running or time.monotonic() - scored_at > _SECONDS_BETWEEN_SCORINGS:
-                _score_meanwhile(settings, selection.release, [threads[each] for each in rest])
+                _score_meanwhile(settings, chosen.release, [threads[each] for each in rest])
                 running, scored_at = len(rest), time.monotonic()
     finally:
         asking.sender.stop.set()  # Ctrl-C and a cancellation reach only this thread

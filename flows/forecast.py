@@ -8,6 +8,7 @@ from prefect import flow
 
 from cloudir.errors import PartlyFailedError, Problem, raise_if_failed
 from cloudir.evaluation import forecasts
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows import forms
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import score_answers
@@ -49,7 +50,7 @@ def forecast(models: forms.Models = None) -> list[Problem]:
             problems += attempt(seal_forecasts, settings, read_since)
         problems += attempt(resolve_forecasts, settings)
         if forecasts.any_resolved(store):
-            problems += attempt(score_answers, FORECASTS)
+            problems += attempt(score_answers, ItemFilter(FORECASTS))
         else:
             problems += attempt(publish_snapshot, settings)
         return raise_if_failed(problems)

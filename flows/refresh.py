@@ -8,11 +8,11 @@ from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled
 
 from cloudir.errors import CloudirError, Problem
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate, score_answers
 from cloudir.flows.forecast import forecast
 from cloudir.flows.outcome import attempt, run_unattended
-from cloudir.records import LIVE
 from cloudir.settings import Settings, home_folder
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
@@ -35,7 +35,7 @@ def _refresh(settings: Settings) -> list[Problem]:
         problems += attempt(forecast)
     problems += attempt(evaluate)
     if settings.scoring.judge_nightly:
-        problems += attempt(score_answers, LIVE, settings.scoring.judge)
+        problems += attempt(score_answers, ItemFilter(), settings.scoring.judge)
     problems += attempt(write_site, settings)
     problems += attempt(delete_old_runs)
     problems += attempt(write_artifacts, settings, problems)

@@ -8,7 +8,7 @@ from threading import Lock
 
 from cloudir.errors import PartlyFailedError, Problem
 from cloudir.evaluation import questions
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import storage
 from cloudir.models.request import Request, configuration
 from cloudir.settings import Settings
@@ -24,18 +24,18 @@ class Asking:
 
     def __init__(self, settings: Settings, wait: bool = False) -> None:
         self.sender, self.wait = sender_for_run(settings), wait
-        self._planners: dict[Selection, questions.Planner] = {}
+        self._planners: dict[ItemFilter, questions.Planner] = {}
         self._plans: dict[str, questions.Plan] = {}
         self._planning = Lock()
         self._turns: dict[str, Lock] = defaultdict(Lock)
 
-    def plan(self, name: str, selection: Selection) -> questions.Plan:
+    def plan(self, name: str, chosen: ItemFilter, limit: int | None = None) -> questions.Plan:
         with self._planning:
-            if selection not in self._planners:
-                self._planners[selection] = questions.Planner(self.sender.settings, selection)
+            if chosen not in self._planners:
+                self._planners[chosen] = questions.Planner(self.sender.settings, chosen)
             if name not in self._plans:
-                plan = self._planners[selection].plan(name)
-                self._planners[selection].record(plan)
+                plan = self._planners[chosen].plan(name, limit)
+                self._planners[chosen].record(plan)
                 self._plans[name] = plan
             return self._plans[name]
 
@@ -54,13 +54,13 @@ class Asking:
 
 
 @step("plan the requests")
-def plan_requests(asking: Asking, names: Sequence[str], selection: Selection) -> None:
+def plan_requests(asking: Asking, names: Sequence[str], chosen: ItemFilter) -> None:
     """Before any model is asked, so that the first cannot spend the others' part of the budget."""
     store, budget = Store(asking.sender.settings.home), asking.sender.budget
     plans = []
     for name in names:
         with suppress(Exception):  # the model's own task meets the error again, and reports it
-            plans.append(asking.plan(name, selection))
+            plans.append(asking.plan(name, chosen))
     priced = [plan for plan in plans if plan.model.prices and not plan.model.is_retired]
     # A model with a limit has only some of the items, so the longest list gives their order.
     places: dict[str, int] = {}
@@ -73,13 +73,17 @@ def plan_requests(asking: Asking, names: Sequence[str], selection: Selection) ->
 
 @step("ask {name}")
 def predict(
-    settings: Settings, name: str, selection: Selection, asking: Asking | None = None
+    settings: Settings,
+    name: str,
+    chosen: ItemFilter,
+    asking: Asking | None = None,
+    limit: int | None = None,
 ) -> list[Problem]:
     asking = asking or Asking(settings)
     try:
-        plan = asking.plan(name, selection)
+        plan = asking.plan(name, chosen, limit)
         with asking.turn(plan):
-            problems = _ask(asking, plan, selection)
+            problems = _ask(asking, plan, chosen)
     finally:
         asking.sender.budget.leave(name)
     if any(problem.failed for problem in problems):
@@ -87,7 +91,7 @@ def predict(
     return problems
 
 
-def _ask(asking: Asking, plan: questions.Plan, selection: Selection) -> list[Problem]:
+def _ask(asking: Asking, plan: questions.Plan, chosen: ItemFilter) -> list[Problem]:
     store, name = Store(asking.sender.settings.home), plan.name
     try:
         if plan.model.batch:
@@ -96,7 +100,7 @@ def _ask(asking: Asking, plan: questions.Plan, selection: Selection) -> list[Pro
         problems = _collect(asking, name, wait=False)
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")
-        problems += _withheld(plan, selection)
+        problems += _withheld(plan, chosen)
         if requests := questions.pending(store, plan):
             problems += asking.sender.send(name, requests, in_batches=plan.model.batch)
         asking.sender.budget.leave(name)
@@ -128,7 +132,7 @@ def warn_of_other_prompts(settings: Settings, release: str) -> None:
         _log.warning("Not shown until evaluated with today's prompts: %s", names)
 
 
-def _withheld(plan: questions.Plan, selection: Selection) -> list[Problem]:
+def _withheld(plan: questions.Plan, chosen: ItemFilter) -> list[Problem]:
     """A source that the model may not read is a failure only if it was asked for by name."""
     name = plan.name
     problems = []
@@ -137,7 +141,7 @@ def _withheld(plan: questions.Plan, selection: Selection) -> list[Problem]:
             f"It is not on this machine, so it was not shown the private source {source}. To "
             f'allow that, set allow_models = ["{name}"] under [sources.{source}].'
         )
-        if source in selection.sources:
+        if source in chosen.sources:
             problems.append(Problem("model", name, message))
         else:
             _log.info("%s: %s", name, message)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from cloudir.errors import Problem
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models.json_model import JsonModel
 from cloudir.progress import Progress
 from cloudir.scoring import judge, pairs
@@ -24,28 +25,32 @@ def score(settings: Settings, metric: str, release: str) -> None:
     with Store(settings.home).transaction() as session:
         scorer = metric_for(session, settings.scoring, metric, release)
     if scorer:
-        _score_pending(settings, scorer, pairs.Scope(release))
+        _score_pending(settings, scorer, ItemFilter(release))
 
 
 @step("judge with {name}")
-def judge_answers(settings: Settings, name: str, scope: pairs.Scope) -> list[Problem]:
+def judge_answers(
+    settings: Settings, name: str, chosen: ItemFilter, models: Sequence[str] = ()
+) -> list[Problem]:
     model = JsonModel(sender_for_run(settings), name, "judge")
-    verdicts = _score_pending(settings, judge.scorer(model), scope)
+    verdicts = _score_pending(settings, judge.scorer(model), chosen, models)
     counts = ", ".join(f"{n:,} {verdict or 'unjudged'}" for verdict, n in verdicts.most_common())
     _log.info("New verdicts by %s: %s.", name, counts or "none")
     return model.problems
 
 
-def _score_pending(settings: Settings, scorer: Scorer, scope: pairs.Scope) -> Counter[str | None]:
+def _score_pending(
+    settings: Settings, scorer: Scorer, chosen: ItemFilter, models: Sequence[str] = ()
+) -> Counter[str | None]:
     """Counts the new scores by verdict. A scorer that fails before its first changes nothing."""
     store, saved, taken = Store(settings.home), Counter[str | None](), 0
 
     def save(progress: Progress, rows: Sequence[pairs.ScoreRow]) -> None:
-        pairs.save(store, scorer, scope.release, rows)
+        pairs.save(store, scorer, chosen.release, rows)
         saved.update(row["verdict"] for row in rows)
         progress.advance(len(rows))
 
-    while batch := pairs.pending(store, scorer, scope):
+    while batch := pairs.pending(store, scorer, chosen, models):
         run_work(
             settings,
             partial(pairs.score_batch, scorer, batch),
@@ -58,5 +63,5 @@ def _score_pending(settings: Settings, scorer: Scorer, scope: pairs.Scope) -> Co
         if saved.total() < taken:  # the rest must wait for a later run
             return saved
     if not saved:  # its scores were all stored before, perhaps when other settings were in force
-        pairs.save(store, scorer, scope.release, [])
+        pairs.save(store, scorer, chosen.release, [])
     return saved

@@ -24,15 +24,15 @@ WITH own AS MATERIALIZED (
     )
 ),
 chosen AS (
-    SELECT source, event_id AS id, label_id, NULL AS rest FROM own
+    SELECT source, event_id, event_id AS id, label_id, NULL AS rest FROM own
     UNION ALL
-    SELECT source, incident_id, label_id, rest
+    SELECT source, event_id, incident_id, label_id, rest
     FROM internal.paper_records
     LEFT JOIN internal.posts USING (source, incident_id)
     ANTI JOIN own USING (source, event_id)
 )
 SELECT
-    chosen.id, chosen.rest, labels.* EXCLUDE (spans),
+    chosen.event_id, chosen.id, chosen.rest, labels.* EXCLUDE (spans),
     post.title, post.severity, post.status, post.report, post.updates,
     post.started_at AS vendor_started_at, post.ended_at AS vendor_ended_at
 FROM chosen

@@ -12,9 +12,6 @@ SELECT release FROM internal.releases;
 -- name: asking
 SELECT asking FROM internal.releases WHERE release = $release;
 
--- name: sources
-SELECT source FROM internal.sources UNION SELECT source FROM internal.release_items;
-
 -- name: newest
 SELECT mode, item_id, input_hash, arg_max(request, asked_at) AS request
 FROM internal.questions

@@ -29,9 +29,10 @@ SELECT
     model, mode, cutoff::TEXT AS cutoff, open_weights, item_id, input_hash, source, task,
     list(text ORDER BY rank) AS answers,
     list(outcome ORDER BY rank) AS outcomes
-FROM internal.asked
+FROM internal.active_questions
+JOIN chosen_items USING (release, item_id, input_hash)
 JOIN internal.answers USING (request)
 JOIN internal.models USING (model)
-WHERE release = $release AND NOT private AND NOT is_baseline
+WHERE NOT private AND NOT is_baseline AND coalesce(mode = $mode, true)
 GROUP BY ALL
 ORDER BY model, mode, item_id;

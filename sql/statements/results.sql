@@ -1,37 +1,14 @@
--- name: choose
--- Working out the current items is the slow part of a small store's query, so it is done once.
--- An item's position follows from its id alone, so that resampling is the same in every home.
-CREATE OR REPLACE TEMP TABLE chosen_items AS
-WITH drawn AS (
-    SELECT
-        release, item_id, version, input_hash, reference_hash, context,
-        source, private, incident_id, task, tier, split, failure_type,
-        started_at::DATE AS day
-    FROM internal.benchmark_items
-    WHERE release = $release
-        AND NOT ($public_only AND private)
-        AND ($task IS NULL OR task = $task)
-        AND ($since IS NULL OR started_at::DATE >= $since)
-        AND NOT ($test_only AND split <> 'test')
-        AND (len($sources::TEXT[]) = 0 OR list_contains($sources::TEXT[], source)
-            OR list_contains($sources::TEXT[], 'all') AND NOT private)
-    -- The draw of `evaluate --sample`, so it comes before the filters which that command lacks.
-    QUALIFY $sample::BIGINT IS NULL OR $sample::BIGINT >= row_number() OVER (
-        PARTITION BY task, CASE WHEN private THEN source END
-        ORDER BY sha256('sample/' || item_id)
-    )
-)
-SELECT row_number() OVER (ORDER BY item_id) - 1 AS position, *
-FROM drawn
-WHERE (len($tiers::TEXT[]) = 0 OR list_contains($tiers::TEXT[], tier))
-    AND ($failure_type IS NULL OR failure_type = $failure_type)
-    AND ($after IS NULL OR day > $after)
-    AND ($until IS NULL OR day <= $until);
-
 -- name: items
+-- These statements read the `chosen_items` that `filter.choose` made.
 SELECT item_id, source, private, incident_id, task, tier, split, day
 FROM chosen_items
 ORDER BY position;
+
+-- name: keep_after
+CREATE OR REPLACE TEMP TABLE chosen_items AS
+SELECT * REPLACE (row_number() OVER (ORDER BY item_id) - 1 AS position)
+FROM chosen_items
+WHERE day > $after;
 
 -- name: models
 SELECT model AS name, is_baseline, open_weights, cutoff
@@ -137,19 +114,5 @@ JOIN internal.verdicts USING (version, task, answer_hash)
 WHERE release = $release AND rank = 1 AND kind = 'judge' AND verdict IS NOT NULL
 GROUP BY ALL;
 
--- name: names
-SELECT
-    (SELECT coalesce(list(release), []) FROM internal.releases) AS releases,
-    (
-        SELECT coalesce(list(source), [])
-        FROM (SELECT source FROM internal.sources UNION SELECT source FROM internal.release_items)
-    ) AS sources,
-    (SELECT coalesce(list(model), []) FROM internal.models) AS models,
-    (
-        SELECT coalesce(list(failure_type) FILTER (failure_type IS NOT NULL), [])
-        FROM (
-            SELECT failure_type FROM internal.proposals
-            UNION
-            SELECT failure_type FROM internal.release_items
-        )
-    ) AS failure_types;
+-- name: model_names
+SELECT model FROM internal.models;

@@ -1,20 +1,11 @@
 -- name: unscored
 -- Models that gave the same answer share one score. Public pairs come first, then the newest items,
 -- which also keeps the pairs of one reference together.
-WITH newest AS (
-    SELECT * REPLACE (CASE WHEN $reads_input THEN context ELSE '' END AS context)
-    FROM internal.benchmark_items
-    WHERE release = $release
-        AND coalesce(task = $task, true)
-        AND (len($sources::TEXT[]) = 0 OR list_contains($sources::TEXT[], source)
-            OR list_contains($sources::TEXT[], 'all') AND NOT private)
-    QUALIFY coalesce(
-        row_number() OVER (
-            PARTITION BY task, CASE WHEN private THEN source END
-            ORDER BY started_at DESC NULLS LAST, item_id
-        ) <= $limit,
-        true
-    )
+WITH chosen AS (
+    SELECT chosen_items.* REPLACE (CASE WHEN $reads_input THEN context ELSE '' END AS context),
+        input, reference
+    FROM chosen_items
+    JOIN internal.item_versions USING (version)
 )
 SELECT
     answer_hash, reference_hash, context,
@@ -26,7 +17,7 @@ SELECT
     arg_min(source, private) AS source,
     bool_and(private) AS is_private
 FROM internal.active_questions
-JOIN newest USING (release, item_id, input_hash)
+JOIN chosen USING (release, item_id, input_hash)
 JOIN internal.answers USING (request)
 JOIN internal.models USING (model)
 ANTI JOIN (

@@ -1,5 +1,5 @@
 -- name: dataset
--- These statements read the `chosen_items` that `results.choose` made.
+-- These statements read the `chosen_items` that `filter.choose` made.
 WITH measured AS (
     SELECT
         *,

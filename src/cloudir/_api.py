@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from cloudir.analysis.filters import Breakdown
-    from cloudir.records import Mode, Task
+    from cloudir.records import Mode, Split, Task
 
 
 def connect(home: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
@@ -45,7 +45,9 @@ def leaderboard(
     failure_type: str | None = None,
     since: date | str | None = None,
     until: date | str | None = None,
+    split: "Split | None" = None,
     sample: int | None = None,
+    limit: int | None = None,
     open_weights: bool = False,
     after_cutoff: bool = False,
     balanced: bool = False,
@@ -56,31 +58,28 @@ def leaderboard(
 
     Without `metric` there is a row for each model and metric. A day is a date or "2026-03-01".
     """
-    from cloudir.analysis.filters import Filters, chosen_release
     from cloudir.analysis.query import Query
-    from cloudir.analysis.results import load_results
+    from cloudir.analysis.results import Entrants
+    from cloudir.evaluation.item_filter import ItemFilter, chosen_release
     from cloudir.store.session import Session
 
-    filters = Filters(
+    chosen = ItemFilter(
         release=chosen_release(release, forecasts),
         sources=tuple(_texts(source or (), "source")),
-        metric=metric,
         task=task,
         mode=mode,
-        models=tuple(_texts(model or (), "model")),
+        split=split,
         tiers=tuple(_texts(tier or (), "tier")),
         failure_type=failure_type,
         since=_day(since, "since"),
         until=_day(until, "until"),
         sample=sample,
-        open_weights=open_weights,
-        after_cutoff=after_cutoff,
+        limit=limit,
     )
-    query = Query(filters, by, balanced)
+    entrants = Entrants(tuple(_texts(model or (), "model")), open_weights, after_cutoff)
+    query = Query(chosen, entrants, metric, by, balanced)
     with connect(home) as connection:
-        session = Session(connection)
-        filters.check(session)
-        return query.frame(load_results(session, filters))
+        return query.frame(query.load(Session(connection)))
 
 
 def _day(given: date | str | None, what: str) -> date | None:
@@ -92,9 +91,9 @@ def _day(given: date | str | None, what: str) -> date | None:
 
 def load_items(
     *,
-    task: str | None = None,
+    task: "Task | None" = None,
     source: str | None = None,
-    split: str | None = None,
+    split: "Split | None" = None,
     release: str | None = None,
     home: str | Path | None = None,
 ) -> "pl.DataFrame":
@@ -102,23 +101,16 @@ def load_items(
 
     They are the current ones, or a release's. A private source's come only if `source` names it.
     """
-    from cloudir.records import LIVE, TASKS
-    from cloudir.settings import check_names
+    from cloudir.evaluation.item_filter import ItemFilter
+    from cloudir.records import ALL, LIVE
     from cloudir.store.session import Session
 
+    chosen = ItemFilter(release or LIVE, (source or ALL,), task, split=split)
     with connect(home) as connection:
         session = Session(connection)
-        [stored] = session.rows("results.names")
-        for what, name, known in (
-            ("task", task, TASKS),
-            ("source", source, stored["sources"]),
-            ("split", split, ("pool", "test")),
-            ("release", release, stored["releases"]),
-        ):
-            check_names(what, [] if name is None else [name], set(known))
-        return session.frame(
-            "api.items", task=task, source=source, split=split, release=release or LIVE
-        )
+        chosen.check(session)
+        chosen.choose(session)
+        return session.frame("api.items")
 
 
 def score(

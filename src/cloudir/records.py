@@ -9,6 +9,7 @@ from typing import Literal, TypeVar, get_args
 
 Task = Literal["root_cause", "mitigation"]
 Mode = Literal["zero-shot", "icl"]
+Split = Literal["pool", "test"]
 Tier = Literal["auto", "single", "consensus"]
 Field = Literal[
     "summary", "impact", "root_cause", "mitigation", "prevention", "diagnosis", "workaround"
@@ -38,6 +39,8 @@ VERDICT_NAMES: dict[Verdict, str] = {
     "no_answer": "Wrong: no answer",
 }
 
+# The source that stands for every source that is not private.
+ALL = "all"
 # The `release` of work on the current data, as against a frozen release.
 LIVE = ""
 # The `version` of a label whose summary is the input, and whose answers are the references.
@@ -150,5 +153,5 @@ class Item:
     task: Task
     input: str
     reference: str
-    split: Literal["pool", "test"]
+    split: Split
     started_at: datetime | None

@@ -9,9 +9,6 @@ import polars as pl
 import pytest
 
 import cloudir as package
-from cloudir.analysis.filters import Filters
-from cloudir.analysis.results import load_results
-from cloudir.evaluation.selection import Selection, read_benchmark
 from cloudir.scoring.metrics import METRICS
 from cloudir.scoring.pinning import freeze
 from cloudir.settings import load_settings
@@ -263,18 +260,6 @@ def test_match_is_checked_against_peoples_reviews(ask, cloudir, store, sql):
     assert (rows["match"]["metric_checked"], rows["bleu4"]["metric_checked"]) == (count, 0)
     assert rows["match"]["metric_agreement"] == pytest.approx(share)
     assert f"on {share:.0%} of {count} verdicts" in " ".join(cloudir("leaderboard").err.split())
-
-
-@pytest.mark.parametrize(
-    "choice", [{}, {"sources": ("orvane", "nimbrel")}, {"since": date(2026, 1, 1)}, {"mode": "icl"}]
-)
-def test_a_sample_has_the_items_that_evaluate_draws(ask, store, choice):
-    selection, model = Selection(sample=4, **choice), load_settings().models["constant"]
-    with store.transaction() as session:
-        asked = selection.questions(read_benchmark(session, ""), model, ())
-        loaded = load_results(session, Filters(sample=4, **choice), ["bleu4"])
-    assert sorted(item.item_id for item, _ in asked) == list(loaded.items.item_id)
-    assert len(asked) == 8
 
 
 def test_python_gets_the_commands_rows(ask):

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from cloudir.errors import PartlyFailedError
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models.backends.openai import client
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
@@ -71,7 +71,7 @@ def ask():
         settings = load_settings()
         try:
             return predict.fn(
-                settings, name, Selection(mode=mode, **selection), Asking(settings, wait)
+                settings, name, ItemFilter(mode=mode, **selection), Asking(settings, wait)
             )
         except PartlyFailedError as error:
             return error.problems

@@ -166,7 +166,7 @@ def test_a_creation_whose_reply_is_lost_makes_one_batch(server, ask, sql, is_mad
 RUNS = """
 import os, sys
 import pyarrow
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import batches
 from cloudir.settings import load_settings
 from cloudir.store.session import Session
@@ -184,7 +184,7 @@ for line in sys.stdin:
         if step == "store":
             Session.execute = die_before_commit
         settings = load_settings()
-        predict.fn(settings, "mine", Selection(mode="zero-shot"), Asking(settings, wait=True))
+        predict.fn(settings, "mine", ItemFilter(mode="zero-shot"), Asking(settings, wait=True))
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """

@@ -9,8 +9,8 @@ from itertools import islice
 import pytest
 
 from cloudir.evaluation import baselines, questions
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import freeze
-from cloudir.evaluation.selection import Selection
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.text import pretrained
@@ -26,7 +26,7 @@ def _share_the_encoder(acme, server, monkeypatch):
 
 
 def requests(name="mine", mode="icl", **selection):
-    planner = questions.Planner(load_settings(), Selection(mode=mode, **selection))
+    planner = questions.Planner(load_settings(), ItemFilter(mode=mode, **selection))
     planner.record(plan := planner.plan(name))
     return {(item.incident_id, request.purpose): request for item, request in plan.questions}
 
@@ -90,13 +90,13 @@ def test_a_quiet_night_loads_no_model_and_no_client(ask):
     night = f"""
 import sys
 from cloudir.evaluation import questions
-from cloudir.evaluation import selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 import cloudir.models.sending, cloudir.models.backends
 settings = load_settings()
 for name in {names}:
-    plan = questions.Planner(settings, selection.Selection()).plan(name)
+    plan = questions.Planner(settings, ItemFilter()).plan(name)
     print(questions.pending(Store(settings.home), plan))
 print({{"torch", "transformers", "openai"}} & set(sys.modules))
 """

@@ -6,6 +6,7 @@ import pytest
 
 from cloudir.errors import BadInputError
 from cloudir.evaluation.imported_answers import Origin, import_answers
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompts.export import question_rows, training_chats
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.records import LIVE
@@ -15,7 +16,7 @@ from tests.support.postmortems import add_postmortems
 @pytest.fixture
 def rows(acme, store, configure):
     with store.transaction() as session:
-        return question_rows(configure(), session, LIVE)
+        return question_rows(configure(), session, ItemFilter())
 
 
 @pytest.fixture
@@ -37,7 +38,10 @@ def test_exports_hold_no_private_text_and_questions_no_reference(acme, store, co
     }
     add_postmortems(store, "secret", secret, private=True)
     with store.transaction() as session:
-        rows, items = question_rows(configure(), session, LIVE), read_benchmark(session, LIVE).items
+        rows, items = (
+            question_rows(configure(), session, ItemFilter()),
+            read_benchmark(session, LIVE).items,
+        )
     chats = training_chats(configure(), items)
     assert len(rows) == len(chats) == len(items) - 1
     assert "Hushcorp" not in str([rows, chats])

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows.crawl import curate
 from cloudir.publishing.creation import create
 from cloudir.records import LIVE, Incident, Label
@@ -65,7 +65,7 @@ def busy_once(tmp_path_factory, crawled_once):
         settings = load_settings()
         curate(settings)
         for name in settings.chosen_models():
-            predict.fn(settings, name, Selection())
+            predict.fn(settings, name, ItemFilter())
         for metric in ("match", "rouge_l", "bleu4"):
             score.fn(settings, metric, LIVE)
     Store(home).publish()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.publishing import storage
 from cloudir.publishing.datafiles import write_splits
 from cloudir.publishing.export import export_to
@@ -20,7 +21,7 @@ def exported_once(released_once, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CLOUDIR_HOME", str(released_once))
         for form in FORMATS:
-            export_to(folder / form, load_settings(), form, "r1")
+            export_to(folder / form, load_settings(), form, ItemFilter("r1"))
     return folder
 
 

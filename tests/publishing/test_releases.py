@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.publishing import storage
 from cloudir.publishing.site import writer
 from cloudir.records import LIVE
@@ -26,7 +26,7 @@ def evaluated_board(cloudir):
     """The release's leaderboard for the baselines, in the home that is in force."""
     settings = load_settings()
     for name in ("constant", "copy-input", "nearest-incident"):
-        predict.fn(settings, name, Selection(release="r1"))
+        predict.fn(settings, name, ItemFilter(release="r1"))
     score.fn(settings, "rouge_l", "r1")
     Store(settings.home).publish()
     result = cloudir("leaderboard", "--release", "r1", "--metric", "rouge_l", "--format", "json")

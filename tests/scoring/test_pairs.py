@@ -55,7 +55,7 @@ def test_a_quiet_night_loads_no_metric_library(evaluated):
         "settings = load_settings()\n"
         "for name in metrics.METRICS:\n"
         "    scorer = metrics.metric(name, settings.scoring)\n"
-        "    assert not pairs.pending(Store(settings.home), scorer, pairs.Scope())\n"
+        "    assert not pairs.pending(Store(settings.home), scorer, pairs.ItemFilter())\n"
         "assert not {'torch', 'nltk', 'sacrebleu', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,7 +1,7 @@
 from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
-from cloudir.analysis.filters import Filters
 from cloudir.analysis.results import load_results
 from cloudir.annotation.cases import load_queue
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.settings.labelling import AnnotationSettings
 from cloudir.store.engine import run
 from cloudir.store.snapshot import reading
@@ -73,7 +73,7 @@ def test_contested_answers_are_drawn_apart_and_count_in_no_agreement(
     assert contested > sampled
     assert highest < LEAST_CORRECT_MATCH
     with reading(evaluated) as session:
-        results = load_results(session, Filters())
+        results = load_results(session, ItemFilter())
     assert results.match_agreement.checked == results.judges[0].agreement.checked == sampled
 
     a.reopen("contested")

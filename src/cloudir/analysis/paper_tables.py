@@ -7,12 +7,12 @@ from typing import get_args
 import numpy as np
 
 from cloudir.analysis.board import Board
-from cloudir.analysis.filters import ALL, Filters
 from cloudir.analysis.intervals import FEWEST_ITEMS, mean_interval, rounded, share_interval
 from cloudir.analysis.results import LEAST_COVERAGE, Entry, Mask, Results, Values, load_results
 from cloudir.analysis.table_formats import Estimate, Row, Table
 from cloudir.analysis.timeline import by_cutoff
-from cloudir.records import TASKS, VERDICTS, Task, Tier
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.records import ALL, FORECASTS, LIVE, TASKS, VERDICTS, Task, Tier
 from cloudir.scoring.metrics import PAPER_METRICS
 from cloudir.scoring.metrics.bleu4 import corpus_bleu
 from cloudir.store.session import Session
@@ -20,6 +20,7 @@ from cloudir.store.session import Session
 # The one of the paper's metrics whose scores say which items a model answered.
 _METRIC = "rouge_l"
 _SHARED = f"Models with {LEAST_COVERAGE:.0%} coverage are scored on the items that they share."
+_MODES = {"rq1": "zero-shot", "rq2": "zero-shot", "rq3": "icl"}
 _CAPTIONS = {
     "dataset": "The dataset: incidents, items, mean lengths in words, and items by label tier.",
     "rq1": f"RQ1: root causes, zero-shot. {_SHARED}",
@@ -33,10 +34,10 @@ _CAPTIONS = {
 }
 
 
-def paper_tables(session: Session, filters: Filters) -> list[Table]:
+def paper_tables(session: Session, chosen: ItemFilter) -> list[Table]:
     """For the named sources or, with none, for each public source and all of them together."""
-    results, release = load_results(session, filters, PAPER_METRICS), filters.release
-    sources = list(dict.fromkeys(filters.sources)) or [*results.items.sources(private=False), ALL]
+    results, release = load_results(session, chosen, PAPER_METRICS), chosen.release
+    sources = list(dict.fromkeys(chosen.sources)) or [*results.items.sources(private=False), ALL]
     rows: dict[str, Sequence[Row]] = {
         "dataset": session.rows("tables.dataset", sources=sources),
         "rq1": [*_zero_shot(session, release, results, sources, "root_cause")],
@@ -45,7 +46,12 @@ def paper_tables(session: Session, filters: Filters) -> list[Table]:
         "rq4": [*_verdicts(session, release, results, sources)],
         "contamination": [*_contamination(results, sources)],
     }
-    data = f"release {release}" if release else "current data"
+    if mode := chosen.mode:
+        for name, of_table in rows.items():
+            rows[name] = [
+                row for row in of_table if row.get("mode", _MODES.get(name, mode)) == mode
+            ]
+    data = {LIVE: "current data", FORECASTS: "forecasts"}.get(release, f"release {release}")
     tiers = "+".join(tier for tier in get_args(Tier) if any(row[tier] for row in rows["dataset"]))
     basis = (
         f"CloudIR Live, {data}, {tiers} labels. ± is half the 95% interval, which is too narrow "

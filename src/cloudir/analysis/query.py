@@ -1,15 +1,19 @@
 """The rows of `cloudir leaderboard` and of `cloudir.leaderboard`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
-from cloudir.analysis.filters import ALL, Breakdown, Filters
+from cloudir.analysis.filters import BOARD_METRICS, Breakdown
 from cloudir.analysis.leaderboard import Standing, standings
-from cloudir.analysis.results import Results
+from cloudir.analysis.results import EVERY_MODEL, Entrants, Results, load_results
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore, by_cutoff, by_month
 from cloudir.errors import BadInputError
-from cloudir.settings import check_names
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.records import ALL
+from cloudir.settings import Settings, check_names
+from cloudir.store.session import Session
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,17 +21,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Query:
-    filters: Filters
+    chosen: ItemFilter
+    entrants: Entrants = EVERY_MODEL
+    metric: str | None = None
     by: Breakdown | None = None
     is_balanced: bool = False
 
     def __post_init__(self) -> None:
+        check_names("metric", [self.metric] if self.metric else [], BOARD_METRICS)
         check_names("breakdown", [self.by] if self.by else [], get_args(Breakdown))
-        if self.filters.after_cutoff and self.by == "cutoff":
+        if self.entrants.after_cutoff and self.by == "cutoff":
             raise BadInputError(
                 "--by cutoff needs the incidents that --after-cutoff leaves out. Give one of them."
             )
-        if self.is_balanced and (self.by or set(self.filters.sources) - {ALL}):
+        if self.is_balanced and (self.by or set(self.chosen.sources) - {ALL}):
             raise BadInputError(
                 "--balanced ranks on all the public sources together. Leave out --source and --by."
             )
@@ -36,12 +43,21 @@ class Query:
     def row_type(self) -> type[Any]:
         return {"cutoff": CutoffChange, "month": MonthlyScore}.get(self.by or "", Standing)
 
+    def load(
+        self, session: Session, metrics: Sequence[str] = (), settings: Settings | None = None
+    ) -> Results:
+        """The results by `metrics` or, with none, by the query's metric or else by all."""
+        self.chosen.check(session, settings)
+        self.entrants.check(session, settings)
+        own = [self.metric] if self.metric else []
+        return load_results(session, self.chosen, metrics or own, self.entrants)
+
     def rows(self, results: Results) -> list[Any]:
-        mode = self.filters.mode
+        mode = self.chosen.mode
         if self.is_balanced:
             return standings(results, ALL, mode, is_balanced=True)
         public = results.items.sources(private=False) if self.by == "source" else [ALL]
-        sources = self.filters.sources or [*public, *results.items.sources(private=True)]
+        sources = self.chosen.sources or [*public, *results.items.sources(private=True)]
         analyse = (
             by_cutoff if self.by == "cutoff" else by_month if self.by == "month" else standings
         )

@@ -9,16 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cloudir.analysis.agreement import LEAST_CORRECT_MATCH, Agreement
-from cloudir.analysis.filters import (
-    ALL,
-    BOARD_METRICS,
-    FALLBACK_METRIC,
-    JUDGE,
-    MAIN_METRIC,
-    Filters,
-)
-from cloudir.records import Mode, Task
+from cloudir.analysis.filters import BOARD_METRICS, FALLBACK_METRIC, JUDGE, MAIN_METRIC
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.records import ALL, Mode, Task
 from cloudir.scoring.metrics import METRICS
+from cloudir.settings import Settings, check_names
 from cloudir.store.session import Session, statement
 
 Values = NDArray[np.float64]
@@ -53,6 +48,30 @@ class Model:
     is_baseline: bool
     open_weights: bool
     cutoff: date | None
+
+
+@dataclass(frozen=True)
+class Entrants:
+    """Which models' results to read, beside the baselines'."""
+
+    names: tuple[str, ...] = ()
+    open_weights: bool = False
+    # Only models that have a cutoff, on the incidents after the latest of their cutoffs.
+    after_cutoff: bool = False
+
+    def check(self, session: Session, settings: Settings | None = None) -> None:
+        known = {*session.values("results.model_names"), *(settings.models if settings else ())}
+        check_names("model", self.names, known)
+
+    def admits(self, model: Model) -> bool:
+        return model.is_baseline or (
+            (not self.names or model.name in self.names)
+            and (model.open_weights or not self.open_weights)
+            and (model.cutoff is not None or not self.after_cutoff)
+        )
+
+
+EVERY_MODEL = Entrants()
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,17 +156,20 @@ class Results:
         return [entry for entry in baselines if entry.scored(metric)[items].all()]
 
 
-def load_results(session: Session, filters: Filters, metrics: Sequence[str] = ()) -> Results:
-    """The results of all the sources at once: `Items.of` chooses among them.
-
-    They are by the filters' metric or, if there is none, by `metrics` or else by all.
-    """
-    metrics = [filters.metric] if filters.metric else list(metrics or BOARD_METRICS)
-    models = _models(session, filters)
+def load_results(
+    session: Session,
+    chosen: ItemFilter,
+    metrics: Sequence[str] = (),
+    entrants: Entrants = EVERY_MODEL,
+) -> Results:
+    """The results of all the chosen sources at once, by `metrics` or else by every metric."""
+    metrics, release = list(metrics or BOARD_METRICS), chosen.release
+    stored_models = [Model(**row) for row in session.rows("results.models", release=release)]
+    models = {model.name: model for model in stored_models if entrants.admits(model)}
     cutoff = None
-    if filters.after_cutoff:
+    if entrants.after_cutoff:
         cutoff = max((model.cutoff for model in models.values() if model.cutoff), default=None)
-    items, release = _items(session, filters, cutoff), filters.release
+    items = _items(session, chosen, cutoff)
     judges = [
         Judge(row.pop("name"), row.pop("signature"), Agreement(**row))
         for row in session.rows("results.judges")
@@ -198,33 +220,10 @@ def _score_by_judges(
     return chosen
 
 
-def _models(session: Session, filters: Filters) -> dict[str, Model]:
-    def is_wanted(model: Model) -> bool:
-        return (
-            (not filters.models or model.name in filters.models)
-            and (model.open_weights or not filters.open_weights)
-            and (model.cutoff is not None or not filters.after_cutoff)
-        )
-
-    models = [Model(**row) for row in session.rows("results.models", release=filters.release)]
-    return {model.name: model for model in models if model.is_baseline or is_wanted(model)}
-
-
-def _items(session: Session, filters: Filters, after: date | None) -> Items:
-    session.execute(
-        "results.choose",
-        release=filters.release,
-        task=filters.task,
-        tiers=list(filters.tiers),
-        failure_type=filters.failure_type,
-        since=filters.since,
-        until=filters.until,
-        after=after,
-        public_only=filters.public_only,
-        sample=filters.sample,
-        sources=list(filters.sources) if filters.sample else [],
-        test_only=bool(filters.sample) and filters.mode == "icl",
-    )
+def _items(session: Session, chosen: ItemFilter, after: date | None) -> Items:
+    chosen.choose(session)
+    if after:
+        session.execute("results.keep_after", after=after)
     columns = _columns(session, "results.items")
     days = np.ma.filled(columns["day"], np.datetime64("NaT")).astype("datetime64[D]")
     return Items(**columns | {"day": days})

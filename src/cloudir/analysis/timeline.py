@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from cloudir.analysis.board import Board
-from cloudir.analysis.filters import ALL
 from cloudir.analysis.intervals import FEWEST_ITEMS, interval_of, resampled_means, rounded
 from cloudir.analysis.results import Entry, Mask, Results, Values
-from cloudir.records import TASKS, Mode, Task
+from cloudir.records import ALL, TASKS, Mode, Task
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
-from cloudir.analysis.filters import ALL, FALLBACK_METRIC, JUDGE, MAIN_METRIC
+from cloudir.analysis.filters import FALLBACK_METRIC, JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.leaderboard import Standing
 from cloudir.analysis.results import LEAST_COVERAGE
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.output import WIDTH, note, printable
+from cloudir.records import ALL
 from cloudir.scoring.metrics import PAPER_METRICS
 
 if TYPE_CHECKING:  # it imports scipy, which the leaderboard does without

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cloudir.evaluation import questions
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import prices
 from cloudir.models.request import Usage
 from cloudir.settings import Settings
@@ -25,11 +25,11 @@ class CostEstimate:
 
 
 def estimate_costs(
-    settings: Settings, names: Iterable[str], selection: Selection
+    settings: Settings, names: Iterable[str], chosen: ItemFilter
 ) -> list[CostEstimate]:
     estimates = []
     counted: set[str] = set()
-    planner, store = questions.Planner(settings, selection), Store(settings.home)
+    planner, store = questions.Planner(settings, chosen), Store(settings.home)
     for name in names:
         model = settings.models[name]
         pending = [] if model.is_retired else questions.pending(store, planner.plan(name))

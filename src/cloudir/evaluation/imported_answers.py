@@ -11,8 +11,9 @@ from typing import Any, get_args
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from cloudir.errors import BadInputError
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import append_questions
-from cloudir.evaluation.selection import Selection, read_benchmark
+from cloudir.evaluation.selection import read_benchmark
 from cloudir.importing.tables import Row, listed_texts, read_table
 from cloudir.models import storage
 from cloudir.models.request import Answer, Outcome, Reply, Sampling
@@ -63,7 +64,7 @@ def import_answers(settings: Settings, path: Path, origin: Origin) -> list[Impor
     store = Store(settings.home)
     tables = {file: read_table(file, _COLUMNS) for file in _files(path, origin)}
     with store.transaction() as session:
-        Selection(release=origin.release).check(settings, session)
+        ItemFilter(release=origin.release).check(session, settings)
         items = {item.item_id: item for item in read_benchmark(session, origin.release).items}
         files = []
         for file, rows in tables.items():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cloudir.errors import CloudirError
 from cloudir.evaluation import questions
-from cloudir.evaluation.selection import Selection
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models.backends import generate
 from cloudir.models.budget import Budget
 from cloudir.models.request import ModelError, Reply, Request, Workload
@@ -62,7 +62,7 @@ def check_model(settings: Settings, name: str) -> ModelCheck:
 
 
 def _request(settings: Settings, name: str) -> Request:
-    planner = questions.Planner(settings, Selection(mode="zero-shot"))
+    planner = questions.Planner(settings, ItemFilter(mode="zero-shot"))
     pending = questions.pending(Store(settings.home), planner.plan(name))
     invented = questions.request_for(settings.models[name], planner.config, _INVENTED, "check")
     return next((request for request in pending if not request.is_private), invented)

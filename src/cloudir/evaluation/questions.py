@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from cloudir.evaluation import baselines
 from cloudir.evaluation.examples import Example, Examples
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import PromptConfig, prompt_config_of
 from cloudir.evaluation.prompts import conversation
-from cloudir.evaluation.selection import Selection, read_benchmark
+from cloudir.evaluation.selection import questions_for, read_benchmark
 from cloudir.models import storage
 from cloudir.models.request import Message, Request, configuration
 from cloudir.records import LIVE, Item, content_hash, text_hash
@@ -35,19 +36,23 @@ class Plan:
 
 
 class Planner:
-    """Plans one selection of items for any model. Only `record` writes to the store."""
+    """Plans the chosen items for any model. Only `record` writes to the store."""
 
-    def __init__(self, settings: Settings, selection: Selection) -> None:
-        self._settings, self._selection, self._store = settings, selection, Store(settings.home)
+    def __init__(self, settings: Settings, chosen: ItemFilter) -> None:
+        self._settings, self._chosen, self._store = settings, chosen, Store(settings.home)
         with self._store.transaction() as session:
-            self._benchmark = read_benchmark(session, selection.release)
-            self.config = prompt_config_of(settings, session, selection.release)
+            self._benchmark = read_benchmark(session, chosen.release)
+            self.config = prompt_config_of(settings, session, chosen.release)
+            by_id = {item.item_id: item for item in self._benchmark.items}
+            self._items = [by_id[i] for i in chosen.choose(session, self.config.leave_one_out)]
         self._examples = Examples(self._store, settings.evaluation, self._benchmark)
 
-    def plan(self, name: str) -> Plan:
-        settings, config, release = self._settings, self.config, self._selection.release
+    def plan(self, name: str, limit: int | None = None) -> Plan:
+        """A `limit` holds beside the model's own."""
+        settings, config, release = self._settings, self.config, self._chosen.release
         model = settings.models[name]
-        chosen = self._selection.questions(self._benchmark, model, config.leave_one_out)
+        limit = min(filter(None, (limit, model.limit)), default=None)
+        chosen = questions_for(model, self._items, self._chosen.mode, config.leave_one_out, limit)
         withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
         chosen = [(item, mode) for item, mode in chosen if item.source not in withheld]
 

@@ -6,12 +6,16 @@ from operator import itemgetter
 from typing import Any
 
 from cloudir.errors import BadInputError
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.store.session import Session
 
 
-def answer_files(session: Session, release: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+def answer_files(
+    session: Session, chosen: ItemFilter
+) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     """A file's name and rows for each model and mode. Every home has the baselines of its own."""
-    rows = session.rows("releases.answers", release=release)
+    chosen.choose(session)
+    rows, release = session.rows("releases.answers", mode=chosen.mode), chosen.release
     if not rows:
         command = f"cloudir evaluate --release {release}" if release else "cloudir evaluate"
         raise BadInputError(

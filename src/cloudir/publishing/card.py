@@ -35,6 +35,7 @@ def write_card(
     files: Mapping[str, str],
     items: Sequence[PublicItem],
     release: Release | None,
+    is_whole: bool,
 ) -> None:
     """`files` gives each split's path within the folder."""
     templates = Environment(
@@ -52,6 +53,7 @@ def write_card(
         files=files,
         items=items,
         release=release,
+        is_whole=is_whole,
         today=today,
         citation=citation(release.created_at, release.name, release.content_hash)
         if release

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from cloudir.analysis.filters import ALL, FALLBACK_METRIC, MAIN_METRIC, Filters
+from cloudir.analysis.filters import FALLBACK_METRIC, MAIN_METRIC
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.records import ALL
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -34,7 +36,7 @@ def record_publication(store: Store, snapshot: Session, results: str) -> None:
     from cloudir.analysis.leaderboard import standings  # numpy is slow to import
     from cloudir.analysis.results import load_results
 
-    public = load_results(snapshot, Filters(public_only=True), [MAIN_METRIC, FALLBACK_METRIC])
+    public = load_results(snapshot, ItemFilter(sources=(ALL,)), [MAIN_METRIC, FALLBACK_METRIC])
     metric = public.main_metric
     rows = [
         {name: getattr(row, name) for name in _STORED_FIELDS} | {"results": results}

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from cloudir.annotation.paper import export_paper
 from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, local_time
 from cloudir.errors import BadInputError
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompts.export import question_rows
 from cloudir.publishing import storage
 from cloudir.publishing.answers import answer_files
@@ -19,8 +20,8 @@ from cloudir.publishing.datafiles import DataFormat, write_splits
 from cloudir.publishing.release import PublicItem
 from cloudir.publishing.release_folder import write_manifest
 from cloudir.publishing.training import chats, safe_pool
-from cloudir.records import LIVE
-from cloudir.settings import Settings, check_names
+from cloudir.records import ALL, FORECASTS, LIVE
+from cloudir.settings import Settings
 from cloudir.store.snapshot import reading
 
 
@@ -28,54 +29,60 @@ def export_to(
     folder: Path,
     settings: Settings,
     form: DataFormat | Literal["paper", "prompts", "chat", "answers"],
-    release: str,
-) -> Sequence[PublicItem]:
-    """Returns the items that were written."""
+    chosen: ItemFilter,
+) -> int:
+    """Returns how many items were written. Only all of a release can be imported as one."""
+    release = chosen.release
+    if release == FORECASTS:
+        raise BadInputError("Forecasts are published with their seals, on the results site.")
     with reading(settings.home) as session:
+        chosen.check(session, settings)
+        ids = set(chosen.choose(session))
         frozen = None if release == LIVE else storage.load(session, release)
-        items: Sequence[PublicItem] = (
-            frozen.items if frozen else storage.public_items(session, LIVE)
-        )
-        if not items:
+        public = frozen.items if frozen else storage.public_items(session, LIVE)
+        items = [item for item in public if item.item_id in ids]
+        if set(chosen.sources) - {ALL} and len(ids) > len(items):
+            return _export_private(folder, form, question_rows(settings, session, chosen))
+        if not public:
             raise BadInputError("There is no public item to export. Run cloudir crawl first.")
+        if not items:
+            raise BadInputError("No public item passes these filters. Widen them.")
         with _empty_folder(folder):
             splits = {}
             if form == "prompts":
-                rows = question_rows(settings, session, release)
+                rows = question_rows(settings, session, chosen)
                 splits["questions"] = _write_lines(folder / "questions.jsonl", rows)
             elif form == "chat":
-                items = safe_pool(items)
+                items = [item for item in safe_pool(public) if item.item_id in ids]
+                if not items:
+                    raise BadInputError("No item that is safe to train on passes these filters.")
                 rows = chats(settings, session, release, items)
                 splits["train"] = _write_lines(folder / "train.jsonl", rows)
             elif form == "answers":
                 answered = set()
-                for name, rows in answer_files(session, release):
+                for name, rows in answer_files(session, chosen):
                     _write_lines(folder / name, rows)
                     answered |= {row["item_id"] for row in rows}
                 items = [item for item in items if item.item_id in answered]
             elif form == "paper" and frozen:
                 _write_as_paper(folder, items)
             elif form == "paper":
-                export_paper(session, folder)
+                events = {(item.source, item.incident_id) for item in items}
+                export_paper(session, folder, None if chosen.is_whole else events)
             else:
                 splits = write_splits(folder, items, form)
-                if frozen:
+                if frozen and chosen.is_whole:
                     write_manifest(folder, frozen, form)
-            write_card(folder, form, splits, items, frozen)
-    return items
+            write_card(folder, form, splits, items, frozen, chosen.is_whole)
+    return len(items)
 
 
-def export_questions(folder: Path, settings: Settings, release: str, source: str) -> int:
-    """One source's questions, with no dataset card, as they may be private. Returns how many."""
-    with reading(settings.home) as session:
-        if release != LIVE:
-            storage.load(session, release)
-        check_names(
-            "source", [source], {row["source"] for row in session.rows("importing.sources")}
+def _export_private(folder: Path, form: str, rows: Sequence[dict[str, Any]]) -> int:
+    """Questions alone, with no dataset card, as they are not for publishing."""
+    if form != "prompts":
+        raise BadInputError(
+            "A private source is exported only as questions. Add --format prompts, or leave it out."
         )
-        rows = question_rows(settings, session, release, source)
-    if not rows:
-        raise BadInputError(f"{source} has no item to export. cloudir sources lists those that do.")
     with _empty_folder(folder):
         _write_lines(folder / "questions.jsonl", rows)
     return len(rows)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from cloudir.records import LIVE, Deliver, Mode, Task
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.records import Deliver
 from cloudir.scoring.scorer import Pair, Scorer
 from cloudir.store.live import Store
 from cloudir.store.session import Session
@@ -16,18 +17,6 @@ _SAVED_AT_ONCE = 1024
 _KEY = "answer_hash", "reference_hash", "context"
 
 ScoreRow = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Whose answers are scored, and to which items. What is left out sets no limit."""
-
-    release: str = LIVE
-    models: Sequence[str] = ()
-    task: Task | None = None
-    mode: Mode | None = None
-    sources: Sequence[str] = ()
-    limit: int | None = None
 
 
 @dataclass(frozen=True)
@@ -42,12 +31,16 @@ class Batch:
         return self.pairs[0].is_private
 
 
-def pending(store: Store, scorer: Scorer, scope: Scope) -> Batch | None:
-    """The next pairs that have no score under the scorer's signature."""
+def pending(
+    store: Store, scorer: Scorer, chosen: ItemFilter, models: Sequence[str] = ()
+) -> Batch | None:
+    """The next pairs that have no score under the scorer's signature: of `models`, or of all."""
     with store.transaction() as session:
+        chosen.choose(session)
         rows = session.rows(
             "scoring.unscored",
-            **vars(scope),
+            mode=chosen.mode,
+            models=list(models),
             signature=scorer.signature,
             earlier_signature=_name_only_signature(session, scorer) or scorer.signature,
             ranks=scorer.ranks,

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,14 @@ from cloudir.annotation.paper.layout import (
 from cloudir.store.session import Session
 
 
-def export_paper(session: Session, folder: Path) -> list[Path]:
-    """Write SOURCE.json for each public source, and return the files."""
+def export_paper(
+    session: Session, folder: Path, events: Collection[tuple[str, str]] | None = None
+) -> list[Path]:
+    """Write SOURCE.json for each public source, of `events` or of all, and return the files."""
     sources: dict[str, dict[str, object]] = defaultdict(dict)
     for row in session.rows("paper.exported"):
-        sources[row["source"]][row["id"]] = _entry(row)
+        if events is None or (row["source"], row["event_id"]) in events:
+            sources[row["source"]][row["id"]] = _entry(row)
     folder.mkdir(parents=True, exist_ok=True)
     files = {folder / f"{source}.json": entries for source, entries in sources.items()}
     for path, entries in files.items():

@@ -4,16 +4,16 @@ from typing import Annotated, Literal
 import typer
 
 from cloudir.cli.app import DATA, app
-from cloudir.cli.options import ReleaseOption
-from cloudir.errors import BadInputError
-from cloudir.records import LIVE
+from cloudir.cli.options import takes_filter
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.settings import load_settings
 
 
 @app.command(rich_help_panel=DATA)
+@takes_filter
 def export(
+    chosen: ItemFilter,
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
-    release: ReleaseOption = None,
     form: Annotated[
         Literal["parquet", "jsonl", "csv", "paper", "prompts", "chat", "answers"],
         typer.Option(
@@ -22,19 +22,9 @@ def export(
             "outside system; the pool, for fine-tuning; or the models' answers.",
         ),
     ] = "parquet",
-    source: Annotated[
-        str | None, typer.Option(help="With prompts: only this source, even if it is private.")
-    ] = None,
 ) -> None:
     """Write the public data, or a release, to a folder, with a dataset card."""
-    from cloudir.publishing.export import export_questions, export_to
+    from cloudir.publishing.export import export_to
 
-    if source is None:
-        count = len(export_to(folder, load_settings(), form, release or LIVE))
-    elif form == "prompts":
-        count = export_questions(folder, load_settings(), release or LIVE, source)
-    else:
-        raise BadInputError(
-            "--source is only for questions. Add --format prompts, or leave it out."
-        )
+    count = export_to(folder, load_settings(), form, chosen)
     print(f"Wrote {count:,} items to {folder}, as {form}")

@@ -9,6 +9,7 @@ from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.options import FormatOption, ReleaseOption
 from cloudir.cli.output import complain, note
 from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import LIVE, Mode
 from cloudir.settings import load_settings
 
@@ -44,6 +45,6 @@ def import_answers(
             complain("Warning", f"{place}{more}: left out, as {reason}.")
         count, items = sum(map(len, imported.answers.values())), len(imported.answers)
         note(f"Stored {count:,} answers of {imported.about.model} to {items:,} items.")
-    problems = run_flow(settings, "evaluate.score_answers", release=release)
-    show_leaderboard(settings, form, release)
+    problems = run_flow(settings, "evaluate.score_answers", chosen=ItemFilter(release))
+    show_leaderboard(settings, form, ItemFilter(release))
     exit_if_failed(problems)

@@ -3,27 +3,21 @@ from typing import Annotated
 
 import typer
 
-from cloudir.analysis.filters import Filters
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
-from cloudir.cli.options import (
-    FormatOption,
-    LimitOption,
-    ModeOption,
-    ReleaseOption,
-    SourcesOption,
-    TaskOption,
-)
+from cloudir.cli.options import FormatOption, takes_filter
 from cloudir.cli.output import Format, note, show_records, show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
-from cloudir.records import LIVE
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 
 
 @app.command(rich_help_panel=RUN)
+@takes_filter
 def judge(
+    chosen: ItemFilter,
     name: Annotated[
         str | None,
         typer.Argument(metavar="JUDGE", help="The model that judges; scoring.judge if left out."),
@@ -32,11 +26,6 @@ def judge(
         list[str] | None,
         typer.Option("--model", help="Only this model's answers; may be repeated."),
     ] = None,
-    task: TaskOption = None,
-    mode: ModeOption = None,
-    sources: SourcesOption = None,
-    limit: LimitOption = None,
-    release: ReleaseOption = None,
     check: Annotated[
         bool,
         typer.Option("--check", help="Only try the judge on invented cases with known verdicts."),
@@ -54,18 +43,19 @@ def judge(
 
     language_model(settings, name, "judge")
     if check:
-        if any([models, task, mode, sources, limit, release]):
+        if models or chosen != ItemFilter():
             raise BadInputError("--check has cases of its own. Give it no option but --format.")
         _check(settings, name, form)
         return
-    filters = Filters(release or LIVE, tuple(sources or ()), models=tuple(models or ()))
+    from cloudir.analysis.results import Entrants
+
     with Store(settings.home).transaction() as session:
-        filters.check(session, settings)
-    scope = {"models": models, "task": task, "mode": mode, "sources": sources, "limit": limit}
+        chosen.check(session, settings)
+        Entrants(tuple(models or ())).check(session, settings)
     problems = run_flow(
-        settings, "evaluate.score_answers", release=filters.release, judge=name, **scope
+        settings, "evaluate.score_answers", chosen=chosen, judge=name, models=models
     )
-    show_leaderboard(settings, form, filters.release)
+    show_leaderboard(settings, form, chosen)
     exit_if_failed(problems)
 
 

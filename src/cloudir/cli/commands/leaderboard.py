@@ -1,35 +1,20 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cloudir.analysis.filters import (
-    FALLBACK_METRIC,
-    JUDGE,
-    MAIN_METRIC,
-    Breakdown,
-    Filters,
-    chosen_release,
-)
+from cloudir.analysis.filters import BOARD_METRICS, FALLBACK_METRIC, JUDGE, MAIN_METRIC, Breakdown
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import (
     AfterCutoffOption,
-    FailureTypeOption,
-    ForecastsOption,
     FormatOption,
     MetricOption,
     ModelsOption,
-    ModeOption,
-    ReleaseOption,
-    SampleOption,
-    SinceOption,
-    SourcesOption,
-    TaskOption,
-    TiersOption,
-    UntilOption,
+    takes_filter,
 )
 from cloudir.cli.output import Format, note, show_records
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import FORECASTS, LIVE
 from cloudir.settings import Settings, load_settings
 from cloudir.store.snapshot import reading
@@ -41,19 +26,11 @@ _BY_HELP = "A board for each source; scores before and after each model's cutoff
 
 
 @app.command(rich_help_panel=READ)
+@takes_filter
 def leaderboard(
-    release: ReleaseOption = None,
-    forecasts: ForecastsOption = False,
-    sources: SourcesOption = None,
+    chosen: ItemFilter,
     metric: MetricOption = None,
-    task: TaskOption = None,
-    mode: ModeOption = None,
     models: ModelsOption = None,
-    tiers: TiersOption = None,
-    failure_type: FailureTypeOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
-    sample: SampleOption = None,
     open_weights: Annotated[
         bool, typer.Option("--open-weights", help="Only models whose weights are published.")
     ] = False,
@@ -65,53 +42,40 @@ def leaderboard(
     form: FormatOption = "table",
 ) -> None:
     """Rank the models, with intervals and beside the baselines."""
-    filters = Filters(
-        release=chosen_release(release, forecasts),
-        sources=tuple(sources or ()),
-        metric=metric,
-        task=task,
-        mode=mode,
-        models=tuple(models or ()),
-        tiers=tuple(tiers or ()),
-        failure_type=failure_type,
-        since=since,
-        until=until,
-        sample=sample,
-        open_weights=open_weights,
-        after_cutoff=after_cutoff,
-    )
-    show_boards(load_settings(), form, filters, by, balanced)
-
-
-def show_leaderboard(settings: Settings, form: Format, release: str = LIVE) -> None:
-    show_boards(settings, form, Filters(release=release))
-
-
-def show_boards(
-    settings: Settings,
-    form: Format,
-    filters: Filters,
-    by: Breakdown | None = None,
-    is_balanced: bool = False,
-) -> None:
     from cloudir.analysis.query import Query
-    from cloudir.analysis.results import load_results
+    from cloudir.analysis.results import Entrants
+
+    entrants = Entrants(tuple(models or ()), open_weights, after_cutoff)
+    _show_boards(load_settings(), form, Query(chosen, entrants, metric, by, balanced))
+
+
+def show_leaderboard(settings: Settings, form: Format, chosen: ItemFilter | None = None) -> None:
+    """The boards after a run on these items: the whole ones, unless it would be unranked there."""
+    from cloudir.analysis.query import Query
+
+    chosen = replace(chosen or ItemFilter(), limit=None)
+    fills_its_boards = replace(chosen, sources=(), task=None, mode=None).is_whole
+    _show_boards(settings, form, Query(ItemFilter(chosen.release) if fills_its_boards else chosen))
+
+
+def _show_boards(settings: Settings, form: Format, query: "Query") -> None:
     from cloudir.cli.result_tables import show_cutoff_changes, show_months, show_standings
 
-    query, is_table = Query(filters, by, is_balanced), form == "table"
+    is_table = form == "table"
     over_time: dict[str, Callable[..., None]] = {
         "cutoff": show_cutoff_changes,
         "month": show_months,
     }
-    show_over_time = over_time.get(by or "")
+    show_over_time = over_time.get(query.by or "")
+    # The ranked table shows every metric. The other tables show only the one that is chosen.
+    metrics: Sequence[str] = ()
+    if is_table and not show_over_time:
+        metrics = BOARD_METRICS
+    elif is_table and not query.metric:
+        metrics = MAIN_METRIC, FALLBACK_METRIC
     with reading(settings.home) as session:
-        filters.check(session, settings)
-        # The ranked table shows every metric. The other tables show only the one that is chosen.
-        if is_table and not show_over_time:
-            results = load_results(session, replace(filters, metric=None))
-        else:
-            results = load_results(session, filters, [MAIN_METRIC, FALLBACK_METRIC] * is_table)
-    metric = filters.metric or results.main_metric
+        results = query.load(session, metrics, settings)
+    metric = query.metric or results.main_metric
     rows = query.rows(results)
     if is_table and show_over_time:
         rows = [row for row in rows if row.metric == metric]
@@ -122,27 +86,30 @@ def show_boards(
         return
     if is_table:
         (show_over_time or show_standings)(rows, metric)
-        if not filters.metric and results.fallback_notice:
+        if not query.metric and results.fallback_notice:
             note(results.fallback_notice)
-    if filters.after_cutoff:
+    if query.entrants.after_cutoff:
         basis = f"Only incidents after {results.cutoff}, the latest cutoff. " * bool(results.cutoff)
         note(f"{basis}Models whose settings give no cutoff are left out.")
 
 
 def _why_empty(query: "Query", is_narrowed: bool) -> str:
-    filters = query.filters
-    if filters.release == FORECASTS and filters == Filters(release=FORECASTS):
+    release = query.chosen.release
+    is_filtered = query != type(query)(
+        ItemFilter(release), by=query.by, is_balanced=query.is_balanced
+    )
+    if release == FORECASTS and not is_filtered:
         return "No forecast is resolved yet. One is scored when its vendor explains the incident."
-    if filters.metric == JUDGE:
+    if query.metric == JUDGE:
         return "No judge has read these answers. Run cloudir judge MODEL, or widen the filters."
     if query.by == "cutoff":
         return "No model with a cutoff has scores here. Set cutoff in its entry, and evaluate it."
     if query.is_balanced and is_narrowed:
         return "No source has enough scored items to balance. Leave out --balanced."
-    if filters.metric == MAIN_METRIC and filters.release not in (LIVE, FORECASTS):
+    if query.metric == MAIN_METRIC and release not in (LIVE, FORECASTS):
         return "This release has no scores by match. One made before match keeps its own metrics."
-    if is_narrowed or filters != Filters(release=filters.release):
+    if is_narrowed or is_filtered:
         return "No scores match. Widen the filters, or run cloudir evaluate."
-    if filters.release:
-        return f"There are no scores yet. Run cloudir evaluate --release {filters.release}."
+    if release:
+        return f"There are no scores yet. Run cloudir evaluate --release {release}."
     return "There are no scores yet. Run cloudir refresh, or try cloudir demo."

@@ -3,30 +3,20 @@ from typing import Annotated
 
 import typer
 
-from cloudir.analysis.filters import Filters
 from cloudir.cli.app import READ, app
-from cloudir.cli.options import (
-    ReleaseOption,
-    SinceOption,
-    SourcesOption,
-    TiersOption,
-    UntilOption,
-)
+from cloudir.cli.options import takes_filter
 from cloudir.cli.output import note
 from cloudir.errors import BadInputError
-from cloudir.records import LIVE
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.settings import load_settings
 from cloudir.store.snapshot import reading
 
 
 @app.command(rich_help_panel=READ)
+@takes_filter
 def tables(
+    chosen: ItemFilter,
     folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path("tables"),
-    release: ReleaseOption = None,
-    sources: SourcesOption = None,
-    tiers: TiersOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
 ) -> None:
     """Write the tables of RQ1 to RQ4 and of the dataset, as Markdown, CSV and LaTeX."""
     from cloudir.analysis.paper_tables import paper_tables
@@ -34,12 +24,9 @@ def tables(
     settings, folder = load_settings(), folder.expanduser()
     if folder.exists() and not folder.is_dir():
         raise BadInputError(f"{folder} is a file. Name a folder to write the tables into.")
-    filters = Filters(
-        release or LIVE, tuple(sources or ()), tiers=tuple(tiers or ()), since=since, until=until
-    )
     with reading(settings.home) as session:
-        filters.check(session, settings)
-        made = paper_tables(session, filters)
+        chosen.check(session, settings)
+        made = paper_tables(session, chosen)
     if not any(table.rows for table in made):
         raise BadInputError(
             "There are no items to make tables of. Run cloudir refresh, widen the filters, or "

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import prompt_config_of
 from cloudir.evaluation.prompts import conversation, templates
 from cloudir.evaluation.selection import read_benchmark
@@ -12,14 +13,13 @@ from cloudir.settings import Settings
 from cloudir.store.session import Session
 
 
-def question_rows(
-    settings: Settings, session: Session, release: str, source: str | None = None
-) -> list[dict[str, Any]]:
-    """The zero-shot prompts of the public items, or of one source, which may be private.
+def question_rows(settings: Settings, session: Session, chosen: ItemFilter) -> list[dict[str, Any]]:
+    """The zero-shot prompts of the chosen items. A private source's come only if it is named.
 
     With an `answer` added, a row can be imported.
     """
-    prompts = prompt_config_of(settings, session, release).prompts
+    ids = set(chosen.choose(session))
+    prompts = prompt_config_of(settings, session, chosen.release).prompts
     return [
         {
             "item_id": item.item_id,
@@ -30,8 +30,8 @@ def question_rows(
             "input": item.input,
             "prompt": conversation(prompts, item)[0].content,
         }
-        for item in read_benchmark(session, release).items
-        if (item.source == source if source else not item.private)
+        for item in read_benchmark(session, chosen.release).items
+        if item.item_id in ids and (item.source in chosen.sources or not item.private)
     ]
 
 

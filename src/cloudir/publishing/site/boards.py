@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from cloudir.analysis.board import Board
-from cloudir.analysis.filters import ALL, Filters
 from cloudir.analysis.intervals import FEWEST_ITEMS, interval_of, resampled_means
 from cloudir.analysis.leaderboard import Standing, standings
 from cloudir.analysis.results import LEAST_COVERAGE, Results, load_results
+from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.publishing.card import citation
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages, folder_name
 from cloudir.publishing.site.wording import BALANCED
-from cloudir.records import Mode, Task
+from cloudir.records import ALL, Mode, Task
 from cloudir.store.session import Session
 
 RANKING_RULES = {"fewest": FEWEST_ITEMS, "least_coverage": LEAST_COVERAGE}
@@ -80,7 +80,7 @@ class Boards:
 
     @cached_property
     def results(self) -> Results:
-        return load_results(self.session, Filters(release=self._release, public_only=True))
+        return load_results(self.session, ItemFilter(self._release, (ALL,)))
 
     def choices(self, folder: str) -> Choices:
         is_balanced = any("+" in (row.balanced_sources or "") for row in self._rows(BALANCED))

@@ -1,11 +1,10 @@
 """The pages of open and resolved forecasts, and the chain of their seals."""
 
-from cloudir.analysis.filters import ALL
 from cloudir.evaluation import seals
 from cloudir.publishing.site.boards import Boards
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages
-from cloudir.records import FORECASTS
+from cloudir.records import ALL, FORECASTS
 from cloudir.store.session import Session
 
 _QUESTIONS_ON_A_PAGE = 10

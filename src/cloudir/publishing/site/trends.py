@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from cloudir.analysis.board import Board
-from cloudir.analysis.filters import ALL, JUDGE
+from cloudir.analysis.filters import JUDGE
 from cloudir.publishing.site.boards import Boards, Choices
 from cloudir.publishing.site.charts import Series, year_of
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages
+from cloudir.records import ALL
 
 # A source with fewer items than this has too few in any quarter for a chart of its own.
 _ITEMS_TO_PLOT = 100

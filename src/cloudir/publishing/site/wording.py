@@ -1,7 +1,6 @@
 """What the site calls things, and what it says that they mean."""
 
-from cloudir.analysis.filters import ALL
-from cloudir.records import VERDICT_NAMES
+from cloudir.records import ALL, VERDICT_NAMES
 
 # A choice among the sources. No source can have a name with a space.
 BALANCED = "all, balanced"
