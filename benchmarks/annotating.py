@@ -64,8 +64,8 @@ def annotate(
         client.headers["X-CSRF-Token"] = marks["csrf"]
         path, work = f"/api/assignments/{marks['assignment']}", json.loads(state[1])["work"]
         work["spans"] = [span for span in work["spans"] if chance.random() > 0.05]
-        client.post(f"{path}/draft", json=work).raise_for_status()
-        reply = client.post(f"{path}/label", json=work).raise_for_status()
+        client.post(f"{path}/draft?stamp={name}", json=work).raise_for_status()
+        reply = client.post(f"{path}/label?stamp={name}", json=work).raise_for_status()
         [incident_id] = re.findall(r" · (\S+)</span>", page.text)
         seconds = (each.elapsed.total_seconds() for each in (page, reply))
         done.append(Submission(name, incident_id, *seconds))

@@ -1,3 +1,6 @@
+-- name: sources
+SELECT source, private FROM internal.sources ORDER BY source;
+
 -- name: open_cases
 SELECT * EXCLUDE (position, title) FROM internal.open_cases ORDER BY position;
 
@@ -73,7 +76,7 @@ UPDATE internal.labels SET labelled_at = now()
 WHERE label_id = $label_id AND label_id IN (FROM internal.withdrawn_labels);
 
 -- name: agreement
-SELECT * FROM agreement ORDER BY source;
+SELECT * FROM agreement WHERE source IN $sources::TEXT[] ORDER BY source;
 
 -- name: questions
 -- First-ranked zero-shot answers that wait for a person: those on the random sample, and of the
@@ -170,8 +173,16 @@ WITH labelled AS (
     UNION ALL
     SELECT 'adjudicate', subject, annotator, label_id, submitted_at FROM internal.decisions
 ),
+readable AS (
+    SELECT sha256(source || '/' || incident_id || '/' || task)[:16] AS item_id
+    FROM internal.revisions, (VALUES ('root_cause'), ('mitigation')) AS tasks(task)
+    WHERE source IN $sources::TEXT[]
+),
 judged AS (
-    FROM internal.reviews WHERE author = $annotator
+    FROM internal.reviews
+    JOIN internal.item_versions USING (version)
+    SEMI JOIN (FROM internal.questions SEMI JOIN readable USING (item_id)) USING (input_hash)
+    WHERE author = $annotator
 ),
 texts AS (
     SELECT answer_hash, any_value(text) AS text
@@ -183,11 +194,10 @@ SELECT activity, subject, submitted_at, title, root_cause AS excerpt, NULL AS ve
 FROM labelled
 JOIN internal.labels USING (label_id)
 JOIN internal.revisions USING (source, incident_id, revision)
-WHERE annotator = $annotator
+WHERE annotator = $annotator AND source IN $sources::TEXT[]
 UNION ALL
 SELECT
     if(is_sampled, 'review', 'contested'), version || '/' || answer_hash, judged_at,
     split_part(input, chr(10), 1), text, verdict, reason
 FROM judged
-JOIN internal.item_versions USING (version)
 JOIN texts USING (answer_hash);

@@ -82,7 +82,10 @@ class Seat:
         self.client.post(f"/api/reopen/{job}", json={"subject": subject}).raise_for_status()
 
     def send(self, action, body=None):
-        return self.client.post(f"/api/assignments/{self.assignment}/{action}", json=body or {})
+        """As a tab does, it names the draft that the page came with, and the one that it saves."""
+        stamps = [(self.state or {}).get("stamp", ""), f"seat-{id(self)}"]
+        path = f"/api/assignments/{self.assignment}/{action}"
+        return self.client.post(path, params={"stamp": stamps}, json=body or {})
 
     def marked(self, **texts):
         return {"spans": spans_in(self.state["report"], **texts)}

@@ -67,12 +67,11 @@ def test_a_cookie_ends_at_sign_out_and_the_link_and_other_sign_ins_go_on(lab):
     [a] = lab.seats("a")
     elsewhere = lab.client()
     elsewhere.post("/api/sign-in", json={"token": a.token})
-    # The first release's cookie was the link's token.
-    for cookie in a.client.cookies["cloudir-8750"], a.token:
-        a.client.cookies.clear()
-        a.client.headers["Cookie"] = f"cloudir-8750={cookie}"
-        a.open()
-        a.client.post("/api/sign-out", json={}).raise_for_status()
-        assert a.client.get("/annotate").status_code == 401
+    cookie = a.client.cookies["cloudir-8750"]
+    a.open()
+    a.client.post("/api/sign-out", json={}).raise_for_status()
+    for refused in cookie, a.token:
+        reply = lab.client().get("/annotate", headers={"Cookie": f"cloudir-8750={refused}"})
+        assert reply.status_code == 401
     assert elsewhere.get("/annotate").status_code == 200
     assert lab.client().post("/api/sign-in", json={"token": a.token}).status_code == 200

@@ -1,3 +1,7 @@
+import json
+
+import pytest
+
 from cloudir.records import text_hash
 from tests.support.annotating import SUMMARY, add_report, publish
 
@@ -74,3 +78,25 @@ def test_a_submission_can_be_taken_back_until_it_is_filed(one_report, open_lab, 
     lab.file(closing=True)
     assert "nothing to undo" in a.client.post("/api/undo/annotate", json={}).json()["message"]
     assert sql("SELECT impact, diagnosis FROM labels") == [(None, SUMMARY)]
+
+
+@pytest.mark.parametrize("action", ["draft", "label", "skip"])
+def test_a_request_that_names_no_draft_replaces_none(lab, action):
+    [a] = lab.seats("a")
+    a.open()
+    draft = a.marked(summary=SUMMARY)
+    a.send("draft", draft).raise_for_status()
+    reply = a.client.post(f"/api/assignments/{a.assignment}/{action}", json={})
+    assert reply.is_client_error
+    a.open()
+    assert a.state["work"]["spans"] == draft["spans"]
+
+
+def test_a_submission_that_an_earlier_version_left_unstored_is_kept(lab, home, configure, sql):
+    lab.seats("a")[0].label()
+    [path] = home.glob("store/desk/*.json")
+    fields = json.loads(path.read_text())
+    fields["job"] = fields.pop("activity")
+    path.write_text(json.dumps(fields))
+    type(lab)(configure()).file()
+    assert sql("SELECT annotator FROM internal.annotations") == [("annotator-a",)]

@@ -1,16 +1,19 @@
-"""Who may sign in. A token is shown once, and only its hash is kept."""
+"""Who may sign in, and what they may read. A token is shown once, and only its hash is kept."""
 
 import hashlib
+import json
 import re
 import secrets
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from cloudir.atomic import write_atomically
 from cloudir.errors import BadInputError
-from cloudir.settings import check_names
+from cloudir.settings import Settings, check_names
 from cloudir.store.live import Store
+from cloudir.store.session import Session
 
 _NAME = re.compile(r"\w[\w .'’@-]{0,63}")
 
@@ -51,10 +54,42 @@ def revoke(store: Store, name: str) -> None:
     _invalidate_caches(store)
 
 
+def privacy_of_sources(session: Session) -> dict[str, bool]:
+    return {row["source"]: row["private"] for row in session.rows("annotation.sources")}
+
+
+def readable_sources(settings: Settings, is_private: Mapping[str, bool], name: str) -> set[str]:
+    """The public sources, and the private ones that name this person."""
+    return {
+        source
+        for source, private in is_private.items()
+        if not private or name.casefold() in map(str.casefold, _allowed(settings, source))
+    }
+
+
+def withheld(session: Session, settings: Settings, names: Sequence[str]) -> Iterator[str]:
+    """For each private source that some of these people cannot read, how to allow it."""
+    is_private = privacy_of_sources(session)
+    for source in is_private:
+        left_out = [n for n in names if source not in readable_sources(settings, is_private, n)]
+        if left_out:
+            allowed = json.dumps([*_allowed(settings, source), *left_out], ensure_ascii=False)
+            heading = f'"{source}"' if "." in source else source
+            yield (
+                f"{source} is private, so it is not shown to {', '.join(left_out)}. To allow that, "
+                "put this in cloudir.toml and start cloudir serve again:\n"
+                f"[sources.{heading}]\nallow_annotators = {allowed}"
+            )
+
+
+def _allowed(settings: Settings, source: str) -> tuple[str, ...]:
+    return settings.sources[source].allow_annotators if source in settings.sources else ()
+
+
 class SignIns:
     """A link's token is exchanged for a cookie, which lasts until sign-out or the link's end.
 
-    Each cookie has a file under its hash, which holds its token's hash, or nothing once ended.
+    Each cookie has a file under its hash, which holds its token's hash.
     """
 
     def __init__(self, store: Store) -> None:
@@ -68,20 +103,18 @@ class SignIns:
         if _hash(token) not in self._names_by_token():
             return None
         cookie = secrets.token_urlsafe(32)
-        self._write(cookie, _hash(token))
+        write_atomically(self._folder / _hash(cookie), _hash(token).encode())
         return cookie
 
     def end(self, cookie: str) -> None:
-        self._write(cookie, "")
+        (self._folder / _hash(cookie)).unlink(missing_ok=True)
 
     def name_of(self, cookie: str) -> str | None:
-        path = self._folder / _hash(cookie)
-        # In the first release, the cookie was the token itself.
-        return self._names_by_token().get(path.read_text() if path.exists() else _hash(cookie))
-
-    def _write(self, cookie: str, token_hash: str) -> None:
-        self._folder.mkdir(exist_ok=True)
-        write_atomically(self._folder / _hash(cookie), token_hash.encode())
+        try:
+            token_hash = (self._folder / _hash(cookie)).read_text()
+        except FileNotFoundError:
+            return None
+        return self._names_by_token().get(token_hash)
 
     def _names_by_token(self) -> dict[str | None, str]:
         """The vault may be busy, so it is read again only after a change."""

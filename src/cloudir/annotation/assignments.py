@@ -4,7 +4,9 @@ import secrets
 import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 
+from cloudir.annotation.annotators import privacy_of_sources, readable_sources
 from cloudir.annotation.cases import (
     Activity,
     Case,
@@ -14,7 +16,7 @@ from cloudir.annotation.cases import (
     load_case,
     load_queue,
 )
-from cloudir.annotation.history import Submission, load_again, submissions_of
+from cloudir.annotation.history import Submission, UnavailableError, load_again, submissions_of
 from cloudir.annotation.in_progress import Assignment, ConflictError, InProgress, StaleError
 from cloudir.annotation.submissions import store_submissions
 from cloudir.annotation.work import Work, checked
@@ -29,12 +31,17 @@ from cloudir.store.snapshot import reading
 class Assignments:
     def __init__(self, settings: Settings, least_correct_match: float) -> None:
         self._least_correct_match = least_correct_match
+        self._readable = partial(readable_sources, settings)
         self._settings = settings.annotation
         self._store = Store(settings.home)
         self._local = InProgress(settings.home, self._settings)  # not yet in the store
         self._lock = threading.Lock()
         self._assigning = threading.Lock()  # separate, so that a slow read delays no submission
         self._reload_queue()
+
+    def sources(self, annotator: str) -> set[str]:
+        """Nothing of any other source may reach this person, not even their own earlier work."""
+        return self._readable(self._is_private, annotator)
 
     def waiting(self, activity: Activity, annotator: str) -> int:
         """How many this person could still do, counting their open one."""
@@ -44,7 +51,7 @@ class Assignments:
         """The person's open assignment, or else a lease on their next case."""
         with self._assigning:
             with self._lock:
-                for mine in self._local.own(activity, annotator):
+                for mine in self._own(activity, annotator):
                     is_kept = mine.work or mine.is_reopened or not self._local.has_expired(mine)
                     if mine.state == "open" and is_kept:
                         return mine
@@ -58,7 +65,7 @@ class Assignments:
         """Make a case the person's next: to correct their work, or to save marks made offline."""
         with self._assigning:
             with self._lock:
-                mine = self._local.own(activity, annotator)
+                mine = self._own(activity, annotator)
                 mine = [e for e in mine if e.case.subject == subject and e.state != "skipped"]
                 if mine and mine[0].state == "open":
                     self._local.update(mine[0], is_reopened=True)
@@ -69,6 +76,7 @@ class Assignments:
                 with reading(self._store.home) as session:
                     share = self._settings.blank_share
                     case, work = load_again(session, activity, annotator, subject, share)
+            self._check_readable(case, annotator)
             self._open(activity, annotator, case, work, is_reopened=True)
 
     def submissions(self, annotator: str) -> list[Submission]:
@@ -76,7 +84,7 @@ class Assignments:
             closed = self._local.closed()
         unstored = (e for e in closed if (e.annotator, e.state) == (annotator, "submitted"))
         with reading(self._store.home) as session:
-            return submissions_of(session, annotator, unstored)
+            return submissions_of(session, annotator, unstored, self.sources(annotator))
 
     def warning(self, assignment: Assignment) -> str | None:
         """What happened to an assignment while the person was away from it."""
@@ -100,24 +108,23 @@ class Assignments:
         Saving also renews the lease.
         """
         with self._lock:
-            assignment = self._local.find(assignment_id, annotator)
+            assignment = self._find(assignment_id, annotator)
             checked_work = _checked_for(work, assignment)
             if checked_work == assignment.work:
                 return self._local.update(assignment)
             _check_unchanged(assignment, stamps)
-            stamp = stamps[-1] if stamps else secrets.token_hex(8)
-            return self._local.update(assignment, work=checked_work, stamp=stamp)
+            return self._local.update(assignment, work=checked_work, stamp=stamps[-1])
 
     def submit(
         self, assignment_id: str, annotator: str, work: Work | Judgement, stamps: Sequence[str] = ()
     ) -> str | None:
         """Returns a warning, if there is one. Work on an expired lease is still taken."""
         with self._lock:
-            assignment = self._local.find(assignment_id, annotator, or_closed=True)
+            assignment = self._find(assignment_id, annotator, or_closed=True)
             work = _checked_for(work, assignment)
             if assignment.state == "submitted" and assignment.work == work:
                 return "You had already submitted this; it is stored once."
-            warning = self.warning(self._local.find(assignment_id, annotator))
+            warning = self.warning(self._find(assignment_id, annotator))
             if work != assignment.work:
                 _check_unchanged(assignment, stamps)
             self._local.update(assignment, state="submitted", work=work)
@@ -126,14 +133,14 @@ class Assignments:
     def skip(self, assignment_id: str, annotator: str, stamps: Sequence[str]) -> None:
         """Skipping a correction leaves the earlier submission as it is."""
         with self._lock:
-            assignment = self._local.find(assignment_id, annotator)
+            assignment = self._find(assignment_id, annotator)
             _check_unchanged(assignment, stamps)
             self._local.update(assignment, state="skipped")
 
     def undo(self, activity: Activity, annotator: str) -> None:
         """Reopen what the person closed a moment ago, in place of what they were given next."""
         with self._assigning, self._lock:
-            mine = self._local.own(activity, annotator)
+            mine = self._own(activity, annotator)
             recent = [each for each in mine if self._local.can_undo(each)]
             if not recent:
                 raise StaleError(
@@ -163,6 +170,7 @@ class Assignments:
     def _reload_queue(self) -> None:
         stamp = self._snapshot_stamp()
         with reading(self._store.home) as session:
+            self._is_private = privacy_of_sources(session)
             self._queue = load_queue(session, self._settings, self._least_correct_match)
         self._queue_stamp = stamp
 
@@ -173,9 +181,21 @@ class Assignments:
     def _available(self, activity: Activity, annotator: str) -> list[OpenCase | ReviewCase]:
         with self._lock:
             taken = self._local.taken(activity, annotator)
-        return [
-            each for each in self._queue.offers(activity, annotator) if each.subject not in taken
-        ]
+        offers, sources = self._queue.offers(activity, annotator), self.sources(annotator)
+        return [each for each in offers if each.subject not in taken and each.source in sources]
+
+    def _own(self, activity: Activity, annotator: str) -> list[Assignment]:
+        own, sources = self._local.own(activity, annotator), self.sources(annotator)
+        return [each for each in own if each.case.source in sources]
+
+    def _find(self, assignment_id: str, annotator: str, *, or_closed: bool = False) -> Assignment:
+        assignment = self._local.find(assignment_id, annotator, or_closed=or_closed)
+        self._check_readable(assignment.case, annotator)
+        return assignment
+
+    def _check_readable(self, case: Case | ReviewCase, annotator: str) -> None:
+        if case.source not in self.sources(annotator):
+            raise UnavailableError
 
     def _open(
         self,
@@ -209,8 +229,7 @@ class Assignments:
 
 
 def _check_unchanged(assignment: Assignment, stamps: Sequence[str]) -> None:
-    """A client that names no draft replaces whichever there is."""
-    if stamps and assignment.stamp not in ("", *stamps):
+    if assignment.stamp not in ("", *stamps):
         raise ConflictError(assignment)
 
 

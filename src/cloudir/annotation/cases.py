@@ -58,6 +58,10 @@ class Case(Record):
     def subject(self) -> str:
         return self.entry.subject
 
+    @property
+    def source(self) -> str:
+        return self.entry.source
+
 
 class ReviewCase(Record):
     """An answer to judge. It does not hold the model's name, so no page can show it."""

@@ -18,6 +18,16 @@ from cloudir.records import Verdict, texts_of
 from cloudir.store.session import Session
 
 
+class UnavailableError(StaleError):
+    """It has one message, so that nobody learns from it what a private source holds."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "That report or answer is no longer in the store, or its source is private and does "
+            "not name you. Reload the page to go on."
+        )
+
+
 class Submission(Record):
     """`excerpt` is the marked root cause or, for a verdict, the answer that was judged."""
 
@@ -31,11 +41,14 @@ class Submission(Record):
 
 
 def submissions_of(
-    session: Session, annotator: str, unstored: Iterable[Assignment]
+    session: Session, annotator: str, unstored: Iterable[Assignment], sources: set[str]
 ) -> list[Submission]:
-    """The latest on each case, newest first."""
-    stored = session.records(Submission, "annotation.submissions", annotator=annotator)
-    everything = sorted([*stored, *map(_summary, unstored)], key=lambda each: each.submitted_at)
+    """The latest on each case of these sources, newest first."""
+    stored = session.records(
+        Submission, "annotation.submissions", annotator=annotator, sources=list(sources)
+    )
+    waiting = (_summary(each) for each in unstored if each.case.source in sources)
+    everything = sorted([*stored, *waiting], key=lambda each: each.submitted_at)
     latest = {(each.activity, each.subject): each for each in everything}
     return sorted(latest.values(), key=lambda each: each.submitted_at, reverse=True)
 
@@ -54,7 +67,7 @@ def load_again(
             given = session.records(Opinion, name, subject=subject)
             own = next((each.work for each in given if each.annotator == annotator), None)
             return load_case(session, entry, activity, annotator, blank_share), own
-    raise StaleError("That report or answer is no longer in the store, so it cannot be opened.")
+    raise UnavailableError
 
 
 def _summary(assignment: Assignment) -> Submission:

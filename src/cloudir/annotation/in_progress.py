@@ -4,13 +4,12 @@ A crawl can hold the store's lock for seconds, and a person should never wait fo
 submission is acknowledged once it is on disk here, and `submissions.py` stores it later.
 """
 
+import json
 import logging
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
-
-from pydantic import AliasChoices, Field, ValidationError
 
 from cloudir.annotation.cases import Activity, Case, Judgement, ReviewCase
 from cloudir.annotation.work import Record, Work
@@ -42,9 +41,7 @@ class Assignment(Record):
 
     assignment_id: str
     annotator: str
-    activity: Activity = Field(
-        validation_alias=AliasChoices("activity", "job"), serialization_alias="job"
-    )
+    activity: Activity
     case: Case | ReviewCase
     touched_at: datetime
     state: Literal["open", "submitted", "skipped"] = "open"
@@ -65,8 +62,9 @@ class InProgress:
         self._assignments: dict[str, Assignment] = {}
         for path in self._folder.glob("*.json"):
             try:
+                _migrate(path)
                 self._assignments[path.stem] = Assignment.model_validate_json(path.read_bytes())
-            except ValidationError:
+            except ValueError:
                 log.warning("%s is damaged, and is left out. Correct it or delete it.", path)
 
     def own(self, activity: Activity, annotator: str) -> list[Assignment]:
@@ -114,7 +112,7 @@ class InProgress:
 
     def put(self, assignment: Assignment) -> None:
         """On return, it survives a crash or a power cut."""
-        write_atomically(self._path(assignment), assignment.model_dump_json(by_alias=True).encode())
+        write_atomically(self._path(assignment), assignment.model_dump_json().encode())
         self._assignments[assignment.assignment_id] = assignment
 
     def remove(self, assignments: Iterable[Assignment]) -> None:
@@ -123,12 +121,7 @@ class InProgress:
             self._assignments.pop(assignment.assignment_id, None)
 
     def remove_source(self, source: str) -> None:
-        cases = [(each, each.case) for each in self._assignments.values()]
-        self.remove(
-            each
-            for each, case in cases
-            if (case.entry if isinstance(case, Case) else case).source == source
-        )
+        self.remove([each for each in self._assignments.values() if each.case.source == source])
 
     def _is_leased(self, assignment: Assignment) -> bool:
         """One of the two who disagree holds no lease by only looking, so a third can adjudicate."""
@@ -138,3 +131,10 @@ class InProgress:
 
     def _path(self, assignment: Assignment) -> Path:
         return self._folder / f"{assignment.assignment_id}.json"
+
+
+def _migrate(path: Path) -> None:
+    """Rewrite, once, a file of version 0.1 or 0.2, in which the activity was named `job`."""
+    match json.loads(path.read_bytes()):
+        case {"job": activity, **rest}:
+            write_atomically(path, json.dumps(rest | {"activity": activity}).encode())

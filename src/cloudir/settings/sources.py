@@ -48,6 +48,7 @@ class SourceSettings(Section):
     enabled: bool = True
     browser: bool = False
     allow_models: tuple[str, ...] = ()
+    allow_annotators: tuple[str, ...] = ()
 
     @property
     def sites(self) -> dict[str, str]:
@@ -57,7 +58,7 @@ class SourceSettings(Section):
 
     def with_catalogue(self, name: str) -> "SourceSettings":
         """The catalogue's vendor, unless the entry has sites or is plainly for an import."""
-        if name not in CATALOGUE or self.urls or self.allow_models:
+        if name not in CATALOGUE or self.urls or self.allow_models or self.allow_annotators:
             return self
         return SourceSettings(
             **CATALOGUE[name] | self.model_dump(exclude_unset=True, exclude={"urls"})

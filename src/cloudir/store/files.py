@@ -88,6 +88,8 @@ def job_lock(home: Path, job: str, wait_seconds: float = _JOB_WAIT_SECONDS) -> I
     try:
         lock.acquire(timeout=wait_seconds)
     except Timeout:
+        if job == "serve":
+            raise BusyError(f"cloudir serve is running in {home}. Stop it first.") from None
         raise BusyError(f"Another {job} is running in {home}. Let it end first.") from None
     try:
         yield

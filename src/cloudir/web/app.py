@@ -14,12 +14,13 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
-from cloudir.annotation.annotators import SignIns
+from cloudir.annotation.annotators import SignIns, everyone, withheld
 from cloudir.annotation.assignments import Assignments
 from cloudir.annotation.in_progress import ConflictError, StaleError
 from cloudir.errors import BadInputError, CloudirError, describe
 from cloudir.settings import Settings
 from cloudir.store.live import Store
+from cloudir.store.snapshot import reading
 from cloudir.web import guard, routes
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,10 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     app.mount("/site", _Site(directory=settings.home / "site", html=True, check_dir=False))
+    names = [each.name for each in everyone(Store(settings.home)) if each.token_hash]
+    with reading(settings.home) as session:
+        for advice in withheld(session, settings, names):
+            log.warning("%s", advice)
     return app
 
 

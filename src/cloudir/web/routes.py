@@ -25,7 +25,7 @@ templates = Jinja2Templates(
 )
 templates.env.globals.update(wording=wording, verdict_names=VERDICT_NAMES)
 
-# The drafts that a tab knows of, and so may replace.
+# The drafts that a tab knows of, and so may replace. A review has no draft.
 Stamps = Annotated[tuple[str, ...], Query(alias="stamp", max_length=2)]
 _SUBMISSIONS_ON_A_PAGE = 50
 
@@ -73,8 +73,9 @@ def history(
 
 @router.get("/agreement")
 def agreement(request: Request, annotator: SignedIn) -> Response:
+    readable = _assignments(request).sources(annotator)
     with reading(request.app.state.settings.home) as session:
-        rows = session.rows("annotation.agreement")
+        rows = session.rows("annotation.agreement", sources=list(readable))
     cells = {(row["source"], row["field"], row["shown"]): row for row in rows}
     sources = list(dict.fromkeys(row["source"] for row in rows))
     return _page(request, annotator, "agreement.html", sources=sources, fields=ASPECTS, cells=cells)
@@ -92,7 +93,7 @@ def sign_out(request: Request, response: Response, annotator: SignedIn) -> None:
 
 @router.post("/api/assignments/{key}/draft")
 def save_draft(
-    request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps = ()
+    request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps
 ) -> dict[str, Any]:
     saved = _assignments(request).save_draft(key, annotator, work, stamps)
     assert isinstance(saved.case, Case)
@@ -102,7 +103,7 @@ def save_draft(
 
 @router.post("/api/assignments/{key}/label")
 def label(
-    request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps = ()
+    request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps
 ) -> dict[str, Any]:
     return {"warning": _assignments(request).submit(key, annotator, work, stamps)}
 

@@ -24,6 +24,9 @@ def add(name: Name) -> None:
     # A browser sends no fragment, so the token reaches no log.
     print(f"{settings.annotation.address}/sign-in#{token}")
     note("The link is shown only now. It works while `cloudir serve` runs, until it is revoked.")
+    with reading(settings.home) as session:
+        for advice in annotators.withheld(session, settings, [name.strip()]):
+            note(advice)
 
 
 @group.command("list")

@@ -11,6 +11,7 @@ from cloudir.errors import BadInputError
 from cloudir.records import TASKS
 from cloudir.settings import load_settings
 from cloudir.settings.sources import CATALOGUE, SourceSettings
+from cloudir.store.files import job_lock
 from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
@@ -84,7 +85,9 @@ def remove(
             f"This would delete {name}, its {incidents:,} incidents and every answer to them. "
             "Add --yes to do so."
         )
-    remove_source(store, name)
-    InProgress(settings.home, settings.annotation).remove_source(name)
+    # The app holds reports in memory, and would write one back with its next submission.
+    with job_lock(settings.home, "serve"):
+        InProgress(settings.home, settings.annotation).remove_source(name)
+        remove_source(store, name)
     print(f"Removed {name} and its {incidents:,} incidents.")
     note("Backups and exports that were made earlier still hold its text. Delete those yourself.")
