@@ -15,9 +15,9 @@ import psutil
 
 from cloudir.atomic import write_atomically
 from cloudir.errors import CloudirError
+from cloudir.watchdog import end, supervised
 
 _START_SECONDS = 180
-_STOP_SECONDS = 3
 
 
 def running_server(home: Path) -> tuple[psutil.Process, str] | None:
@@ -36,26 +36,23 @@ def running_server(home: Path) -> tuple[psutil.Process, str] | None:
 def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[bytes]]:
     """Run the server until the block ends. The caller holds the lock of `serve`."""
     if orphan := running_server(home):
-        stop(orphan[0])
+        end([orphan[0]])
     listen(host, port, "prefect_port under [operations]").close()
     command = ["prefect", "server", "start", "--host", host, "--port", str(port)]
     _server_file(home).parent.mkdir(parents=True, exist_ok=True)
-    # In a session of its own, so that Ctrl-C leaves it up until the runs are marked as stopped.
-    server = subprocess.Popen(
-        [sys.executable, "-m", *command],
-        cwd=_server_file(home).parent,
-        stdout=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    process, api = psutil.Process(server.pid), api_address(host, port)
-    try:
-        details = {"pid": server.pid, "created": process.create_time(), "api": api}
-        write_atomically(_server_file(home), json.dumps(details).encode())
-        await_health(process, api)
-        yield server
-    finally:
-        stop(process)
-        _server_file(home).unlink(missing_ok=True)
+    folder, api = _server_file(home).parent, api_address(host, port)
+    # Ctrl-C leaves it up until the runs are marked as stopped.
+    with supervised(
+        [sys.executable, "-m", *command], cwd=folder, stdout=subprocess.DEVNULL
+    ) as server:
+        process = psutil.Process(server.pid)
+        try:
+            details = {"pid": server.pid, "created": process.create_time(), "api": api}
+            write_atomically(_server_file(home), json.dumps(details).encode())
+            await_health(process, api)
+            yield server
+        finally:
+            _server_file(home).unlink(missing_ok=True)
 
 
 def api_address(host: str, port: int) -> str:
@@ -73,17 +70,6 @@ def listen(host: str, port: int, setting: str) -> socket.socket:
             f"Cannot listen on {host}:{port} ({error.strerror}). Stop what uses that port, or "
             f"set {setting}."
         ) from None
-
-
-def stop(process: psutil.Process) -> None:
-    """End a process and all that it started: SIGTERM first, then SIGKILL."""
-    with suppress(psutil.NoSuchProcess):
-        family = [process, *process.children(recursive=True)]
-        process.terminate()
-        psutil.wait_procs([process], timeout=_STOP_SECONDS)
-        for member in family:
-            with suppress(psutil.NoSuchProcess):
-                member.kill()
 
 
 def is_healthy(api: str) -> bool:

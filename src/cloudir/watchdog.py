@@ -9,10 +9,14 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from select import select
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
+
+if TYPE_CHECKING:
+    import psutil
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _ALL_DONE = 0
@@ -21,32 +25,23 @@ _SECONDS_FOR_OWNER, _SECONDS_FOR_CHILDREN = 9, 3
 
 @contextmanager
 def watchdog(always: bool = False) -> Iterator[None]:
-    """It acts after a signal or a kill or, with `always`, however the block ends.
+    """Watch all that is started in the block, such as a browser. Only for the main thread.
 
-    If the block is interrupted, the watchdog stays until this process has ended.
+    It acts after a signal or a kill or, with `always`, however the block ends. If the block is
+    interrupted, the watchdog stays until this process has ended.
     """
-    # A variable marks the descendants, since they lose their parent and may leave its group.
-    mark = f"CLOUDIR_OWNER_{uuid4().hex}"
-    reading, writing = os.pipe()
-    process = subprocess.Popen(
-        [sys.executable, "-P", __file__, mark, str(os.getpid())],
-        stdin=reading,
-        stdout=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    os.close(reading)
-    os.set_blocking(writing, False)
+    watcher, pipe, mark = _start()
     os.environ[mark] = "1"
-    earlier = signal.set_wakeup_fd(writing)
+    earlier = signal.set_wakeup_fd(pipe)
 
     def dismiss() -> None:
         signal.set_wakeup_fd(earlier)
         del os.environ[mark]
         if not always:
             with suppress(BrokenPipeError):
-                os.write(writing, bytes([_ALL_DONE]))
-        os.close(writing)
-        process.wait()
+                os.write(pipe, bytes([_ALL_DONE]))
+        os.close(pipe)
+        watcher.wait()
 
     try:
         yield
@@ -56,7 +51,60 @@ def watchdog(always: bool = False) -> Iterator[None]:
     dismiss()
 
 
+@contextmanager
+def supervised(
+    command: Sequence[str], env: Mapping[str, str] = os.environ, **options: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a server, which Ctrl-C does not reach. It and all that it started end with the block."""
+    watcher, pipe, mark = _start()
+    server = None
+    try:
+        server = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            env={**env, mark: "1"},
+            process_group=watcher.pid,
+            **options,
+        )
+        yield server
+    finally:
+        os.close(pipe)
+        for process in filter(None, (server, watcher)):
+            process.wait()
+
+
+def end(processes: Iterable["psutil.Process"]) -> None:
+    """End them and all that they started: SIGTERM first, then SIGKILL."""
+    import psutil
+
+    family = set()
+    for process in processes:
+        with suppress(psutil.Error):
+            family |= {process, *process.children(recursive=True)}
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for process in family:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        family = set(psutil.wait_procs(family, timeout=_SECONDS_FOR_CHILDREN)[1])
+
+
+def _start() -> tuple[subprocess.Popen[bytes], int, str]:
+    """The watchdog, the pipe to it, and the variable that marks the processes which it ends."""
+    mark = f"CLOUDIR_OWNER_{uuid4().hex}"
+    reading, writing = os.pipe()
+    watcher = subprocess.Popen(
+        [sys.executable, "-P", __file__, mark, str(os.getpid())],
+        stdin=reading,
+        stdout=subprocess.DEVNULL,
+        process_group=0,
+    )
+    os.close(reading)
+    os.set_blocking(writing, False)
+    return watcher, writing, mark
+
+
 def _watch(mark: str, owner: int) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # an outer watchdog must let this one finish
     deadline = None
     while select([0], [], [], deadline and max(0, deadline - time.monotonic()))[0]:
         if not (news := os.read(0, 1)):
@@ -69,23 +117,19 @@ def _watch(mark: str, owner: int) -> None:
             break
     else:
         os.kill(owner, signal.SIGKILL)
-    _end_descendants(mark)
+    end(_watched(mark))
 
 
-def _end_descendants(mark: str) -> None:
+def _watched(mark: str) -> Iterator["psutil.Process"]:
+    """Descendants lose their parent. Some also leave their group, and some overwrite their
+    environment, as vLLM's workers do. Chromium may do both, and is found through its driver.
+    """
     import psutil
 
-    family = set()
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if mark in process.environ():
-                # Chromium overwrites its environment, so it is found through its driver.
-                family |= {process, *process.children(recursive=True)}
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        for process in family:
-            with suppress(psutil.Error):
-                process.send_signal(number)
-        family = set(psutil.wait_procs(family, timeout=_SECONDS_FOR_CHILDREN)[1])
+        with suppress(psutil.Error, ProcessLookupError):
+            if os.getpgid(process.pid) == os.getpid() != process.pid or mark in process.environ():
+                yield process
 
 
 if __name__ == "__main__":

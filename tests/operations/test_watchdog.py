@@ -19,3 +19,10 @@ def test_no_child_outlives_its_owner():
         owner.kill()
         # The child holds the other end of this pipe for as long as it lives.
         assert owner.communicate(timeout=15)[0] == b""
+
+
+def test_a_server_ends_with_its_block_and_so_does_a_worker_that_lost_parent_and_environment():
+    script = "(env -i sleep 60 &); echo started; exec sleep 60"
+    with watchdog.supervised(["sh", "-c", script], stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline()
+    assert server.communicate(timeout=15)[0] == b""

@@ -5,7 +5,6 @@ import os
 import re
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,11 +15,12 @@ from pathlib import Path
 import httpx
 from platformdirs import user_log_path
 
-from cloudir.models.backends import openai, supervisor
+from cloudir.models.backends import openai
 from cloudir.models.backends.gpu_lock import holding_gpus
 from cloudir.models.request import ModelError, Reply, Workload
 from cloudir.records import Deliver
 from cloudir.settings.evaluation import VLLM_INSTALLATION
+from cloudir.watchdog import supervised
 
 _log = logging.getLogger(__name__)
 
@@ -49,23 +49,16 @@ def _serving(workload: Workload, each_second: Callable[[], None]) -> Iterator[st
     # vLLM runs tools from its own environment, and must not import from ours.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment["PATH"] = os.pathsep.join([str(Path(program).parent), *os.get_exec_path()])
-    with log.open("wb") as output:
-        server = subprocess.Popen(
-            [sys.executable, "-I", supervisor.__file__, program, *_arguments(workload, port)],
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            env=environment,
-            start_new_session=True,
-        )
-    try:
-        address = f"http://127.0.0.1:{port}"
-        _await_health(server, address, workload.vllm.startup_timeout, log, each_second)
-        yield address
-    except ModelError as error:
-        raise type(error)(f"{error} vLLM's log is {log}.", error.server_said) from None
-    finally:
-        server.communicate()  # closes the supervisor, and waits until the GPUs are free
+    command, address = [program, *_arguments(workload, port)], f"http://127.0.0.1:{port}"
+    with (
+        log.open("wb") as output,
+        supervised(command, environment, stdout=output, stderr=output) as server,
+    ):
+        try:
+            _await_health(server, address, workload.vllm.startup_timeout, log, each_second)
+            yield address
+        except ModelError as error:
+            raise type(error)(f"{error} vLLM's log is {log}.", error.server_said) from None
 
 
 def _arguments(workload: Workload, port: int) -> list[str]:
