@@ -25,6 +25,8 @@ def proxy_for(url: str) -> str | None:
 
 def trusted_authorities() -> ssl.SSLContext:
     """The system's, and those that the environment names."""
+    # truststore would replace only the next line, and on Linux it reads the same files again for
+    # each connection.
     context = ssl.create_default_context()
     for variable in _BUNDLE_VARIABLES:
         if path := os.environ.get(variable):
