@@ -24,7 +24,7 @@ from pathlib import Path
 from generation import LATENCY, arrivals, serve
 
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.models.budget import Budget
+from cloudir.models.budget import Ledger
 from cloudir.settings import load_settings
 from cloudir.settings.models import BASELINES
 from cloudir.store.live import Store
@@ -129,7 +129,7 @@ def share_budget(home: Path, urls: list[str]) -> None:
         configure(home, models, "[evaluation]\nbudget = 0.20")
         settings = load_settings()
         asking = Asking(settings)
-        asking.sender = replace(asking.sender, budget=Budget(0.20))  # one for each run
+        asking.sender = replace(asking.sender, budget=Ledger(0.20))  # one for each run
         plan_requests.fn(asking, names, selection)
         with ThreadPoolExecutor(len(names)) as threads:
             list(threads.map(partial(predict.fn, settings, chosen=selection, asking=asking), names))

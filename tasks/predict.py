@@ -61,7 +61,7 @@ def plan_requests(asking: Asking, names: Sequence[str], chosen: ItemFilter) -> N
     for name in names:
         with suppress(Exception):  # the model's own task meets the error again, and reports it
             plans.append(asking.plan(name, chosen))
-    priced = [plan for plan in plans if plan.model.prices and not plan.model.is_retired]
+    priced = [plan for plan in plans if plan.model.budget_prices and not plan.model.is_retired]
     # A model with a limit has only some of the items, so the longest list gives their order.
     places: dict[str, int] = {}
     for plan in sorted(priced, key=lambda plan: -len({i.item_id for i, _ in plan.questions})):
@@ -100,7 +100,7 @@ def _ask(asking: Asking, plan: questions.Plan, chosen: ItemFilter) -> list[Probl
         problems = _collect(asking, name, wait=False)
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")
-        problems += _withheld(plan, chosen)
+        problems += _withheld(asking.sender.settings, plan, chosen)
         if requests := questions.pending(store, plan):
             problems += asking.sender.send(name, requests, in_batches=plan.model.batch)
         asking.sender.budget.leave(name)
@@ -132,19 +132,16 @@ def warn_of_other_prompts(settings: Settings, release: str) -> None:
         _log.warning("Not shown until evaluated with today's prompts: %s", names)
 
 
-def _withheld(plan: questions.Plan, chosen: ItemFilter) -> list[Problem]:
+def _withheld(settings: Settings, plan: questions.Plan, chosen: ItemFilter) -> list[Problem]:
     """A source that the model may not read is a failure only if it was asked for by name."""
     name = plan.name
     problems = []
     for source in plan.withheld:
-        message = (
-            f"It is not on this machine, so it was not shown the private source {source}. To "
-            f'allow that, set allow_models = ["{name}"] under [sources.{source}].'
-        )
+        message = settings.why_withheld(name, source)
         if source in chosen.sources:
             problems.append(Problem("model", name, message))
         else:
-            _log.info("%s: %s", name, message)
+            _log.info("%s", message)
     return problems
 
 

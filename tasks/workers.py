@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from cloudir.errors import CloudirError
 from cloudir.models.backends import generate
-from cloudir.models.budget import Budget
+from cloudir.models.budget import Ledger
 from cloudir.models.request import Reply, Workload
 from cloudir.models.sending import Sender
 from cloudir.records import Deliver
@@ -14,7 +14,7 @@ from cloudir.settings import Settings
 from cloudir.tasks.recording import current_run
 
 _Result = TypeVar("_Result")
-_budget_of_run = lru_cache(maxsize=16)(Budget)
+_budget_of_run = lru_cache(maxsize=16)(Ledger)
 
 
 class WorkerLostError(CloudirError):
@@ -48,7 +48,7 @@ def run_work(
 def sender_for_run(settings: Settings) -> Sender:
     """Sends requests through the workers. A flow run and its subflows share one budget."""
     dollars, run = settings.evaluation.budget, current_run()
-    budget = _budget_of_run(dollars, run) if run else Budget(dollars)
+    budget = _budget_of_run(dollars, run) if run else Ledger(dollars)
     return Sender(settings, budget, partial(_dispatch, settings))
 
 

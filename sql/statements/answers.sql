@@ -2,7 +2,7 @@
 SELECT request FROM internal.answers WHERE sample = 1;
 
 -- name: begun
-SELECT request, text, confidence, outcome, unlikely_tokens
+SELECT request, text, confidence, outcome, unlikely_tokens, asked_without
 FROM internal.unranked_answers
 ORDER BY sample;
 
@@ -13,6 +13,15 @@ DELETE FROM internal.unranked_answers WHERE request IN (SELECT unnest($requests:
 SELECT request, text
 FROM internal.answers
 WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
+
+-- name: servers
+-- Each name that has bought answers, with the servers that it asked under a configuration.
+SELECT
+    model, count(server) > 0 AS has_record,
+    list(server) FILTER (configuration = $configuration) AS servers
+FROM (SELECT DISTINCT model FROM internal.usage)
+LEFT JOIN internal.servers USING (model)
+GROUP BY model;
 
 -- name: sources
 SELECT source, private FROM internal.sources;

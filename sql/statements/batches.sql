@@ -1,5 +1,5 @@
 -- name: open
-SELECT key, batch_id, run, state, date_diff('hour', created_at, now()) // 24 AS days
+SELECT key, batch_id, run, state, asked_without, date_diff('hour', created_at, now()) // 24 AS days
 FROM internal.batches
 WHERE model = $model AND closed_at IS NULL
 ORDER BY created_at;

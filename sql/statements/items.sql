@@ -13,7 +13,8 @@ proposed AS (
         AND proposal.fallback_id IS NOT DISTINCT FROM label.fallback_id
         AND (
             $readable::TEXT[] IS NULL
-            OR condenser = if(source IN $readable::TEXT[], $condenser::TEXT, '')
+            OR condenser IS NOT DISTINCT FROM $condenser::TEXT
+            OR (condenser = '' AND NOT list_contains($readable::TEXT[], source))
         )
     )
 )

@@ -12,6 +12,9 @@ SELECT
         AND status = 'postmortem' AS is_postmortem
 FROM wanted
 ANTI JOIN internal.auto_labels USING (source, incident_id, revision, version)
+-- What the model has labelled stays, though it may no longer read the source.
+ANTI JOIN (FROM internal.auto_labels WHERE version = $version || '+' || $labeller::TEXT)
+    USING (source, incident_id, revision)
 JOIN internal.revisions USING (source, incident_id, revision)
 ORDER BY started_at DESC, source, incident_id;
 

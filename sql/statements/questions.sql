@@ -18,6 +18,15 @@ FROM internal.questions
 WHERE release = $release AND model = $model AND setup = $setup
 GROUP BY ALL;
 
+-- name: keep_zero_shot
+-- Or the answers to items that this run does not choose would leave the board with the old setup.
+INSERT OR IGNORE INTO internal.questions
+SELECT * REPLACE ($setup AS setup)
+FROM internal.questions
+SEMI JOIN internal.setups USING (release, model, setup)
+WHERE release = $release AND model = $model AND setup = $kindred AND setup <> $setup
+    AND mode = 'zero-shot';
+
 -- name: has_answer
 SELECT count(*) > 0
 FROM internal.questions

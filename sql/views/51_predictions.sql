@@ -12,10 +12,11 @@
 -- confidence: The mean log-probability of its tokens; NULL when the model gives none.
 -- outcome: ok, or what went wrong: cut_off, refused, filtered, too_long (the prompt) or empty.
 -- unlikely_tokens: Tokens to which the server gave no probability; each counts as -10 in confidence.
+-- asked_without: The parameters that the server refused: temperature, logprobs, both or neither.
 CREATE OR REPLACE VIEW predictions AS
 SELECT
     model, mode, item_id, source, incident_id, task,
-    sample, rank, ranked_by, text, confidence, outcome, unlikely_tokens
+    sample, rank, ranked_by, text, confidence, outcome, unlikely_tokens, asked_without
 FROM internal.asked
 JOIN internal.answers USING (request)
 WHERE release = '';

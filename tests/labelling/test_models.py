@@ -1,6 +1,7 @@
 """A configured model as labeller and as condenser."""
 
 import json
+import logging
 
 import pytest
 
@@ -67,12 +68,29 @@ def test_while_the_model_is_down_the_default_stands_and_the_next_run_asks(config
     assert sql("SELECT author FROM labels") == [("reader",)]
 
 
-def test_a_private_report_goes_to_no_model_that_may_not_read_it(configure, store, sql, monkeypatch):
-    monkeypatch.setattr("cloudir.settings.models.ModelSettings.is_local", False)
+def test_a_private_report_goes_to_no_model_that_may_not_read_it(configure, store, sql):
     add_reports(store, {"one": REPORT}, private=True)
     with ChatServer() as server:
         curate(appointed(configure, server, 'labeller = "reader"\ncondenser'))
     assert (server.requests, sql(ITEM)) == ([], [PLAIN_ITEM])
+
+
+def test_what_a_model_wrote_stays_when_it_may_no_longer_read_the_source(
+    configure, store, sql, caplog, monkeypatch
+):
+    monkeypatch.setattr(logging.getLogger("cloudir"), "propagate", True)
+    caplog.set_level(logging.INFO, "cloudir")
+    add_reports(store, {"one": REPORT}, private=True)
+    [(source,)] = sql("SELECT source FROM internal.sources")
+    reply = json.dumps(QUOTES | {"text": "9% of image uploads in Europe timed out."})
+    with ChatServer(lambda _: [choice(reply)]) as server:
+        unnamed = appointed(configure, server, 'labeller = "reader"\ncondenser')
+        curate(configure(f'[sources.{source}]\nallow_models = ["reader"]'))
+        written, calls = (sql(LABEL), sql(ITEM)), len(server.requests)
+        curate(unnamed)
+    assert written[0][0][0] == "reader"
+    assert (sql(LABEL), sql(ITEM), len(server.requests)) == (*written, calls)
+    assert f'allow_models = ["reader"] under [sources.{source}]' in caplog.text
 
 
 def test_an_unknown_model_is_named(configure):

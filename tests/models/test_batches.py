@@ -228,3 +228,15 @@ def test_a_kill_at_any_step_buys_nothing_twice(server, runs, home, ask, sql, ste
     bought = [str(body) for body in server.requests + server.billed]
     assert (len(bought), len(set(bought)), len(server.batches)) == (9, 9, 1)
     assert (sql(ANSWERED), sql("SELECT calls FROM costs")) == ([(9, 90)], [(9,)])
+
+
+def test_a_batchs_answers_say_which_parameter_was_refused(server, ask, sql):
+    server.respond = lambda body: (
+        error(400, "No temperature.") if "temperature" in body else guesses(body)
+    )
+    ask()
+    server.end()
+    ask()
+    assert sql("SELECT asked_without, count(*) FROM predictions GROUP BY ALL") == [
+        ("temperature", 90)
+    ]

@@ -5,19 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cloudir.models.budget import Budget
+from cloudir.models.budget import Ledger
 
 
 def spend(dollars, models, items=200, answered=()):
     """`models` gives each one's greatest and true cost. Returns the items that each reached."""
-    budget, reached = Budget(dollars), {name: [] for name in models}
+    budget, reached = Ledger(dollars), {name: [] for name in models}
     for name, (most, _) in models.items():
         budget.set_order({f"{name} {item}": item for item in range(items)})
         pending = range(dict(answered).get(name, 0), items)
         budget.expect(name, {f"{name} {item}": most for item in pending})
 
     def ask(name):
-        while models[name][1] and (share := budget.take(name, lambda: None)):
+        while models[name][1] and (share := budget.share(name, lambda: None)):
             spent, unsent = 0, dict(share.requests)
             for key, most in share.requests.items():
                 if spent + most > share.dollars + 1e-9:
@@ -25,7 +25,8 @@ def spend(dollars, models, items=200, answered=()):
                 spent += models[name][1]
                 reached[name].append(int(key.split()[1]))
                 del unsent[key]
-            budget.settle(name, share, spent, unsent)
+            budget.charge(share, spent)
+            budget.release(share, unsent)
         budget.leave(name)
 
     with ThreadPoolExecutor(len(models)) as threads:
@@ -46,10 +47,11 @@ def test_it_is_never_passed_is_nearly_used_and_takes_all_equally_far(seed):
 
 
 def test_a_model_that_was_billed_beyond_its_cap_gets_no_share_that_it_would_pass():
-    budget = Budget(13)
+    budget = Ledger(13)
     budget.expect("thinker", dict.fromkeys("abcd", 2))
-    budget.settle("thinker", budget.take("thinker", pytest.fail), spent=10, unsent="cd")
-    assert budget.take("thinker", pytest.fail) is None
+    budget.charge(share := budget.share("thinker", pytest.fail), 10)
+    budget.release(share, unsent="cd")
+    assert budget.share("thinker", pytest.fail) is None
 
 
 def test_a_model_that_is_behind_catches_up_first():
@@ -67,8 +69,8 @@ def test_the_part_of_a_model_that_fails_or_is_too_dear_goes_to_the_others():
 
 
 def test_with_enough_for_all_nobody_waits_for_a_slow_model():
-    budget = Budget(10)
+    budget = Ledger(10)
     for name in ("slow", "quick"):
         budget.expect(name, {f"{name} {item}": 1 for item in range(4)})
-    shares = [budget.take(name, pytest.fail) for name in ("slow", "quick")]
+    shares = [budget.share(name, pytest.fail) for name in ("slow", "quick")]
     assert [(len(share.requests), share.dollars) for share in shares] == [(4, 5), (4, 5)]

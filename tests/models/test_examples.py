@@ -18,6 +18,8 @@ from tests.support.postmortems import add_postmortems, incident_ids
 
 _load_once = cache(pretrained.load)
 LOOKALIKE = "Customers were unable to sign in today."
+ANY_AGE = "[evaluation]\nonly_older_examples = false"
+NEWEST = next(islice(incident_ids("acme", "test"), 50, None))
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +44,31 @@ def grow_pool(store, *postmortems):
     add_postmortems(store, "acme", dict(zip(new_ids, postmortems, strict=False)))
 
 
-def test_five_examples_from_the_pool_come_before_the_item_with_the_nearest_last(acme):
+def test_every_example_began_before_its_item(acme):
+    assert set(shown(acme.ids["signin"])) < {*acme.causes.values()} - {acme.causes["login"]}
+    assert shown(acme.ids["signin"], "nearest-incident") == shown(acme.ids["signin"])[::-1]
+
+
+def test_when_later_examples_are_ruled_out_only_the_items_that_had_one_are_asked_again(
+    acme, store, server, home, configure, ask, sql
+):
+    add_postmortems(store, "acme", {NEWEST: (120, "Exports failed.", "A queue was paused.")})
+    default = (home / "cloudir.toml").read_text()
+    configure(ANY_AGE)
+    ask(mode=None)
+    grow_pool(store, (0, "Exports failed again.", "The export bucket was read-only."))
+    zero_shot = "SELECT item_id FROM predictions WHERE mode = 'zero-shot' AND rank = 1 ORDER BY ALL"
+    before, sent = sql(zero_shot), len(server.requests)
+    (home / "cloudir.toml").write_text(default)
+    ask(mode="icl")
+    assert sql(zero_shot) == before
+    again = [body["messages"][-1]["content"] for body in server.requests[sent:]]
+    assert any("unable to sign in" in text for text in again)
+    assert not any("Exports failed" in text for text in again)
+
+
+def test_five_examples_from_the_pool_come_before_the_item_with_the_nearest_last(acme, configure):
+    configure(ANY_AGE)
     assert {incident_id for incident_id, _ in requests()} == {acme.ids["chat"], acme.ids["signin"]}
     examples = shown(acme.ids["signin"])
     assert (len(set(examples)), examples[-1]) == (5, acme.causes["login"])
@@ -63,7 +89,8 @@ def test_no_example_is_of_the_same_outage_a_near_copy_or_from_another_source(acm
     assert acme.causes["login"] not in [message.content for message in own.messages]
 
 
-def test_an_item_keeps_its_examples_until_one_is_unfair(acme, store):
+def test_an_item_keeps_its_examples_until_one_is_unfair(acme, store, configure):
+    configure(ANY_AGE)
     signin = acme.ids["signin"]
     before = shown(signin)
     grow_pool(store, (30, LOOKALIKE, "The token service was overloaded."))
@@ -130,7 +157,7 @@ def test_a_release_asks_the_same_later_and_in_another_home(
             session.append("item_versions", texts)
 
     acme.rewrite("login", summary="Something else went wrong.")
-    configure('[evaluation]\nonly_older_examples = true\nprompts.root_cause = "Why? $input"')
+    configure('[evaluation]\nonly_older_examples = false\nprompts.root_cause = "Why? $input"')
     monkeypatch.setitem(baselines.CONSTANT, "root_cause", ("Gremlins.",))
     monkeypatch.setattr(baselines, "copies", lambda text: ("Nothing.",))
     assert everything(release="v1") == live

@@ -5,8 +5,10 @@ import pickle
 import pytest
 from prefect import flow
 
+from cloudir.models.budget import Ledger
+from cloudir.models.request import Message, Request, Sampling
+from cloudir.models.sending import Sender
 from cloudir.progress import Progress
-from cloudir.settings.models import ModelSettings
 from cloudir.tasks.predict import warn_of_other_prompts
 from tests.support.chat_server import choice, error, guesses
 from tests.support.postmortems import add_postmortems
@@ -16,9 +18,10 @@ SECRET = {"one": (99, "The hushcorp ledger was down.", "A cron job deleted its t
 ANSWERED = "SELECT model, count(*) FROM predictions WHERE rank = 1 GROUP BY ALL ORDER BY ALL"
 
 
-def test_an_answer_is_bought_once_under_whatever_name_address_or_price(server, configure, ask, sql):
+def test_an_answer_is_bought_once_under_whatever_name_or_price(server, configure, ask, sql):
     assert ask(limit=2) == ask(limit=3) == []
-    configure('[models.twin]\nbackend = "vllm"\nmodel = "mine"\nprices = {input = 9, output = 9}')
+    twin = server.entry("mine").replace("models.mine", "models.twin").replace("openai", "vllm")
+    configure(twin + "prices = {input = 9, output = 9}")
     assert ask("twin", limit=3) == []
     assert len(server.requests) == 3
     assert sql(ANSWERED) == [("mine", 3), ("twin", 3)]
@@ -81,6 +84,40 @@ def test_one_budget_covers_all_models_of_a_run_and_buys_the_newest_items(
     assert sql("SELECT calls, round(dollars, 6) FROM costs") == [(4, 0.04)]
 
 
+@pytest.mark.parametrize("key", ['api_key_env = "MY_KEY"', 'headers = { api-key = "invented" }'])
+def test_a_key_without_prices_is_counted_at_a_high_price(
+    server, configure, ask, sql, monkeypatch, key
+):
+    monkeypatch.setenv("MY_KEY", "invented")
+    configure(f"{key}\n[evaluation]\nbudget = 0.19")  # a request may cost $0.16, and costs $0.009
+    [problem] = ask()
+    assert len(server.requests) == 4
+    assert "counted at $15 for a million tokens read and $75 written" in problem.message
+    assert sql("SELECT dollars FROM costs") == [(0,)]
+
+
+def test_lost_calls_use_up_the_budget_of_the_whole_run(server, configure):
+    settings = configure("prices = { input = 0, output = 100 }")
+    sender = Sender(settings, Ledger(1.1))
+    first, second = (
+        Request.to(settings.models["mine"], "icl", [Message("user", text)], Sampling())
+        for text in ("Why?", "How?")
+    )
+    server.respond = lambda _: error(504, "The upstream timed out.")
+    sender.send("mine", [first])
+    [problem] = sender.send("mine", [second])
+    assert (problem.kind, len(server.requests)) == ("budget", 5)
+
+
+@pytest.mark.parametrize("field", ["temperature", "logprobs", "store"])
+def test_a_refused_parameter_is_stored_with_the_answers(server, configure, ask, sql, field):
+    configure("samples_per_request = 4")
+    server.respond = lambda body: error(400, f"No {field}.") if field in body else guesses(body)
+    ask(limit=1)
+    stored = sql("SELECT asked_without, count(*) FROM predictions GROUP BY ALL")
+    assert stored == [("" if field == "store" else field, 10)]
+
+
 def test_thinking_is_stored_outside_the_snapshot(server, store, home, ask, sql):
     server.respond = lambda body: [choice("DNS", reasoning="pondering")] * body["n"]
     ask(limit=1)
@@ -129,10 +166,7 @@ def test_a_retired_model_keeps_its_results_is_reported_once_and_is_skipped(
     assert (sql(ANSWERED), len(server.requests)) == ([("mine", 1)], 1)
 
 
-def test_private_text_reaches_a_model_elsewhere_only_by_name_and_no_message(
-    server, store, configure, ask, monkeypatch
-):
-    monkeypatch.setattr(ModelSettings, "is_local", False)
+def test_private_text_reaches_a_server_only_by_name_and_no_message(server, store, configure, ask):
     add_postmortems(store, "secret", SECRET, private=True)
     assert ask() == []
     assert (len(server.requests), "hushcorp" in str(server.requests)) == (9, False)
@@ -156,6 +190,7 @@ def test_private_text_is_kept_out_of_the_work_that_goes_to_a_cluster(
     shipped = {}
     monkeypatch.setattr("cloudir.tasks.workers.run_work", run_work)
     add_postmortems(store, "secret", SECRET, private=True)
+    configure('[sources.secret]\nallow_models = ["mine"]')
     configure('[operations]\ndask_scheduler = "tcp://scheduler.example:8786"')
     assert (ask(), len(server.requests)) == ([], 10)
     assert {key: b"hushcorp" in work for key, work in shipped.items()} == {False: False, True: True}

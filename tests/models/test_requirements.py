@@ -1,7 +1,6 @@
 import pytest
 
 from cloudir.models import requirements
-from cloudir.settings.models import ModelSettings
 
 
 @pytest.mark.parametrize(
@@ -23,11 +22,3 @@ def test_gpus_that_are_too_few_too_small_or_too_old(
     monkeypatch.setattr(requirements, "gpus", requirements.gpus.__wrapped__)
     settings = configure(f'[evaluation.vllm]\ncommand = "{tool}"')
     assert requirements.unmet_requirements(settings, "qwen3-32b") == lacks
-
-
-@pytest.mark.parametrize(
-    ("name", "is_local"), [("big:cloud", False), ("big:120b-cloud", False), ("cloud:8b", True)]
-)
-def test_a_model_that_ollama_forwards_is_not_on_this_machine(name, is_local):
-    model = ModelSettings(backend="openai", model=name, base_url="http://localhost:11434/v1")
-    assert model.is_local == is_local

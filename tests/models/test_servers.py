@@ -417,7 +417,7 @@ def test_usage_details_break_the_totals_down_and_missing_usage_is_not_free():
     answers = completion([choice("12345678")] * 10)
     prices = {"input": 2, "cached": 0.5, "output": 8}
     result = run(always((200, answers | {"usage": usage})), prices=prices)
-    assert dollars(result.model, result.replies[0].usage) == pytest.approx(0.0019)
+    assert dollars(result.model.prices, result.replies[0].usage) == pytest.approx(0.0019)
     assert run(always((200, answers | {"usage": None}))).replies[0].usage == Usage(6, 0, 20)
 
 
@@ -437,7 +437,8 @@ PASSING = {
 def test_a_passing_failure_is_retried_and_never_becomes_an_answer(reply):
     assert len(run(at_first(reply, reply)).answers) == 10
     lasting = run(always(reply))
-    assert (lasting.replies, len(lasting.bodies)) == ([], 5)
+    assert [each for each in lasting.replies if each.answers or each.is_complete] == []
+    assert len(lasting.bodies) == 5
     assert isinstance(lasting.error, ModelError)
 
 
@@ -551,3 +552,24 @@ def test_the_budget_holds_when_a_server_reads_the_prompt_for_each_answer():
     reply = 200, completion([choice("One")]) | {"usage": {"prompt_tokens": 6}}
     result = run(always(reply), 50, allowance=0.2, prices={"input": 1000, "output": 0})
     assert (len(result.complete), len(result.bodies)) == (3, 30)  # $0.06 a request
+
+
+@pytest.mark.parametrize(
+    ("respond", "timeout"),
+    [
+        (lambda _: time.sleep(1.5), 0.5),
+        (lambda _: None, 60),  # it hangs up
+        (always(error(504, "Gateway timeout")), 60),
+        (always((200, b"<html>")), 60),
+    ],
+)
+def test_a_call_that_may_be_billed_without_a_reply_counts_in_full(respond, timeout):
+    prices = {"input": 0, "output": 100}
+    result = run(respond, 9, allowance=0.5, concurrency=1, timeout=timeout, prices=prices)
+    assert len(result.bodies) == 2  # at $0.20 each
+    assert isinstance(result.error, ModelError)
+
+
+def test_a_call_that_was_turned_away_costs_nothing():
+    busy = at_first(error(503, "Overloaded"))
+    assert len(run(busy, allowance=0.2, prices={"input": 0, "output": 100}).complete) == 1

@@ -6,7 +6,6 @@ import pytest
 from cloudir.publishing.site import trends
 from cloudir.publishing.site.boards import live_files
 from cloudir.scoring import judge_check
-from cloudir.settings.models import ModelSettings
 from cloudir.store.engine import run
 from tests.support.answers import add_answers
 from tests.support.chat_server import ChatServer, choice
@@ -89,10 +88,7 @@ def test_a_refusal_is_no_answer_without_being_read(server, cloudir, sql):
     assert (set(sql("SELECT verdict FROM verdicts")), server.requests) == ({("no_answer",)}, [])
 
 
-def test_a_judge_elsewhere_reads_a_private_source_only_if_allowed(
-    server, cloudir, store, sql, home, monkeypatch
-):
-    monkeypatch.setattr(ModelSettings, "is_local", property(lambda _: False))
+def test_a_judges_server_reads_a_private_source_only_if_allowed(server, cloudir, store, sql, home):
     with store.transaction() as session:
         run(session.connection, "UPDATE internal.sources SET private = source = 'nimbrel'")
     assert "allow_models under [sources.nimbrel]" in cloudir(*JUDGE).err

@@ -40,7 +40,8 @@ def estimate_costs(
         read = sum(usage.prompt_tokens for usage in usages)
         written = sum(usage.completion_tokens for usage in usages)
         price = prices.BATCH_PRICE if model.batch else 1
-        is_known = model.prices or model.is_local
+        rates = model.budget_prices
+        is_known = rates or model.is_local or model.is_on_loopback
         estimates.append(
             CostEstimate(
                 name,
@@ -48,8 +49,8 @@ def estimate_costs(
                 sum(prices.calls_needed(request, model.samples_per_request) for request in sent),
                 read,
                 written // 2,
-                price * prices.dollars(model, Usage(read, 0, written // 2)) if is_known else None,
-                price * prices.dollars(model, Usage(read, 0, written)) if is_known else None,
+                price * prices.dollars(rates, Usage(read, 0, written // 2)) if is_known else None,
+                price * prices.dollars(rates, Usage(read, 0, written)) if is_known else None,
             )
         )
     return estimates

@@ -47,7 +47,11 @@ class Examples:
             return {}
         kept = self._kept()
         examples = {
-            item.item_id: self._chosen.get(item, (*kept[self._key(item)],)) for item in items
+            # Those that were chosen among all ages stay, if they happen to be older.
+            item.item_id: self._chosen.get(
+                item, (*(kept[self._key(item)] or kept[self._key(item, any_age=True)]),)
+            )
+            for item in items
         }
         unfair = [item for item in items if not self._still_fair(examples[item.item_id], item)]
         if unfair:
@@ -102,10 +106,10 @@ class Examples:
     def _pool(self, item: Item) -> dict[str, Item]:
         return self._pools[item.source, item.task]
 
-    def _key(self, item: Item) -> tuple[str, str, str]:
+    def _key(self, item: Item, any_age: bool = False) -> tuple[str, str, str]:
         rules = self._rules
         is_left_out = item.source in rules.leave_one_out
-        method = content_hash(rules.encoder, rules.only_older_examples, is_left_out)
+        method = content_hash(rules.encoder, rules.only_older_examples and not any_age, is_left_out)
         return item.item_id, text_hash(item.input), method
 
     def _kept(self) -> dict[tuple[str, str, str], list[Example]]:

@@ -74,6 +74,8 @@ def requests_of(settings: Settings, name: str, items: Sequence[Item]) -> dict[st
     """Record the questions that a model has not answered, and return the requests by item."""
     store, model = Store(settings.home), settings.models[name]
     with store.transaction() as session:
+        storage.check_server(session, settings, name)
+        storage.note_server(session, name, model)
         answered = set(session.values("forecasts.answered", model=name))
         config = prompt_config_of(settings, session, LIVE)
     newest = (

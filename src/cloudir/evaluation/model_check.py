@@ -7,7 +7,7 @@ from cloudir.errors import CloudirError
 from cloudir.evaluation import questions
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models.backends import generate
-from cloudir.models.budget import Budget
+from cloudir.models.budget import Ledger
 from cloudir.models.request import ModelError, Reply, Request, Workload
 from cloudir.models.sending import Sender
 from cloudir.records import Deliver, Item
@@ -53,7 +53,7 @@ def check_model(settings: Settings, name: str) -> ModelCheck:
             said = f"\nThe server said: {error.server_said[:1000]}" if error.server_said else ""
             raise CloudirError(f"{name}: {error}{said}") from None
 
-    for problem in Sender(settings, Budget(settings.evaluation.budget), watch).send(
+    for problem in Sender(settings, Ledger(settings.evaluation.budget), watch).send(
         name, [request]
     ):
         raise CloudirError(str(problem))

@@ -20,7 +20,10 @@ from cloudir.store.session import Session
 
 @dataclass(frozen=True)
 class Plan:
-    """What one model is to be asked. `withheld` names the private sources that it may not read."""
+    """What one model is to be asked. `withheld` names the private sources that it may not read.
+
+    `kindred` is the setup that allows examples of any age, whose zero-shot questions are the same.
+    """
 
     name: str
     model: ModelSettings
@@ -29,6 +32,7 @@ class Plan:
     prompts: str | None
     questions: list[tuple[Item, Request]]
     withheld: list[str]
+    kindred: str | None = None
 
     @property
     def key(self) -> dict[str, str]:
@@ -51,6 +55,8 @@ class Planner:
         """A `limit` holds beside the model's own."""
         settings, config, release = self._settings, self.config, self._chosen.release
         model = settings.models[name]
+        with self._store.transaction() as session:
+            storage.check_server(session, settings, name)
         limit = min(filter(None, (limit, model.limit)), default=None)
         chosen = questions_for(model, self._items, self._chosen.mode, config.leave_one_out, limit)
         withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
@@ -72,13 +78,18 @@ class Planner:
                 questions.append((item, request_for(model, config, item, mode, shown)))
         prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
         setup = content_hash(configuration(model), prompts, method)
-        return Plan(name, model, release, setup, prompts, questions, sorted(withheld))
+        kindred = None
+        if method and not retrieves:
+            kindred = content_hash(configuration(model), prompts, [method[0], False, method[2]])
+        return Plan(name, model, release, setup, prompts, questions, sorted(withheld), kindred)
 
     def record(self, plan: Plan) -> None:
         """Store the plan's questions and examples. They show only once their setup is in force."""
         self._examples.save()
         facts = plan.model.model_dump(include={"open_weights", "cutoff", "context_length"})
         with self._store.transaction() as session:
+            storage.note_server(session, plan.name, plan.model)
+            session.execute("questions.keep_zero_shot", **plan.key, kindred=plan.kindred)
             asked = [(r.purpose, item.item_id, item.input, r.key) for item, r in plan.questions]
             append_questions(session, plan.key, asked)
             length = plan.model.context_length

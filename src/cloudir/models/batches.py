@@ -17,7 +17,7 @@ from cloudir.models.backends import openai
 from cloudir.models.backends.openai import batch_api
 from cloudir.models.backends.openai.bodies import BodyBuilder
 from cloudir.models.backends.openai.refusals import CallError
-from cloudir.models.budget import BudgetSpentError
+from cloudir.models.budget import BudgetSpentError, Ledger
 from cloudir.models.request import ModelError, Reply, Request, SomeRequestsError, Workload
 from cloudir.models.storage import OpenBatch
 from cloudir.records import Deliver
@@ -60,9 +60,10 @@ class Batches:
             _log.info("%s: the rest waits for room in the account's queue", self._name)
         for requests, lines, dollars in self._parts(rest):
             key = uuid4().hex
+            without = self._bodies.asked_without(requests[0], self._bodies.body(requests[0], 0))
             try:
                 file = self._call(batch_api.upload(self._model, key, lines))
-                storage.open_batch(self._store, key, self._name, run, requests, dollars)
+                storage.open_batch(self._store, key, self._name, run, requests, dollars, without)
                 on_batch(requests, dollars)
                 batch_id = self._create(key, file)
             except CallError as error:
@@ -119,22 +120,22 @@ class Batches:
                 failures.append(error)
                 if len(failures) == _MOST_DIRECT_FAILURES:
                     raise ModelError(str(error), error.server_said) from None
-            used = [reply.usage for reply in replies if reply.usage]
-            spent = sum(prices.dollars(self._model, usage) for usage in used)
+            used = [reply for reply in replies if reply.usage]
+            spent = prices.counted(self._model, replies)
             workload = replace(workload, requests=rest, allowance=workload.allowance - spent)
             self._has_answered = bool(used) and replies[-1].is_complete
             if len(used) > 1:  # a server that ignores `n` needs a line for each answer
-                self._bodies.give_at_most(len(replies[0].answers) - len(first.answers))
+                self._bodies.give_at_most(len(used[0].answers) - len(first.answers))
         return workload, next(iter(failures), None)
 
     def _parts(self, workload: Workload) -> Iterator[tuple[list[Request], bytes, float]]:
         """Each batch's requests, file and greatest cost, as far as the allowance reaches."""
         requests: list[Request] = []
-        file, dollars, left = bytearray(), 0.0, workload.allowance
-        for request in workload.requests:
-            cost = prices.greatest_batch_cost(self._model, request, self._bodies.samples_per_call)
-            if (left := left - cost) < -prices.ROUNDING:
-                break
+        file, dollars = bytearray(), 0.0
+        per_call = self._bodies.samples_per_call
+        costs = [prices.greatest_batch_cost(self._model, r, per_call) for r in workload.requests]
+        covered = Ledger(workload.allowance).reach(costs)
+        for request, cost in zip(workload.requests, costs[:covered], strict=False):
             if len(requests) == batch_api.MOST_REQUESTS or len(file) > batch_api.MOST_BYTES:
                 yield requests, bytes(file), dollars
                 requests, file, dollars = [], bytearray(), 0.0
@@ -143,7 +144,7 @@ class Batches:
             dollars += cost
         if requests:
             yield requests, bytes(file), dollars
-        if workload.requests and left < -prices.ROUNDING:
+        if covered < len(costs):
             raise BudgetSpentError
 
     def _create(self, key: str, file: str) -> str:
@@ -189,7 +190,7 @@ class Batches:
     ) -> list[Problem]:
         """Whatever its state, a batch has answered what its files hold."""
         requests = storage.batch_requests(self._store, batch.key)
-        results = list(batch_api.read_results(files, requests, self._model))
+        results = list(batch_api.read_results(files, requests, self._model, batch.asked_without))
         replies = [each for each in results if isinstance(each, Reply)]
         state = "queue_full" if _QUEUE_FULL in status.codes else status.state
         storage.close_batch(self._store, batch, self._name, self._model, replies, state)

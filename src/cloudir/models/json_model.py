@@ -1,6 +1,7 @@
 """Ask a configured model for JSON, as a labeller, a condenser or a judge."""
 
 import json
+import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 
+_log = logging.getLogger(__name__)
 _Schema = TypeVar("_Schema", bound=BaseModel)
 _OBJECT = re.compile(r"""\{\s*(?:["'“}/]|\w+\s*:)""")
 _SAMPLING = Sampling(samples=1, temperature=0, max_tokens=1000)
@@ -38,9 +40,13 @@ class JsonModel:
         self.problems: list[Problem] = []
         self._sender, self._purpose, self._store = sender, purpose, Store(sender.settings.home)
         with self._store.transaction() as session:
+            storage.check_server(session, sender.settings, name)
+            storage.note_server(session, name, self.model)
             known = session.rows("answers.sources")
         self.private_sources = {row["source"] for row in known if row["private"]}
         self.readable = [row["source"] for row in known if sender.settings.may_read(name, **row)]
+        for source in sorted(self.private_sources - {*self.readable}):
+            _log.info("%s", sender.settings.why_withheld(name, source))
 
     def version(self, instructions: object) -> str:
         return f"{self.name}@{content_hash(self.model.model, self.model.version, instructions)[:6]}"

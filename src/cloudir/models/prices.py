@@ -1,18 +1,18 @@
-"""What requests cost."""
+"""What requests cost, and what the budget counts for them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from cloudir.models.request import Request, Usage
-from cloudir.settings.models import ModelSettings
+from cloudir.models.request import Reply, Request, Usage
+from cloudir.settings.models import ModelSettings, Prices
 
 BATCH_PRICE = 0.5
-ROUNDING = 1e-9  # dollars by which two sums of the same costs may differ
 # A prompt's tokens are estimated, and hashes or Japanese take this many more than English.
 _DENSEST_TEXT = 1.5
 
 
-def dollars(model: ModelSettings, usage: Usage) -> float:
-    if not (prices := model.prices):
+def dollars(prices: Prices | None, usage: Usage) -> float:
+    if not prices:
         return 0.0
     cached_price = prices.input if prices.cached is None else prices.cached
     return (
@@ -22,27 +22,44 @@ def dollars(model: ModelSettings, usage: Usage) -> float:
     ) / 1e6
 
 
+def counted(model: ModelSettings, replies: Iterable[Reply]) -> float:
+    usages = (usage for reply in replies for usage in (reply.usage, reply.lost) if usage)
+    return sum(dollars(model.budget_prices, usage) for usage in usages)
+
+
+def assumption(name: str, model: ModelSettings) -> str:
+    """What to tell of a model that the budget counts at a price that is not its own, or ""."""
+    if model.prices or not (assumed := model.budget_prices):
+        return ""
+    return (
+        f"{name} has a key and no prices, so it is counted at ${assumed.input:g} for a million "
+        f"tokens read and ${assumed.output:g} written. Give its own under [models.{name}], as "
+        "prices = { input = 2, output = 8 }, with 0 for both if it is free."
+    )
+
+
 def calls_needed(request: Request, samples_per_call: int) -> int:
-    return -(-(request.sampling.samples - len(request.answers)) // samples_per_call)
+    return -(-request.missing // samples_per_call)
 
 
 def greatest_usage(model: ModelSettings, request: Request, samples_per_call: int) -> Usage:
     """If nothing is cached and every answer runs to its cap."""
-    missing = request.sampling.samples - len(request.answers)
     return Usage(
         request.prompt_tokens * calls_needed(request, samples_per_call),
         0,
-        missing * (request.sampling.max_tokens + model.thinking_tokens),
+        request.missing * (request.sampling.max_tokens + model.thinking_tokens),
     )
 
 
 def greatest_cost(model: ModelSettings, request: Request) -> float:
     """At worst the server ignores `n`, and reads the prompt again for each answer."""
-    return dollars(model, greatest_usage(model, request, samples_per_call=1))
+    if not (prices := model.budget_prices):
+        return 0.0
+    return dollars(prices, greatest_usage(model, request, samples_per_call=1))
 
 
 def greatest_batch_cost(model: ModelSettings, request: Request, samples_per_call: int) -> float:
     """A batch's calls are fixed when it is submitted."""
     usage = greatest_usage(model, request, samples_per_call)
     dense = replace(usage, prompt_tokens=int(usage.prompt_tokens * _DENSEST_TEXT))
-    return BATCH_PRICE * dollars(model, dense)
+    return BATCH_PRICE * dollars(model.budget_prices, dense)

@@ -31,11 +31,14 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Answer:
+    """`asked_without` names the parameters that its server refused: temperature, logprobs."""
+
     text: str
     confidence: float | None = None
     outcome: Outcome = "ok"
     unlikely_tokens: int = 0
     thinking: str = ""
+    asked_without: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,10 @@ class Request:
         return cls(key, purpose, tuple(messages), sampling, is_private=is_private)
 
     @property
+    def missing(self) -> int:
+        return self.sampling.samples - len(self.answers)
+
+    @property
     def prompt_tokens(self) -> int:
         """An estimate, which needs no tokenizer."""
         return sum(4 + estimate_tokens(message.content) for message in self.messages)
@@ -79,7 +86,10 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """A request's answers so far, in the order of sampling, and what the latest of them used."""
+    """A request's answers so far, in the order of sampling, and what the latest of them used.
+
+    `lost` is the most that a call used whose reply never came. It may be billed all the same.
+    """
 
     request: str
     purpose: str
@@ -87,6 +97,7 @@ class Reply:
     usage: Usage | None = None
     is_complete: bool = True
     is_ranked: bool = False
+    lost: Usage | None = None
 
 
 @dataclass(frozen=True)
@@ -113,9 +124,7 @@ class SomeRequestsError(ModelError):
 
 
 def configuration(model: ModelSettings) -> str:
-    """A hash of what changes a model's answers. A server is a server, whoever started it."""
-    engine = "server" if model.backend in ("openai", "vllm") else model.backend
-    return content_hash(engine, model.model, model.version, model.thinking_tokens, model.extra_body)
+    return content_hash(*model.identity)
 
 
 def estimate_tokens(text: str) -> int:

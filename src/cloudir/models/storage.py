@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from cloudir.errors import BadInputError
 from cloudir.models import prices
-from cloudir.models.request import Answer, Reply, Request, Sampling
+from cloudir.models.request import Answer, Reply, Request, Sampling, configuration
 from cloudir.records import text_hash
+from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
@@ -25,6 +27,32 @@ class OpenBatch:
     run: str | None
     state: str
     days: int
+    asked_without: str
+
+
+def check_server(session: Session, settings: Settings, name: str) -> None:
+    """Refuse a model whose requests another name has had answered by another server.
+
+    A name keeps its answers when its server moves, and a new name takes over those of its server.
+    """
+    model = settings.models[name]
+    asked = session.rows("answers.servers", configuration=configuration(model))
+    servers = {row["model"]: row["servers"] for row in asked if row["servers"]}
+    for row in asked:  # a store may be older than its record of servers
+        entry = settings.models.get(row["model"])
+        if not row["has_record"] and entry and entry.identity == model.identity:
+            servers[row["model"]] = [entry.server]
+    if servers and name not in servers and all(model.server not in s for s in servers.values()):
+        raise BadInputError(
+            f"{min(servers)} has asked another server for {model.model}, and {name} would be "
+            f'shown with those answers. Add version = "{name}" under [models."{name}"] or, if this '
+            f"is the same model, name its entry {min(servers)}."
+        )
+
+
+def note_server(session: Session, name: str, model: ModelSettings) -> None:
+    row = {"configuration": configuration(model), "model": name, "server": model.server}
+    session.append("servers", [row])
 
 
 def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
@@ -53,7 +81,13 @@ def save(
 
 
 def open_batch(
-    store: Store, key: str, name: str, run: str | None, requests: Sequence[Request], dollars: float
+    store: Store,
+    key: str,
+    name: str,
+    run: str | None,
+    requests: Sequence[Request],
+    dollars: float,
+    asked_without: str,
 ) -> None:
     batch = {"key": key, "model": name, "run": run, "requests": len(requests), "dollars": dollars}
     rows = [
@@ -62,7 +96,7 @@ def open_batch(
         for each in requests
     ]
     with store.transaction() as session:
-        session.append("batches", [batch])
+        session.append("batches", [batch | {"asked_without": asked_without}])
         session.append("batch_requests", rows)
 
 
@@ -129,7 +163,7 @@ def _usage_rows(
     return [
         vars(reply.usage)
         | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
-        | {"dollars": price * prices.dollars(model, reply.usage)}
+        | {"dollars": price * prices.dollars(model.prices, reply.usage)}
         for reply in replies
         if reply.usage
     ]

@@ -69,7 +69,7 @@ def _prompt(pair: Pair) -> Prompt:
 
 def _withheld(judge: str, source: str) -> Problem:
     message = (
-        f"It is private and {judge} is not on this machine, so its answers were not judged. To "
-        f'allow that, add "{judge}" to allow_models under [sources.{source}].'
+        f"It is private, so its answers were not sent to the server of {judge}. To have them "
+        f'judged, add "{judge}" to allow_models under [sources.{source}].'
     )
     return Problem("model", source, message, failed=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from cloudir.errors import CloudirError
-from cloudir.models.budget import Budget
+from cloudir.models.budget import Ledger
 from cloudir.models.json_model import JsonModel
 from cloudir.models.sending import Sender
 from cloudir.scoring import judge
@@ -51,7 +51,7 @@ def cases() -> list[Case]:
 
 def check_judge(settings: Settings, name: str) -> list[CheckedCase]:
     """The replies are stored and their cost is counted, but they are verdicts on no item."""
-    model = JsonModel(Sender(settings, Budget(settings.evaluation.budget)), name, "judge")
+    model = JsonModel(Sender(settings, Ledger(settings.evaluation.budget)), name, "judge")
     known = cases()
     scores = list(judge.scorer(model).score([case.pair for case in known]))
     Store(settings.home).publish()

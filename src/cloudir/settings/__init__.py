@@ -1,8 +1,10 @@
 """Settings: the built-in defaults, overridden by `$CLOUDIR_HOME/cloudir.toml`."""
 
+import json
 import os
 import tomllib
 from collections.abc import Collection, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
@@ -44,6 +46,18 @@ class Settings(Section):
                 raise ValueError(f"{place}: {unknown_name('model', name, self.models)[:-1]}")
         return self
 
+    @model_validator(mode="after")
+    def _tells_servers_apart(self) -> Self:
+        for (first, one), (second, other) in combinations(self.chosen_models().items(), 2):
+            if one.identity == other.identity and one.server != other.server:
+                raise ValueError(
+                    f"models.{first} and models.{second} ask different servers for {one.model}, "
+                    f'and would be shown with the same answers. Add version = "{second}" under '
+                    f'[models."{second}"] or, if the view costs lists only {second}, '
+                    f'version = "{first}" under [models."{first}"]'
+                )
+        return self
+
     @property
     def backup_folder(self) -> Path:
         return self.home / self.operations.backup_folder.expanduser()
@@ -61,9 +75,19 @@ class Settings(Section):
         return {name: self.models[name] for name in names or enabled}
 
     def may_read(self, model: str, source: str, private: bool) -> bool:
-        """A private source's text leaves this machine only for the models that it names."""
-        allowed = self.sources[source].allow_models if source in self.sources else ()
-        return not private or self.models[model].is_local or model in allowed
+        """A private source's text goes to weights that we load, and to the models that it names."""
+        return not private or self.models[model].is_local or model in self._readers(source)
+
+    def why_withheld(self, model: str, source: str) -> str:
+        names = json.dumps([*self._readers(source), model])
+        return (
+            f"{model} was not shown the private source {source}, since a server may pass text on, "
+            f"even one on this machine. To allow it, write allow_models = {names} under "
+            f"[sources.{source}]."
+        )
+
+    def _readers(self, source: str) -> tuple[str, ...]:
+        return self.sources[source].allow_models if source in self.sources else ()
 
 
 def check_names(what: str, names: Sequence[str], known: Collection[str]) -> None:

@@ -48,7 +48,7 @@ class EvaluationSettings(Section):
     forecasts: bool = True
     prompts: Prompts = Prompts()
     encoder: str = ENCODER
-    only_older_examples: bool = False
+    only_older_examples: bool = True
     leave_one_out: tuple[str, ...] = ()
     vllm: VllmSettings = VllmSettings()
 

@@ -1,5 +1,6 @@
 """`[models.NAME]`: the models that can be evaluated."""
 
+import re
 import tomllib
 from datetime import UTC, date, datetime
 from importlib.resources import files
@@ -17,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from cloudir.records import MODES, Mode
+from cloudir.records import MODES, Mode, content_hash
 from cloudir.settings.section import Section, WebAddress
 
 BASELINES = ("constant", "copy-input", "nearest-incident")
@@ -34,6 +35,10 @@ class Prices(Section):
     input: NonNegativeFloat
     output: NonNegativeFloat
     cached: NonNegativeFloat | None = None
+
+
+# As dear as the dearest of the usual hosted models, so that a forgotten price passes no budget.
+_ASSUMED_PRICES = Prices(input=15, output=75)
 
 
 class ModelSettings(Section):
@@ -74,14 +79,31 @@ class ModelSettings(Section):
 
     @property
     def is_local(self) -> bool:
-        """Whether its prompts stay on this machine. Ollama forwards those of its cloud models."""
-        is_forwarded = self.base_url and self.model.lower().endswith((":cloud", "-cloud"))
-        return self.is_on_loopback and not is_forwarded
+        """Whether its prompts surely stay here. A server at any address may forward them."""
+        return self.backend == "baseline" or self.needs_gpu
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What keys its answers. The address does not, so that a server can move."""
+        engine = "server" if self.backend in ("openai", "vllm") else self.backend
+        return engine, self.model, self.version, self.thinking_tokens, self.extra_body
+
+    @property
+    def server(self) -> str:
+        """A hash of what else may decide which weights answer to the name in `model`."""
+        return content_hash(self.base_url, self.headers, self.vllm_arguments)
+
+    @property
+    def budget_prices(self) -> Prices | None:
+        """Its own or, if its server may be sent a key, high ones."""
+        address = urlsplit(self.base_url or "")
+        in_address = address.username or re.search("key|token|code|sig|auth", address.query, re.I)
+        has_key = self.api_key_env or self.headers or in_address
+        return self.prices or (_ASSUMED_PRICES if has_key else None)
 
     @property
     def is_on_loopback(self) -> bool:
-        host = urlsplit(self.base_url).hostname if self.base_url else "localhost"
-        return host in ("localhost", "127.0.0.1", "::1")
+        return urlsplit(self.base_url or "").hostname in ("localhost", "127.0.0.1", "::1")
 
     @property
     def needs_gpu(self) -> bool:

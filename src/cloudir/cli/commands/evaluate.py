@@ -51,6 +51,7 @@ def evaluate(
 
 def _show_costs(settings: Settings, names: Iterable[str], chosen: ItemFilter, form: Format) -> None:
     from cloudir.evaluation.cost_estimate import estimate_costs
+    from cloudir.models.prices import assumption
 
     estimates = estimate_costs(settings, names, chosen)
     show_rows([asdict(each) for each in estimates], form)
@@ -59,6 +60,8 @@ def _show_costs(settings: Settings, names: Iterable[str], chosen: ItemFilter, fo
     rest = f", so the {last} would wait for later runs" if total > budget else ""
     note(f"Nothing was sent. This comes to about ${total:.2f}; the budget is ${budget:g}{rest}.")
     for each in estimates:
-        if each.dollars is None and each.requests:
-            advice = f"Set prices under [models.{each.model}]"
-            complain("Warning", f"The budget cannot hold a model with no prices. {advice}.")
+        if each.requests and (assumed := assumption(each.model, settings.models[each.model])):
+            complain("Warning", assumed)
+        elif each.requests and each.dollars is None:
+            advice = f"If it costs money, set prices under [models.{each.model}]"
+            complain("Warning", f"The budget counts no model without a key or prices. {advice}.")

@@ -67,7 +67,7 @@ def check(
         f"\n{len(rows)} answers, ranked by {rows[0]['ranked_by']}, in {seconds:.1f} s. "
         f"Calls: {len(used)}. Tokens: {sum(usage.prompt_tokens for usage in used):,} read, "
         f"{sum(usage.completion_tokens for usage in used):,} written. "
-        f"Cost: ${sum(dollars(model, usage) for usage in used):.4f}."
+        f"Cost: ${sum(dollars(model.prices, usage) for usage in used):.4f}."
     )
     if any(row["thinking_words"] and not row["text"] for row in rows):
         note(f"Thinking left no room for an answer. Raise thinking_tokens under [models.{name}].")

@@ -96,7 +96,10 @@ async def download(model: ModelSettings, file: str) -> bytes:
 
 
 def read_results(
-    files: Sequence[bytes], requests: Mapping[str, Request], model: ModelSettings
+    files: Sequence[bytes],
+    requests: Mapping[str, Request],
+    model: ModelSettings,
+    asked_without: str,
 ) -> Iterator[Reply | CallError]:
     """What each call gave. The lines come in any order, and the answers in the order of calls."""
     calls: dict[str, dict[int, bytes]] = defaultdict(dict)
@@ -106,7 +109,8 @@ def read_results(
             calls[key][int(have)] = line
     for key, request in requests.items():
         for _, line in sorted(calls[key].items()):
-            result = _read_call(json.loads(line.decode(errors="replace")), request, model)
+            call = json.loads(line.decode(errors="replace"))
+            result = _read_call(call, request, model, asked_without)
             yield result
             if isinstance(result, Reply):
                 if result.is_complete:
@@ -114,7 +118,9 @@ def read_results(
                 request = replace(request, answers=result.answers)
 
 
-def _read_call(line: dict[str, Any], request: Request, model: ModelSettings) -> Reply | CallError:
+def _read_call(
+    line: dict[str, Any], request: Request, model: ModelSettings, asked_without: str
+) -> Reply | CallError:
     response = line.get("response") or {}
     code, body = response.get("status_code") or 400, response.get("body") or line.get("error")
     try:
@@ -126,7 +132,7 @@ def _read_call(line: dict[str, Any], request: Request, model: ModelSettings) -> 
             answers = (*request.answers, Answer("", outcome=outcome))
             return Reply(request.key, request.purpose, answers)
         return error
-    answers = (*request.answers, *new)
+    answers = (*request.answers, *(replace(each, asked_without=asked_without) for each in new))
     is_complete = len(answers) >= request.sampling.samples
     return Reply(request.key, request.purpose, answers, usage, is_complete)
 

@@ -62,6 +62,12 @@ class BodyBuilder:
             body |= {"logprobs": True, "top_logprobs": 1}  # llama.cpp gives none without the 1
         return {field: body[field] for field in body if field not in refused} | model.extra_body
 
+    @staticmethod
+    def asked_without(request: Request, body: Body) -> str:
+        """Which of the protocol's parameters a body lacks."""
+        wanted = ["temperature"] if request.json_schema else ["temperature", "logprobs"]
+        return ", ".join(field for field in wanted if field not in body)
+
     def adapt(self, body: Body, failure: CallError) -> bool:
         """Learn from a refusal that names a field. True if the next body will differ."""
         ours = body.keys() - self._model.extra_body

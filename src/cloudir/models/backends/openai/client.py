@@ -8,11 +8,12 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 
-from cloudir.models import budget, prices
+from cloudir.models import prices
 from cloudir.models.backends.openai.bodies import Body, BodyBuilder
 from cloudir.models.backends.openai.completions import read_completion
 from cloudir.models.backends.openai.connection import Connection
 from cloudir.models.backends.openai.refusals import UNEXPLAINED, UNNAMED_PARAMETER, CallError
+from cloudir.models.budget import BudgetSpentError, Hold, Ledger
 from cloudir.models.request import (
     Answer,
     ModelError,
@@ -38,7 +39,9 @@ class Client:
         self._waiting = iter(workload.requests)
         self._connection = Connection(workload.model)
         self._throttle = Throttle(workload.model.concurrency)
-        self._allowance = budget.Allowance(workload.allowance)
+        self._ledger = Ledger(workload.allowance)
+        self._holds: dict[str, Hold] = {}
+        self._turn, self._released = asyncio.Lock(), asyncio.Event()
         self._answered = self._failures_in_a_row = 0
         self._error: Exception | None = None
         self._stopped = asyncio.Event()
@@ -53,28 +56,47 @@ class Client:
 
     async def _work(self) -> None:
         for request in self._waiting:
-            most = prices.greatest_cost(self._workload.model, request)
             try:
-                async with self._allowance.reserve(most) as spend:
-                    await self._complete(request, spend)
-            except budget.BudgetSpentError as error:
+                await self._hold(request)
+                await self._complete(request)
+            except BudgetSpentError as error:
                 self._error = self._error or error
                 return
             except CallError as failure:
                 self._give_up(failure)
+            finally:
+                self._release(request)
             if self._stopped.is_set():
                 return
 
-    async def _complete(self, request: Request, spend: Callable[[float], None]) -> None:
+    async def _hold(self, request: Request) -> None:
+        """Requests start in order, each once its greatest cost is held."""
+        most = prices.greatest_cost(self._workload.model, request)
+        async with self._turn:
+            while not (hold := self._ledger.hold(self._workload.name, request.key, most)):
+                self._released.clear()
+                await self._released.wait()
+        self._holds[request.key] = hold
+
+    def _release(self, request: Request) -> None:
+        if hold := self._holds.pop(request.key, None):
+            self._ledger.release(hold)
+            self._released.set()
+
+    def _deliver(self, reply: Reply) -> None:
+        dollars = prices.counted(self._workload.model, [reply])
+        self._ledger.charge(self._holds[reply.request], dollars, is_bill=not reply.lost)
+        self._on_reply(reply)
+
+    async def _complete(self, request: Request) -> None:
         """Call until there are enough answers, since a server may give fewer than it is asked."""
         is_complete = False
         while not is_complete and (result := await self._call(request)):
             answers, usage = result
-            spend(prices.dollars(self._workload.model, usage) if usage else 0)
             request = replace(request, answers=(*request.answers, *answers))
-            is_complete = not usage or len(request.answers) >= request.sampling.samples
+            is_complete = not usage or request.missing <= 0
             self._answered, self._failures_in_a_row = self._answered + 1, 0
-            self._on_reply(Reply(request.key, request.purpose, request.answers, usage, is_complete))
+            self._deliver(Reply(request.key, request.purpose, request.answers, usage, is_complete))
 
     async def _call(self, request: Request) -> tuple[list[Answer], Usage | None] | None:
         """Some answers and their usage, which a rejected prompt lacks. None after a stop."""
@@ -99,7 +121,12 @@ class Client:
                 failure = replace(error, request=request, model=model)
             else:
                 self._bodies.note_success(body, without)
-                return answers, usage
+                left_out = self._bodies.asked_without(request, body)
+                return [replace(each, asked_without=left_out) for each in answers], usage
+            if failure.may_be_billed:
+                most = body.get("n", 1) * (request.sampling.max_tokens + model.thinking_tokens)
+                reply = Reply(request.key, request.purpose, request.answers, is_complete=False)
+                self._deliver(replace(reply, lost=Usage(request.prompt_tokens, 0, most)))
             if failure.cause.outcome:
                 return [Answer("", outcome=failure.cause.outcome)], None
             if failure.cause.about == "parameter" and self._bodies.adapt(body, failure):
@@ -111,6 +138,12 @@ class Client:
             if self._answered > answered_before:  # throttling that lets others by is no outage
                 answered_before, tries[True] = self._answered, 0
             await self._pause(failure, tries)
+            if failure.may_be_billed:  # it has used up what was held
+                self._release(request)
+                try:
+                    await self._hold(request)
+                except BudgetSpentError:
+                    raise failure from None
 
     async def _post(self, request: Request, body: Body) -> tuple[list[Answer], Usage]:
         async with self._connection.calling() as client:

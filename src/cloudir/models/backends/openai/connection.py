@@ -12,13 +12,14 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from cloudir.models.backends.openai.refusals import NO_REPLY, CallError
+from cloudir.models.backends.openai.refusals import NO_REPLY, NOT_SENT, CallError
 from cloudir.models.request import ModelError
 from cloudir.settings.models import ModelSettings
 
 # Ten answers with their log-probabilities take under 1 MB, and thinking adds to that.
 _MOST_BYTES, _MOST_BYTES_PER_THINKING_TOKEN = 20_000_000, 5_000
 _SECONDS_TO_CONNECT = 10
+_NOT_CONNECTED = httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError
 
 
 class Connection:
@@ -57,7 +58,8 @@ class Connection:
         except openai.APIStatusError as error:
             failure = CallError.of(error.status_code, error.body, error.response.headers)
         except openai.APIConnectionError as error:
-            failure = CallError(NO_REPLY, f"{error.__cause__ or ''}")
+            status = NOT_SENT if isinstance(error.__cause__, _NOT_CONNECTED) else NO_REPLY
+            failure = CallError(status, f"{error.__cause__ or ''}")
         else:
             return
         for secret in self._secrets:
@@ -109,7 +111,7 @@ class _BoundedClient(openai.DefaultAsyncHttpxClient):
 
 
 def _authorities() -> ssl.SSLContext:
-    """The system's, or those in SSL_CERT_FILE or SSL_CERT_DIR."""
+    """The system's, or those in SSL_CERT_FILE or SSL_CERT_DIR. httpx2 uses truststore itself."""
     try:
         return httpx2.create_ssl_context()
     except OSError:

@@ -1,0 +1,13 @@
+-- The servers that a name has asked under a configuration. Both are hashes.
+CREATE TABLE internal.servers (
+    configuration TEXT NOT NULL,
+    model TEXT NOT NULL,
+    server TEXT NOT NULL,
+    PRIMARY KEY (configuration, model, server)
+);
+
+-- The protocol's parameters that the server refused, such as 'temperature, logprobs'. Earlier
+-- versions kept no record, so their answers name none.
+ALTER TABLE internal.answers ADD COLUMN asked_without TEXT DEFAULT '';
+ALTER TABLE internal.unranked_answers ADD COLUMN asked_without TEXT DEFAULT '';
+ALTER TABLE internal.batches ADD COLUMN asked_without TEXT DEFAULT '';
