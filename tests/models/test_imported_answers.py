@@ -7,8 +7,10 @@ import pytest
 from cloudir.errors import BadInputError
 from cloudir.evaluation.imported_answers import Origin, import_answers
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.prompts.export import question_rows, training_chats
+from cloudir.evaluation.prompts.export import question_rows
 from cloudir.evaluation.selection import read_benchmark
+from cloudir.publishing import training
+from cloudir.publishing.storage import public_items
 from cloudir.records import LIVE
 from tests.support.postmortems import add_postmortems
 
@@ -42,7 +44,7 @@ def test_exports_hold_no_private_text_and_questions_no_reference(acme, store, co
             question_rows(configure(), session, ItemFilter()),
             read_benchmark(session, LIVE).items,
         )
-    chats = training_chats(configure(), items)
+        chats = training.chats(configure(), session, LIVE, public_items(session, LIVE))
     assert len(rows) == len(chats) == len(items) - 1
     assert "Hushcorp" not in str([rows, chats])
     assert not any(cause in str(rows) for cause in acme.causes.values())

@@ -7,10 +7,10 @@ from typing import Any
 from cloudir.errors import BadInputError
 from cloudir.evaluation.examples import NEAR_COPY, SAME_OUTAGE
 from cloudir.evaluation.prompt_config import prompt_config_of
-from cloudir.evaluation.prompts.export import training_chats
+from cloudir.evaluation.prompts import conversation
+from cloudir.models.request import Message
 from cloudir.publishing.release import PublicItem
 from cloudir.settings import Settings
-from cloudir.settings.evaluation import Prompts
 from cloudir.store.session import Session
 from cloudir.text.rouge_l import rouge_l, tokens
 
@@ -37,10 +37,12 @@ def chats(
     settings: Settings, session: Session, release: str, items: Sequence[PublicItem]
 ) -> list[dict[str, Any]]:
     """In a release's own prompts, whatever the settings say today."""
-    prompts = Prompts.model_validate(prompt_config_of(settings, session, release).prompts)
-    evaluation = settings.evaluation.model_copy(update={"prompts": prompts})
-    as_asked = settings.model_copy(update={"evaluation": evaluation})
-    return training_chats(as_asked, [item.as_item() for item in items])
+    prompts = prompt_config_of(settings, session, release).prompts
+    turns = (
+        [*conversation(prompts, item.as_item()), Message("assistant", item.reference)]
+        for item in items
+    )
+    return [{"messages": [vars(message) for message in chat]} for chat in turns]
 
 
 def _began_together(item: PublicItem, test: PublicItem) -> bool:

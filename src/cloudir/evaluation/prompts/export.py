@@ -1,14 +1,12 @@
-"""The prompts for systems outside: questions to answer, and chats to train on."""
+"""The questions, for a system outside to answer."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import prompt_config_of
-from cloudir.evaluation.prompts import conversation, templates
+from cloudir.evaluation.prompts import conversation
 from cloudir.evaluation.selection import read_benchmark
-from cloudir.models.request import Message
-from cloudir.records import Item, text_hash
+from cloudir.records import text_hash
 from cloudir.settings import Settings
 from cloudir.store.session import Session
 
@@ -33,13 +31,3 @@ def question_rows(settings: Settings, session: Session, chosen: ItemFilter) -> l
         for item in read_benchmark(session, chosen.release).items
         if item.item_id in ids and (item.source in chosen.sources or not item.private)
     ]
-
-
-def training_chats(settings: Settings, items: Sequence[Item]) -> list[dict[str, Any]]:
-    prompts = templates(settings)
-    chats = (
-        [*conversation(prompts, item), Message("assistant", item.reference)]
-        for item in items
-        if not item.private
-    )
-    return [{"messages": [vars(message) for message in chat]} for chat in chats]
