@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 import torch
@@ -19,7 +20,10 @@ from cloudir.scoring.metrics.bertscore.encoder import (
     tuning_for,
 )
 from cloudir.scoring.metrics.bertscore.matching import f1_scores
-from cloudir.settings.evaluation import ScoringSettings
+from cloudir.scoring.pinning import freeze, pinned_metric
+from cloudir.scoring.scorer import Pair
+from cloudir.settings.evaluation import ENCODER, ScoringSettings
+from cloudir.text import pretrained
 from tests.support.texts import TEXTS
 
 DEFAULT = ScoringSettings(half_precision=False)
@@ -68,6 +72,43 @@ def test_the_tunings_for_other_hardware_give_the_same_scores(monkeypatch, librar
     monkeypatch.setattr(encoders, "tuning_for", lambda *_: tuning)
     scores = list(f1_scores(Encoder(DEFAULT), ANSWERS, REFERENCES))
     assert scores == pytest.approx(library(ANSWERS, REFERENCES), abs=error)
+
+
+@pytest.mark.parametrize("model", [DEFAULT.bertscore_model, ENCODER])
+def test_a_release_loads_its_model_at_a_fixed_revision(configure, monkeypatch, model):
+    frozen = freeze(configure(f'[scoring]\nbertscore_model = "{model}"'))
+    load, revisions = pretrained.load, []
+
+    def watched(name, revision):
+        revisions.append(revision)
+        return load(name, revision=revision)
+
+    monkeypatch.setattr(pretrained, "load", watched)
+    encoders.load_encoder.cache_clear()
+    [copy] = pinned_metric("bertscore", DEFAULT, frozen).score([Pair("Load.", "Load.")])
+    assert copy.score == pytest.approx(100, abs=0.01)
+    assert re.fullmatch("[0-9a-f]{40}", *revisions)
+
+
+def test_the_default_model_keeps_its_signature_and_its_scores():
+    scorer = pinned_metric("bertscore", DEFAULT, None)
+    assert scorer.signature == "bertscore|f1|distilbert/distilbert-base-uncased|layer:5|idf:no"
+    scores = [each.score for each in scorer.score([*map(Pair, ANSWERS, REFERENCES)])]
+    assert scores == pytest.approx([73.03, 73.57, 72.83], abs=0.01)
+
+
+def test_another_models_signature_names_its_revision():
+    settings = ScoringSettings(bertscore_model=ENCODER)
+    assert re.search(
+        rf"{ENCODER}@[0-9a-f]{{40}}", pinned_metric("bertscore", settings, None).signature
+    )
+
+
+def test_a_release_that_named_no_revision_is_still_scored():
+    signature = f"bertscore|f1|{ENCODER}|layer:5|idf:no"
+    frozen = {"settings": {"bertscore_model": ENCODER}, "signatures": {"bertscore": signature}}
+    [copy] = pinned_metric("bertscore", DEFAULT, frozen).score([Pair("Load.", "Load.")])
+    assert copy.score == pytest.approx(100, abs=0.01)
 
 
 def test_deberta_runs_in_half_precision_too(monkeypatch, limitless):

@@ -1,41 +1,54 @@
-"""Pin the metrics of a release, so that later settings do not change its scores."""
+"""Pin the metrics of a release, so that later settings and models do not change its scores."""
 
 import json
 from typing import Any
 
 from cloudir.errors import CloudirError
 from cloudir.records import FORECASTS, LIVE
-from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.metrics import DECLARED, METRICS, metric
 from cloudir.scoring.scorer import Scorer
 from cloudir.settings import Settings
 from cloudir.settings.evaluation import ScoringSettings
 from cloudir.store.session import Session
 
+# What `internal.releases.scoring` holds: the pinned `settings`, and each metric's `signatures`.
+Frozen = dict[str, Any]
 
-def freeze(settings: Settings) -> dict[str, Any]:
-    """What `internal.releases.scoring` holds."""
-    pinned = {"bertscore_model", "bertscore_layer", "match_weights"}
+
+def freeze(settings: Settings) -> Frozen:
+    pinned = {k: v for name in METRICS for k, v in DECLARED[name].pinned(settings.scoring).items()}
+    scoring = settings.scoring.model_copy(update=pinned)
     return {
-        "settings": settings.scoring.model_dump(include=pinned),
-        "signatures": {name: metric(name, settings.scoring).signature for name in METRICS},
+        "settings": pinned,
+        "signatures": {name: metric(name, scoring).signature for name in METRICS},
     }
 
 
-def metric_for(
-    session: Session, current: ScoringSettings, name: str, release: str
-) -> Scorer | None:
-    """The metric as the release pinned it, or None if the release is older than the metric."""
+def frozen_in(session: Session, release: str) -> Frozen | None:
     if release in (LIVE, FORECASTS):
-        return metric(name, current)
+        return None
     [stored] = session.values("scoring.frozen", release=release)
-    frozen = json.loads(stored)
+    frozen: Frozen = json.loads(stored)
+    return frozen
+
+
+def pinned_metric(name: str, current: ScoringSettings, frozen: Frozen | None) -> Scorer | None:
+    """As a release froze it or, with none, as set now. None if the release is older than it."""
+    if frozen is None:
+        return metric(name, current.model_copy(update=DECLARED[name].pinned(current)))
     if name not in frozen["signatures"]:
         return None
     scorer = metric(name, ScoringSettings.model_validate(current.model_dump() | frozen["settings"]))
     then, now = frozen["signatures"][name], scorer.signature
     if then != now:
         raise CloudirError(
-            f"The release {release} is scored as {then}, but this version computes {now}. "
+            f"This release is scored as {then}, but this version computes {now}. "
             "Install the version of cloudir-live that made the release."
         )
     return scorer
+
+
+def metric_for(
+    session: Session, current: ScoringSettings, name: str, release: str
+) -> Scorer | None:
+    return pinned_metric(name, current, frozen_in(session, release))

@@ -2,9 +2,34 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cloudir.records import Task, Verdict
+from cloudir.settings.evaluation import ScoringSettings
+
+# The name under which a judge's scores stand beside the other metrics'.
+JUDGE = "judge"
+PAPER_FAMILY = "the paper's metrics"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What boards, tests and releases need to know of a metric, whatever its settings."""
+
+    label: str
+    # It completes "LABEL, from 0 to 100, ...".
+    meaning: str
+    # Sentences on how to read a score, and on how far to trust it.
+    scale: str = ""
+    caveat: str = ""
+    # `compare` corrects p within a family. A metric that names none is a family of its own.
+    family: str = ""
+    # From this score it calls an answer correct, and so can be checked against people.
+    least_correct: float | None = None
+    # The command that gives answers this score.
+    command: str = "cloudir evaluate"
+    # The settings that change its scores, with each model pinned. A release freezes them.
+    pinned: Callable[[ScoringSettings], dict[str, Any]] = lambda _: {}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from cloudir.settings.section import Section
+from cloudir.settings.section import Section, unknown_name
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 VLLM_INSTALLATION = (
@@ -53,7 +53,16 @@ class EvaluationSettings(Section):
     vllm: VllmSettings = VllmSettings()
 
 
+def _check_metric(name: str) -> str:
+    from cloudir.scoring.metrics import DECLARED  # the metrics import this module
+
+    if name not in DECLARED:
+        raise ValueError(unknown_name("metric", name, DECLARED)[:-1])
+    return name
+
+
 class ScoringSettings(Section):
+    rank_by: Annotated[str, AfterValidator(_check_metric)] = "match"
     bertscore_model: str = "distilbert/distilbert-base-uncased"
     bertscore_layer: PositiveInt = 5
     match_weights: PositiveInt = 1

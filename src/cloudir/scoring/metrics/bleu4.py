@@ -2,8 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.scoring.scorer import PAPER_FAMILY, Declaration, Pair, Score, Scorer, bounded
 from cloudir.settings.evaluation import ScoringSettings
+
+DECLARATION = Declaration(
+    "BLEU-4",
+    "counts phrases shared with the vendor's answer, not whether an answer is right",
+    family=PAPER_FAMILY,
+)
 
 
 def scorer(settings: ScoringSettings) -> Scorer:

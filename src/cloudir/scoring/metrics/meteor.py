@@ -4,11 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from types import SimpleNamespace
 
-from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.scoring.scorer import PAPER_FAMILY, Declaration, Pair, Score, Scorer, bounded
 from cloudir.settings.evaluation import ScoringSettings
 
 _WORDS_REMEMBERED = 50_000
 _TEXTS_REMEMBERED = 4096
+
+DECLARATION = Declaration(
+    "METEOR",
+    "counts words and synonyms shared with the vendor's answer, not correctness",
+    family=PAPER_FAMILY,
+)
 
 
 def scorer(settings: ScoringSettings) -> Scorer:

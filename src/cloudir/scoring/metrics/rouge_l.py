@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.scoring.scorer import PAPER_FAMILY, Declaration, Pair, Score, Scorer, bounded
 from cloudir.settings.evaluation import ScoringSettings
 from cloudir.text.rouge_l import rouge_l
+
+DECLARATION = Declaration(
+    "ROUGE-L",
+    "counts words shared with the vendor's answer, not whether an answer is right",
+    family=PAPER_FAMILY,
+)
 
 
 def scorer(settings: ScoringSettings) -> Scorer:

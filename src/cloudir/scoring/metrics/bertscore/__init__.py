@@ -3,12 +3,31 @@
 import gc
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
+from typing import Any
 
-from cloudir.scoring.scorer import Pair, Score, Scorer, bounded
+from cloudir.scoring.scorer import PAPER_FAMILY, Declaration, Pair, Score, Scorer, bounded
 from cloudir.settings.evaluation import ScoringSettings
+from cloudir.text.pretrained import revision_in_use
 
 # After so many, loading the model again costs little, and the next metric needs its memory.
 _MANY_PAIRS = 1000
+
+
+def _pinned(settings: ScoringSettings) -> dict[str, Any]:
+    """The encoder pins the default model. A folder has no revisions, and is its owner's to keep."""
+    model = settings.bertscore_model
+    if not (model == ScoringSettings().bertscore_model or "@" in model or Path(model).is_dir()):
+        model += f"@{revision_in_use(model)}"
+    return {"bertscore_model": model, "bertscore_layer": settings.bertscore_layer}
+
+
+DECLARATION = Declaration(
+    "BERTScore",
+    "measures how alike the words are to the vendor's, not whether an answer is right",
+    family=PAPER_FAMILY,
+    pinned=_pinned,
+)
 
 
 def scorer(settings: ScoringSettings) -> Scorer:

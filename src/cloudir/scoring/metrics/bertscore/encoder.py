@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,6 +16,8 @@ from cloudir.text import pretrained
 
 # Some tokenizers, such as DeBERTa's, state no limit of their own.
 _MOST_TOKENS = 512
+# Signatures and releases name this model without its revision, so the revision never changes.
+_REVISIONS = {"distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,11 @@ class Embedded:
 
 class Encoder:
     def __init__(self, settings: ScoringSettings) -> None:
-        self._tokenizer, self._model = pretrained.load(settings.bertscore_model)
+        name, revision = settings.bertscore_model, ""
+        if not Path(name).is_dir():
+            name, _, revision = name.partition("@")
+        revision = revision or _REVISIONS.get(name, "main")
+        self._tokenizer, self._model = pretrained.load(name, revision=revision)
         self.most_tokens: int = min(self._tokenizer.model_max_length, _MOST_TOKENS)
         self.tuning = tuning_for(self._model.device.type, settings.half_precision)
         layers = _layers_of(self._model, settings)
