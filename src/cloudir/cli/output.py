@@ -44,11 +44,12 @@ def show_rows(rows: Sequence[Row], form: Format, columns: Sequence[str] | None =
     """Print rows. Give `columns` where there may be no row to take them from."""
     columns = columns or list(rows[0] if rows else ())
     if form == "json":
-        print(json.dumps(_json_value(rows), ensure_ascii=False, allow_nan=False))
+        text = json.dumps(_json_value(rows), ensure_ascii=False, allow_nan=False)
+        print(_CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text))  # json escapes only some
     elif form == "csv":
         writer = csv.writer(sys.stdout)
-        writer.writerow(map(inert, columns))
-        writer.writerows([inert(_json_value(row[name])) for name in columns] for row in rows)
+        writer.writerow(map(_csv_cell, columns))
+        writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
     else:
         show_table(rows, columns)
 
@@ -60,7 +61,7 @@ def show_records(kind: type[Any], records: Sequence[Any], form: Format) -> None:
 def show_table(rows: Sequence[Row], columns: Sequence[str], title: str | None = None) -> None:
     """As many of the columns as fit; long text wraps, and numbers do not."""
     table = Table(
-        title=Text(title, "bold") if title else None,
+        title=Text(printable(title), "bold") if title else None,
         title_justify="left",
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -96,6 +97,12 @@ def _cell(value: object) -> str:
         return f"{value:%Y-%m-%d %H:%M}"
     text = " ".join(printable(str(value)).split())
     return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+
+
+def _csv_cell(value: object) -> object:
+    """CSV has no escapes, and reaches a terminal through a pipe too, so control codes go."""
+    value = _json_value(value)
+    return inert(printable(value) if isinstance(value, str) else value)
 
 
 def _json_value(value: Any) -> Any:
