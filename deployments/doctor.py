@@ -1,10 +1,12 @@
 """Whether this machine has what the settings ask for. It spends nothing and changes nothing."""
 
 import os
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +17,7 @@ from cloudir.models.requirements import gpus, remedy, unmet_requirements
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.sources.browser import CHROMIUM_NAMES
+from cloudir.store.backups import backups_in, times_of_backups
 from cloudir.store.engine import READ_ONLY, attach, count_rows
 from cloudir.store.files import LIVE_NAME, SNAPSHOT_NAME, VAULT_NAME, check_nothing_is_lost, locked
 from cloudir.store.schema import Schema, live_schema, vault_schema
@@ -33,7 +36,8 @@ class Finding:
 def findings(settings: Settings) -> Iterator[Finding]:
     yield _disk(settings)
     yield _store(settings.home)
-    yield _backups(settings.backup_folder)
+    yield _permissions(settings)
+    yield _backups(settings)
     yield _browser(settings)
     yield Finding("gpu", "ok", f"{len(gpus()) or 'None'} found.")
     for name, model in settings.chosen_models().items():
@@ -48,7 +52,7 @@ def findings(settings: Settings) -> Iterator[Finding]:
 
 
 def _disk(settings: Settings) -> Finding:
-    folder = next(path for path in (settings.home, *settings.home.parents) if path.exists())
+    folder = _nearest_existing(settings.home)
     if not os.access(folder, os.W_OK):
         return Finding("disk", "problem", f"{folder} is not writable. Set CLOUDIR_HOME elsewhere.")
     free = shutil.disk_usage(folder).free
@@ -89,14 +93,41 @@ def _damage(database: Path, schema: Schema) -> str | None:
         return f"{database} cannot be read ({error})."
 
 
-def _backups(folder: Path) -> Finding:
+def _permissions(settings: Settings) -> Finding:
+    home = settings.home
+    elsewhere = [each for each in backups_in(settings.backup_folder) if home not in each.parents]
+    folders = [home, *elsewhere] if (home / LIVE_NAME).exists() else elsewhere
+    if exposed := [str(folder) for folder in folders if folder.stat().st_mode & 0o077]:
+        remedy = f"Run: chmod 700 {shlex.join(exposed)}"
+        return Finding("permissions", "warning", f"Other users can look into the data. {remedy}")
+    return Finding("permissions", "ok", "Only the home's owner can read the data.")
+
+
+def _backups(settings: Settings) -> Finding:
+    folder, home = settings.backup_folder, settings.home
     try:
-        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        nearest = _nearest_existing(folder)
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         remedy = "Correct its owner, or backup_folder under [operations]."
         return Finding("backups", "problem", f"{folder}: {error.strerror}. {remedy}")
-    return Finding("backups", "ok", f"{folder} can be written.")
+    faults, made = [], times_of_backups(folder)
+    if nearest.stat().st_dev == _nearest_existing(home).stat().st_dev:
+        faults.append(
+            "The backups are on the same disk as the store, and would be lost with it. Set "
+            "backup_folder under [operations] to a folder on another disk."
+        )
+    newest = f"The newest is of {made[-1]:%Y-%m-%d %H:%M} UTC" if made else "There is none yet"
+    due = datetime.now(UTC) - timedelta(hours=settings.operations.overdue_hours)
+    if made and made[-1] < due:
+        faults.append(f"{newest}, which is old. Run cloudir backup; serve does so every night.")
+    elif not made and (home / LIVE_NAME).exists():
+        faults.append(f"{newest}. Run cloudir backup; serve does so every night.")
+    return Finding("backups", "warning" if faults else "ok", " ".join(faults) or f"{newest}.")
+
+
+def _nearest_existing(folder: Path) -> Path:
+    return next(path for path in (folder, *folder.parents) if path.exists())
 
 
 def _browser(settings: Settings) -> Finding:

@@ -18,7 +18,7 @@ from urllib.request import getproxies_environment
 from cloudir.deployments.local_server import api_address, await_health, running_server
 from cloudir.errors import CloudirError, PartlyFailedError, Problem, describe
 from cloudir.settings import Settings, home_folder
-from cloudir.store.files import BusyError, check_space
+from cloudir.store.files import BusyError, check_space, make_home
 from cloudir.watchdog import watchdog
 
 _log = logging.getLogger(__name__)
@@ -84,7 +84,8 @@ def configure_prefect(home: Path) -> None:
     }
     for name, value in defaults.items():
         os.environ.setdefault(name, value)
-    Path(os.environ["PREFECT_HOME"]).mkdir(parents=True, exist_ok=True)
+    make_home(home)
+    Path(os.environ["PREFECT_HOME"]).mkdir(mode=0o700, parents=True, exist_ok=True)
     if not os.environ.get("PREFECT_API_URL"):
         os.environ.pop("PREFECT_API_URL", None)  # Prefect takes an empty one for an address
         if server := running_server(home):

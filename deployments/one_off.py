@@ -18,7 +18,7 @@ from cloudir.importing.reading import ImportedReport, Reading, read_reports
 from cloudir.importing.storage import check_source, save_reports, stored_titles
 from cloudir.sample import demo_settings
 from cloudir.settings import FILE_NAME, Settings, load_settings
-from cloudir.store.files import job_lock
+from cloudir.store.files import job_lock, make_home
 from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
 
@@ -34,6 +34,7 @@ def run_demo(home: Path) -> list[Problem]:
             raise BadInputError(
                 f"{home} holds something other than a demo. Give --home a new folder."
             )
+        make_home(home)
         write_atomically(path, text.encode())
     os.environ["CLOUDIR_HOME"] = str(home)
     return launch(load_settings(), "demo.demo")

@@ -38,9 +38,11 @@ def write_atomically(target: Path, content: bytes) -> None:
 
 
 def copy_atomically(source: Path, target: Path) -> None:
-    """The copy is as private as the source, from its first byte."""
+    """A new file is its owner's alone, from its first byte. One that exists keeps its mode."""
     with replacing(target) as partial:
-        partial.touch(mode=source.stat().st_mode & 0o777 | 0o600)
+        partial.touch(mode=0o600)
+        if target.exists():
+            partial.chmod(target.stat().st_mode | 0o600)
         shutil.copyfile(source, partial)
 
 

@@ -1,3 +1,5 @@
+import json
+import re
 import resource
 import subprocess
 import sys
@@ -84,6 +86,35 @@ def test_a_damaged_snapshot_is_made_again(crawled, cloudir, kept):
 def test_doctor_finds_a_backup_folder_that_cannot_be_written(configure, cloudir):
     configure('[operations]\nbackup_folder = "cloudir.toml/backups"')
     assert '"check": "backups", "state": "problem"' in cloudir("doctor", "--format", "json").out
+
+
+def test_doctor_says_that_backups_share_the_stores_disk_and_when_they_are_old(store, cloudir):
+    def said():
+        rows = json.loads(cloudir("doctor", "--format", "json").out)
+        return next(f"{row['state']}: {row['detail']}" for row in rows if row["check"] == "backups")
+
+    store.publish()
+    assert "There is none yet" in said()
+    backup = Path(cloudir("backup").out.strip())
+    assert re.fullmatch("warning: .*same disk as the store.*on another disk.", said())
+    backup.rename(backup.with_name("backup-2020-03-04T020000.000"))
+    assert "of 2020-03-04 02:00 UTC, which is old" in said()
+
+
+def test_a_folder_with_no_manifest_is_restored_by_way_of_a_backup(
+    crawled, store, cloudir, sql, tmp_path, monkeypatch
+):
+    folder = back_up(crawled, crawled / "backups", "replaced")
+    (folder / "manifest.json").unlink()
+    forget_everything(store)
+    refused = cloudir("restore", folder)
+    assert refused.code == 2
+    assert f"CLOUDIR_HOME={folder} cloudir backup" in refused.err
+    with monkeypatch.context() as patch:
+        patch.setenv("CLOUDIR_HOME", str(folder))
+        backup = cloudir("backup", tmp_path / "elsewhere").out.strip()
+    assert cloudir("restore", backup).code == 0
+    assert sql(COUNT) == [(40,)]
 
 
 def test_a_backup_restores_into_an_empty_home(crawled, cloudir, tmp_path, monkeypatch):

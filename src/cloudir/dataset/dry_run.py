@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from cloudir.atomic import copy_atomically
@@ -13,7 +12,7 @@ from cloudir.importing.storage import save_reports
 from cloudir.labelling import storage as labels
 from cloudir.records import TASKS
 from cloudir.settings import Settings
-from cloudir.store.files import locked, log_of
+from cloudir.store.files import locked, log_of, scratch_folder
 from cloudir.store.live import Store
 from cloudir.validation.checks import check_incidents
 
@@ -23,8 +22,8 @@ Row = dict[str, Any]
 def sheet_of(settings: Settings, source: str, reports: Sequence[ImportedReport]) -> list[Row]:
     """Import into a copy of the store, so that earlier corrections show. No model is asked."""
     real, screen = Store(settings.home), settings.labelling.screen
-    with TemporaryDirectory() as folder:
-        store = Store(Path(folder))
+    with scratch_folder(settings.home) as folder:
+        store = Store(folder)
         if real.live_path.exists():
             with locked(real.live_path):
                 for path in filter(Path.exists, (real.live_path, log_of(real.live_path))):

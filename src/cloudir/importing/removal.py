@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from cloudir.errors import BadInputError
 from cloudir.settings import check_names
 from cloudir.store.compaction import compact
-from cloudir.store.files import JOBS, job_lock
+from cloudir.store.files import JOBS, job_lock, scratch_folder
 from cloudir.store.live import Store
 
 
@@ -29,6 +29,7 @@ def remove_source(store: Store, source: str) -> None:
     with ExitStack() as held:
         for job in JOBS:
             held.enter_context(job_lock(store.home, job))
+        held.enter_context(scratch_folder(store.home))  # clears a killed dry run's copy
         with store.transaction() as session:
             [keys] = session.rows("removal.keys", source=source)
         with store.vault() as session:

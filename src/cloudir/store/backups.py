@@ -1,6 +1,8 @@
 """Backups: a folder with the two databases, the settings, and a manifest of checksums."""
 
 import hashlib
+import re
+import shlex
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -72,13 +74,23 @@ def back_up(home: Path, folder: Path, reason: str = "backup", nights: int | None
     return backup
 
 
+def backups_in(folder: Path) -> list[Path]:
+    """Those that `cloudir backup` made, the oldest first."""
+    return sorted(manifest.parent for manifest in folder.glob(f"backup-*/{_MANIFEST_NAME}"))
+
+
+def times_of_backups(folder: Path) -> list[datetime]:
+    """By their names, as copying a backup changes its files' times."""
+    stamps = (re.match(r"backup-(.{10}T\d{6})", each.name) for each in backups_in(folder))
+    return [datetime.fromisoformat(f"{stamp[1]}Z") for stamp in stamps if stamp]
+
+
 def prune(folder: Path, nights: int) -> None:
     """Keep the backups of the newest days that have any, however many a day has."""
-    backups = [manifest.parent for manifest in folder.glob(f"backup-*/{_MANIFEST_NAME}")]
-    days = {backup: backup.name.partition("T")[0] for backup in backups}
+    days = {backup: backup.name.partition("T")[0] for backup in backups_in(folder)}
     kept = sorted(set(days.values()))[-nights:]
-    for backup in backups:
-        if days[backup] not in kept:
+    for backup, day in days.items():
+        if day not in kept:
             shutil.rmtree(backup)
 
 
@@ -124,13 +136,13 @@ def verify(backup: Path) -> Manifest:
 
 def _read_manifest(backup: Path) -> Manifest:
     path = backup / _MANIFEST_NAME
-    if backup.name.startswith("replaced-") and not path.exists():  # set aside by version 0.1
-        return Manifest(databases=_checksums(backup))
     try:
         return Manifest.model_validate_json(path.read_bytes())
     except (OSError, ValidationError):
         raise BadInputError(
-            f"{backup} has no readable {_MANIFEST_NAME}. Name a folder that cloudir backup made."
+            f"{backup} has no readable {_MANIFEST_NAME}. Name a folder that cloudir backup made. "
+            "If this one is a copy of a home, make a backup of it first, with: "
+            f"CLOUDIR_HOME={shlex.quote(str(backup))} cloudir backup FOLDER"
         ) from None
 
 
@@ -153,6 +165,7 @@ def _checksums(folder: Path) -> dict[str, Contents]:
 
 
 def _copy_home(home: Path, target: Path) -> None:
+    target.mkdir(mode=0o700)
     # Steps write the vault first, so copying it last gets all that the live file refers to.
     for name in _databases(home):
         with locked(home / name):

@@ -63,7 +63,8 @@ def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
 
 
 def _new_engine() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"autoinstall_known_extensions": False})
+    """With no temporary folder: a query would spill private text into the working directory."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
 
 
 def _attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str) -> None:

@@ -2,12 +2,11 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from cloudir.atomic import replacing
 from cloudir.errors import CloudirError, StoreError
 
 SNAPSHOT_NAME = "cloudir.duckdb"
@@ -21,6 +20,38 @@ _JOB_WAIT_SECONDS = 2
 
 class BusyError(CloudirError):
     """Another process is doing the same job in this home."""
+
+
+def make_home(home: Path) -> None:
+    """Make a new home its owner's alone. A folder that holds other things keeps its permissions."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if all(path.name == "cloudir.toml" for path in home.iterdir()):
+        with suppress(PermissionError):  # another user's folder, in which ours are still private
+            home.chmod(0o700)
+
+
+def store_folder(home: Path) -> Path:
+    """The folder of the databases and the locks, which is made if need be."""
+    folder = home / "store"
+    if not folder.exists():
+        make_home(home)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def scratch_folder(home: Path) -> Iterator[Path]:
+    """An empty folder for copies of private text. Its next use clears what a killed one left."""
+    make_home(home)
+    folder = home / ".cloudir-scratch"
+    with FileLock(f"{folder}.lock"):
+        if folder.exists():
+            shutil.rmtree(folder)
+        folder.mkdir(mode=0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
 
 
 def log_of(database: Path) -> Path:
@@ -56,16 +87,10 @@ def check_space(home: Path) -> None:
         raise StoreError(f"The disk of {home} is full. What was stored is kept. Make room.")
 
 
-def replace_with_copy(source: Path, database: Path) -> None:
-    with replacing(database) as partial:
-        shutil.copyfile(source, partial)
-        log_of(database).unlink(missing_ok=True)  # DuckDB would replay the old log on the copy
-
-
 @contextmanager
 def locked(database: Path) -> Iterator[None]:
     """Wait for the database. A thread may lock it again while it holds it."""
-    database.parent.mkdir(parents=True, exist_ok=True)
+    store_folder(database.parents[1])
     lock = FileLock(database.with_suffix(".lock"), is_singleton=True)
     try:
         lock.acquire(timeout=_LOCK_WAIT_SECONDS, poll_interval=0.005)
@@ -83,8 +108,7 @@ def locked(database: Path) -> Iterator[None]:
 @contextmanager
 def job_lock(home: Path, job: str, wait_seconds: float = _JOB_WAIT_SECONDS) -> Iterator[None]:
     """Held for a whole job. The system frees it when its holder dies, however that happens."""
-    (home / "store").mkdir(parents=True, exist_ok=True)
-    lock = FileLock(home / "store" / f"{job}.lock")
+    lock = FileLock(store_folder(home) / f"{job}.lock")
     try:
         lock.acquire(timeout=wait_seconds)
     except Timeout:

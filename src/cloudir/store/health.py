@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from cloudir.atomic import write_atomically
 from cloudir.errors import Problem, describe
-from cloudir.store.files import BusyError, job_lock
+from cloudir.store.files import BusyError, job_lock, store_folder
 
 # The jobs that run with nobody watching. Their problems are sent as alerts, and fail `status`.
 UNATTENDED = ("refresh", "backup", "serve")
@@ -61,7 +61,7 @@ def changing_health(home: Path) -> Iterator[Health]:
     """The block runs even if its changes cannot be saved, so that an alert still goes out."""
     health = None
     try:
-        _path(home).parent.mkdir(parents=True, exist_ok=True)
+        store_folder(home)
         with FileLock(_path(home).with_suffix(".lock")):
             yield (health := read_health(home))
             _write(_path(home), health.model_dump_json(indent=1).encode())

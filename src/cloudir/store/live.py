@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from cloudir.atomic import replacing
+from cloudir.atomic import copy_atomically, replacing
 from cloudir.errors import StoreError
 from cloudir.store import backups
 from cloudir.store.engine import WRITABLE, briefly_attached, is_file_error, run
@@ -19,7 +19,6 @@ from cloudir.store.files import (
     locked,
     log_of,
     receipt_of,
-    replace_with_copy,
 )
 from cloudir.store.schema import Schema, live_schema, stored_format, vault_schema
 from cloudir.store.session import Session
@@ -51,7 +50,8 @@ class Store:
             with self._connect(self.live_path, live_schema()) as connection:
                 run(connection, "CHECKPOINT cloudir")
             try:
-                replace_with_copy(self.live_path, self.home / SNAPSHOT_NAME)
+                log_of(self.home / SNAPSHOT_NAME).unlink(missing_ok=True)  # DuckDB would replay it
+                copy_atomically(self.live_path, self.home / SNAPSHOT_NAME)
             except OSError as error:
                 raise StoreError(
                     f"The snapshot in {self.home} cannot be written ({error.strerror}). What was "

@@ -8,6 +8,7 @@ from cloudir.cli.options import FormatOption
 from cloudir.cli.output import show_rows
 from cloudir.errors import BadInputError
 from cloudir.settings import FILE_NAME, home_folder, load_settings
+from cloudir.store.files import make_home
 
 
 @app.command(rich_help_panel=OPERATE)
@@ -16,7 +17,7 @@ def init() -> None:
     path = home_folder() / FILE_NAME
     if path.exists():
         raise BadInputError(f"{path} exists already. Edit it, or move it away and run this again.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_home(path.parent)
     path.touch(mode=0o600)  # it may come to hold a webhook's secret address
     path.write_bytes((files("cloudir.settings") / "template.toml").read_bytes())
     print(path)
@@ -24,7 +25,7 @@ def init() -> None:
 
 @app.command(rich_help_panel=OPERATE)
 def doctor(form: FormatOption = "table") -> None:
-    """Check the settings, disk, browser, GPU, keys and servers, and say how to fix each."""
+    """Check the settings, disk, backups, browser, GPU, keys and servers, and say what to do."""
     from cloudir.deployments.doctor import Finding, findings
 
     settings = load_settings()
