@@ -25,9 +25,9 @@ from typing import NamedTuple
 import httpx
 import numpy as np
 
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
 from cloudir.annotation import annotators
 from cloudir.annotation.assignments import Assignments
+from cloudir.scoring.metrics import grading_metric
 from cloudir.settings import load_settings
 from cloudir.store.adhoc import ask
 from cloudir.store.live import Store
@@ -125,7 +125,7 @@ def main() -> None:
         (home / "cloudir.toml").write_text(entry)
         subprocess.run([*CRAWL, "--source", "first"], check=True, capture_output=True)
         done = work_beside_a_crawl(home, arguments.annotators, arguments.pause)
-        Assignments(load_settings(), LEAST_CORRECT_MATCH).sync_with_store(closing=True)
+        Assignments(load_settings(), grading_metric("match")).sync_with_store(closing=True)
         singles = """
             SELECT author, event_id FROM internal.labels
             JOIN internal.posts USING (source, incident_id) WHERE tier = 'single'

@@ -29,7 +29,9 @@ def trial(
             name, [answers + random.gamma(2, 2, items) for _ in metrics], metrics=metrics
         )
 
-    return compare(results_of(model("a", lead), model("b", 0)), "all", Side("a"), Side("b"))
+    return compare(
+        results_of(model("a", lead), model("b", 0)), "all", Side("a"), Side("b"), "rouge_l"
+    )
 
 
 def report(what: str, trials: Sequence[list[Comparison]]) -> None:

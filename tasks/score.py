@@ -10,7 +10,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models.json_model import JsonModel
 from cloudir.progress import Progress
 from cloudir.scoring import judge, pairs
-from cloudir.scoring.pinning import metric_for
+from cloudir.scoring.pinning import frozen_in, pinned_metric
 from cloudir.scoring.scorer import Scorer
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -23,8 +23,8 @@ _log = logging.getLogger(__name__)
 @step("score {metric}")
 def score(settings: Settings, metric: str, release: str) -> None:
     with Store(settings.home).transaction() as session:
-        scorer = metric_for(session, settings.scoring, metric, release)
-    if scorer:
+        frozen = frozen_in(session, release)
+    if scorer := pinned_metric(metric, settings.scoring, frozen):
         _score_pending(settings, scorer, ItemFilter(release))
 
 

@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from cloudir import load_items, score
+from cloudir.scoring.metrics import metric
+from cloudir.scoring.scorer import Pair
 from tests.support.chat_server import ChatServer, choice
 
 pytestmark = pytest.mark.opt_in
@@ -38,6 +40,17 @@ def test_the_current_items_are_asked_with_our_prompt_and_scored_by_our_metrics(c
         assert item["input"] in sample.input
         expected = score(ANSWER, item["reference"], "rouge_l")["rouge_l"][0]
         assert sample.scores["similarity"].value["rouge_l"] == pytest.approx(expected)
+
+
+def test_a_release_is_scored_by_its_own_metrics(crawled, configure, cloudir, tmp_path, monkeypatch):
+    settings = configure("[scoring]\nbertscore_layer = 1").scoring
+    monkeypatch.setattr("cloudir.scoring.pinning.METRICS", ("rouge_l", "bertscore"))
+    assert cloudir("release", "create", "v1").code == 0
+    log = evaluated_by_inspect(tmp_path / "logs", "root_cause", "-Trelease=v1", "--limit", "1")
+    [sample] = log.samples
+    [expected] = metric("bertscore", settings).score([Pair(ANSWER, sample.target)])
+    assert [each.name for each in log.results.scores] == ["rouge_l", "bertscore"]
+    assert sample.scores["similarity"].value["bertscore"] == pytest.approx(expected.score)
 
 
 @pytest.mark.parametrize("release", [[], ["--release", "v1"]], ids=["current", "release"])

@@ -1,13 +1,13 @@
--- What each paid model has cost for 1,000 items, and for each ROUGE-L point over the best baseline.
-WITH rouge AS (
+-- What each paid model has cost for 1,000 items, and for each point of its score over the best baseline.
+WITH ranking AS (
     SELECT *, model IN ('constant', 'copy-input', 'nearest-incident') AS is_baseline
     FROM scores
-    WHERE metric = 'rouge_l'
+    WHERE metric = $metric
 ),
 leads AS (
     SELECT answer.model, answer.mode, count(*) AS items, avg(answer.top1 - baseline.top1) AS lead
-    FROM rouge AS answer
-    JOIN rouge AS baseline USING (item_id)
+    FROM ranking AS answer
+    JOIN ranking AS baseline USING (item_id)
     WHERE baseline.is_baseline AND NOT answer.is_baseline
     GROUP BY answer.model, answer.mode, baseline.model
 ),

@@ -1,8 +1,8 @@
 -- The items on which even the best model's first answer is furthest from the vendor's.
-SELECT source, task, title, max(top1) AS best_rouge_l, count(DISTINCT model) AS models, url
+SELECT source, task, title, max(top1) AS best_score, count(DISTINCT model) AS models, url
 FROM scores
 JOIN incidents USING (source, incident_id)
-WHERE metric = 'rouge_l'
+WHERE metric = $metric
 GROUP BY item_id, source, task, title, url
-ORDER BY best_rouge_l, item_id
+ORDER BY best_score, item_id
 LIMIT 20;

@@ -1,4 +1,4 @@
--- What examples add to each model's ROUGE-L, by task and source, on the same items.
+-- What examples add to each model's score, by task and source, on the same items.
 SELECT
     model,
     task,
@@ -9,6 +9,6 @@ SELECT
     avg(helped.top1 - alone.top1) AS gain
 FROM scores AS alone
 JOIN scores AS helped USING (model, item_id, task, source, metric)
-WHERE metric = 'rouge_l' AND alone.mode = 'zero-shot' AND helped.mode = 'icl'
+WHERE metric = $metric AND alone.mode = 'zero-shot' AND helped.mode = 'icl'
 GROUP BY ALL
 ORDER BY gain DESC, model, task, source;

@@ -80,7 +80,7 @@ SELECT * FROM agreement WHERE source IN $sources::TEXT[] ORDER BY source;
 
 -- name: questions
 -- First-ranked zero-shot answers that wait for a person: those on the random sample, and of the
--- others those on which `match` and a judge disagree, the furthest apart first. Incidents that the
+-- others those on which the metric and a judge disagree, the furthest apart first. Incidents that the
 -- most models answered are sampled first, so that a model's partial run does not empty the sample.
 WITH answered AS MATERIALIZED (
     SELECT
@@ -101,14 +101,16 @@ sampled AS (
     QUALIFY row_number() OVER (PARTITION BY source ORDER BY count(DISTINCT model) DESC, lot) <= $size
 ),
 contested AS (
-    SELECT answer_hash, reference_hash, context, max(abs(judged.score - matched.score)) AS gap
+    SELECT
+        answer_hash, reference_hash, judged.context, max(abs(judged.score - estimated.score)) AS gap
     FROM internal.pair_scores AS judged
-    JOIN internal.pair_scores AS matched USING (answer_hash, reference_hash, context)
-    WHERE judged.signature IN (SELECT signature FROM internal.judges)
-        AND matched.signature = (
-            SELECT signature FROM internal.metrics WHERE release = '' AND metric = 'match'
+    JOIN internal.pair_scores AS estimated USING (answer_hash, reference_hash)
+    WHERE estimated.context IN ('', judged.context)
+        AND judged.signature IN (SELECT signature FROM internal.judges)
+        AND estimated.signature = (
+            SELECT signature FROM internal.metrics WHERE release = '' AND metric = $metric
         )
-        AND (judged.score > 0) <> (matched.score >= $least_correct)
+        AND (judged.score > 0) <> (estimated.score >= $least_correct)
     GROUP BY ALL
 ),
 drawn AS (

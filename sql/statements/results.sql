@@ -16,17 +16,12 @@ FROM internal.models
 WHERE model IN (SELECT model FROM internal.setups WHERE release = $release)
 ORDER BY model;
 
--- name: signatures
-SELECT metric, signature FROM internal.metrics WHERE release = $release;
-
--- name: predates
-SELECT release FROM internal.releases
-WHERE release = $release AND NOT json_exists(scoring, '$.signatures.' || $metric::TEXT);
-
 -- name: scores
 -- Here and below, the lists of a row are in one order, whichever that is.
 SELECT
-    model, mode, metric,
+    model, mode, metric, signature,
+    coalesce(judge, '') AS judge,
+    CASE metric WHEN 'judge' THEN scope ELSE '' END AS scope,
     list(position) AS positions,
     list(top1) AS top1,
     list(coalesce(top5, 'NaN')) AS top5
@@ -63,55 +58,34 @@ WHERE release = $release
 GROUP BY ALL
 ORDER BY model, mode DESC;
 
--- name: judges
--- How each judge's verdicts, as correct or not, stand to people's on the same answers.
-WITH given AS (
-    SELECT *, starts_with(verdict, 'correct') AS correct
-    FROM internal.verdicts
-    WHERE verdict IS NOT NULL AND (version, task) IN (SELECT (version, task) FROM chosen_items)
+-- name: agreements
+-- How each scorer's "correct" stands to people's on the same answers.
+WITH scorers AS (
+    SELECT signature, ($least::DOUBLE[])[list_position($metrics::TEXT[], metric)] AS least_correct
+    FROM (
+        SELECT signature, metric FROM internal.metrics WHERE release = $release
+        UNION
+        SELECT signature, 'judge' FROM internal.judges
+    )
 ),
-people AS (
-    SELECT * FROM given WHERE kind = 'person' AND is_sampled
-)
-SELECT
-    judged.author AS name,
-    signature,
-    count(*) FILTER (judged.correct AND people.correct) AS both_accept,
-    count(*) FILTER (judged.correct AND NOT people.correct) AS scorer_accepts,
-    count(*) FILTER (NOT judged.correct AND people.correct) AS person_accepts,
-    count(*) FILTER (NOT judged.correct AND NOT people.correct) AS both_reject
-FROM given AS judged
-JOIN internal.judges AS in_force ON in_force.judge = judged.author
-LEFT JOIN people USING (version, task, answer_hash)
-WHERE judged.kind = 'judge'
-GROUP BY ALL
-ORDER BY max(judged.judged_at) DESC, name;
-
--- name: match_agreement
-WITH compared AS (
-    SELECT score >= $least AS by_match, starts_with(reviews.verdict, 'correct') AS by_person
+compared AS (
+    SELECT
+        signature, score >= least_correct AS by_scorer,
+        starts_with(reviews.verdict, 'correct') AS by_person
     FROM internal.reviews AS reviews
-    JOIN chosen_items USING (version)
-    JOIN internal.pair_scores USING (answer_hash, reference_hash, context)
-    WHERE signature = $signature AND is_sampled
+    JOIN (SELECT DISTINCT version, reference_hash, context AS item_context FROM chosen_items)
+        USING (version)
+    JOIN internal.pair_scores USING (answer_hash, reference_hash)
+    JOIN scorers USING (signature)
+    WHERE is_sampled AND context IN ('', item_context)
 )
 SELECT
-    count(*) FILTER (by_match AND by_person) AS both_accept,
-    count(*) FILTER (by_match AND NOT by_person) AS scorer_accepts,
-    count(*) FILTER (NOT by_match AND by_person) AS person_accepts,
-    count(*) FILTER (NOT by_match AND NOT by_person) AS both_reject
-FROM compared;
-
--- name: verdicts
-SELECT
-    model, mode, author AS judge,
-    list(position) AS positions,
-    list(starts_with(verdict, 'correct')) AS correct
-FROM internal.active_questions
-JOIN chosen_items USING (release, item_id, input_hash)
-JOIN internal.answers USING (request)
-JOIN internal.verdicts USING (version, task, answer_hash)
-WHERE release = $release AND rank = 1 AND kind = 'judge' AND verdict IS NOT NULL
+    signature,
+    count(*) FILTER (by_scorer AND by_person) AS both_accept,
+    count(*) FILTER (by_scorer AND NOT by_person) AS scorer_accepts,
+    count(*) FILTER (NOT by_scorer AND by_person) AS person_accepts,
+    count(*) FILTER (NOT by_scorer AND NOT by_person) AS both_reject
+FROM compared
 GROUP BY ALL;
 
 -- name: model_names

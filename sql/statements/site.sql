@@ -92,7 +92,7 @@ JOIN internal.models USING (model)
 LEFT JOIN scored USING (model, mode, item_id)
 LEFT JOIN judged USING (model, mode, item_id)
 WHERE release = '' AND NOT private AND rank = 1
-ORDER BY scored.scores['match'] DESC NULLS LAST, is_baseline, model, mode DESC;
+ORDER BY scored.scores[$metric::TEXT] DESC NULLS LAST, is_baseline, model, mode DESC;
 
 -- name: health
 SELECT source, vendor, sites, state, problem, incidents, newest_incident, last_crawl

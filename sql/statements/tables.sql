@@ -49,8 +49,11 @@ WITH given AS (
     JOIN internal.verdicts USING (version, task, answer_hash)
     WHERE release = $release AND rank = 1 AND is_sampled
 )
-SELECT task, scope AS source, model, mode, judge, list(verdict) AS verdicts
+SELECT
+    task, scope AS source, model, mode, judge, any_value(signature) AS signature,
+    list(verdict) AS verdicts
 FROM given
+LEFT JOIN internal.judges USING (judge)
 WHERE list_contains($sources, scope)
 GROUP BY task, scope, model, mode, judge
 ORDER BY task DESC, list_position($sources, scope), model, mode DESC, judge NULLS FIRST;

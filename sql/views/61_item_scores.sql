@@ -1,8 +1,10 @@
--- A model's Top1 and Top5 on an item, once a metric has scored all the answers that it reads.
+-- A model's Top1 and Top5 on an item, once a scorer has scored all the answers that it reads.
 -- Working out the current items is slow, so a query that has them already passes them to the macro.
 CREATE OR REPLACE MACRO internal.scores_on(items) AS TABLE
 WITH asked AS MATERIALIZED (
-    SELECT release, question, model, mode, item_id, request, reference_hash, context
+    SELECT
+        release, question, model, mode, item_id, request, reference_hash, context,
+        CASE WHEN private THEN source ELSE 'all' END AS scope
     FROM internal.active_questions
     JOIN query_table(items) USING (release, item_id, input_hash)
 ),
@@ -30,12 +32,29 @@ tops AS (
 ),
 given AS (
     SELECT request, count(*) AS given FROM internal.answers WHERE rank <= 5 GROUP BY ALL
+),
+judged AS (
+    SELECT
+        release, model, mode, item_id, scope, judge, signature, score * weight AS top1,
+        count(*) OVER own AS verdicts, max(scored_at) OVER own AS newest
+    FROM internal.judges
+    JOIN internal.pair_scores USING (signature)
+    JOIN firsts USING (answer_hash, reference_hash)
+    JOIN (SELECT question, model, mode, item_id, scope FROM asked) USING (question)
+    WHERE rank = 1 AND context = item_context AND score IS NOT NULL
+    WINDOW own AS (PARTITION BY release, scope, judge)
 )
-SELECT release, model, mode, item_id, metric, top1, top5, answers
+SELECT release, model, mode, item_id, scope, metric, top1, top5, answers, signature, NULL AS judge
 FROM tops
 JOIN asked USING (question)
 JOIN given USING (request)
-WHERE answers = least(given, ranks);
+JOIN (SELECT release, metric, signature FROM internal.metrics) USING (release, metric)
+WHERE answers = least(given, ranks)
+UNION ALL
+-- One judge serves the public sources, and one each private source, which not every judge may read.
+SELECT release, model, mode, item_id, scope, 'judge', top1, NULL, 1, signature, judge
+FROM judged
+QUALIFY rank() OVER (PARTITION BY release, scope ORDER BY verdicts DESC, newest DESC, judge) = 1;
 
 CREATE OR REPLACE VIEW internal.item_scores AS
 WITH every_item AS MATERIALIZED (
@@ -45,5 +64,4 @@ SELECT
     release, model, mode, item_id, source, private, incident_id, task, metric,
     top1, top5, answers, signature
 FROM internal.scores_on('every_item')
-JOIN every_item USING (release, item_id)
-JOIN internal.metrics USING (release, metric);
+JOIN every_item USING (release, item_id);

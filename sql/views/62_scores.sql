@@ -5,9 +5,9 @@
 -- source: The source's name.
 -- incident_id: The event's first post.
 -- task: root_cause or mitigation.
--- metric: match, bleu4, rouge_l, meteor or bertscore.
+-- metric: Such as match or rouge_l. judge is the verdict of the judge that has given most on the public sources, or on that private one.
 -- top1: The score of the first-ranked answer.
--- top5: The best score among the first five.
+-- top5: The best score among the first five. NULL for a metric that reads only the first.
 -- answers: How many answers top5 is the best of: five, unless the model gave fewer.
 -- signature: The metric's settings. Only scores with the same signature can be compared.
 CREATE OR REPLACE VIEW scores AS

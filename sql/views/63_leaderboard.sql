@@ -3,7 +3,7 @@
 -- mode: zero-shot or icl.
 -- task: root_cause or mitigation.
 -- source: A source's name, or all for every source that is not private.
--- metric: match, bleu4, rouge_l, meteor or bertscore.
+-- metric: As in scores.
 -- top1: The mean score of the first-ranked answers.
 -- top5: The mean of the best score among the first five.
 -- items: How many items the means rest on.
@@ -31,7 +31,7 @@ totals AS (
 ),
 means AS (
     SELECT model, mode, task, scope, metric, avg(top1) AS top1, avg(top5) AS top5, count(*) AS items
-    FROM internal.scores_on('live_items')
+    FROM (SELECT * EXCLUDE (scope) FROM internal.scores_on('live_items'))
     JOIN scoped USING (item_id)
     GROUP BY ALL
 )

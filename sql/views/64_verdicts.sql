@@ -11,7 +11,7 @@
 -- correct: True for the three correct verdicts, and NULL for unjudged.
 -- reason: Why, in the author's words.
 -- judged_at: When the verdict was stored.
--- contested: True if a person was given the answer because match and a judge disagree on it. No figure counts these.
+-- contested: True if a person was given the answer because a metric and a judge disagree on it. No figure counts these.
 CREATE OR REPLACE VIEW verdicts AS
 SELECT
     model, mode, item_id, source, incident_id, task, kind, author,

@@ -12,8 +12,7 @@ if TYPE_CHECKING:
     import duckdb
     import polars as pl
 
-    from cloudir.analysis.filters import Breakdown
-    from cloudir.records import Mode, Split, Task
+    from cloudir.records import Breakdown, Mode, Split, Task
 
 
 def connect(home: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
@@ -123,8 +122,8 @@ def score(
 ) -> "pl.DataFrame":
     """A row for each candidate and its reference, and a column for each metric, from 0 to 100.
 
-    The metrics are the paper's four unless named. `match` also needs `inputs`, the text that each
-    candidate answers, and `task`: "root_cause" or "mitigation", once or for each candidate.
+    The metrics are the paper's four unless named. One that reads what was asked needs `inputs`, the
+    text that each candidate answers, and `task`: "root_cause" or "mitigation", once or for each.
     The metrics have their default settings, and no store is needed. A missing candidate scores 0.
     """
     import polars as pl

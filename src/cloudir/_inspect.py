@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
@@ -12,14 +13,16 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState, generate
 
 from cloudir import records
-from cloudir._api import score
 from cloudir.errors import BadInputError
 from cloudir.evaluation.prompt_config import PromptConfig, live_config, prompt_config_of
 from cloudir.evaluation.prompts import conversation
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.models.thinking import Generation, answer_of
 from cloudir.scoring.metrics import METRICS
+from cloudir.scoring.pinning import Frozen, frozen_in, pinned_metric
+from cloudir.scoring.scorer import Pair
 from cloudir.settings import check_names, load_settings
+from cloudir.settings.evaluation import ScoringSettings
 from cloudir.store.snapshot import reading
 
 _scoring = Lock()
@@ -31,7 +34,7 @@ def root_cause(
     folder: str | None = None,
     source: str | None = None,
     split: str | None = None,
-    metrics: str | Sequence[str] = METRICS,
+    metrics: str | Sequence[str] = (),
 ) -> Task:
     """Name the root cause of a cloud incident, from its symptoms."""
     return _task("root_cause", release, folder, source, split, metrics)
@@ -43,20 +46,21 @@ def mitigation(
     folder: str | None = None,
     source: str | None = None,
     split: str | None = None,
-    metrics: str | Sequence[str] = METRICS,
+    metrics: str | Sequence[str] = (),
 ) -> Task:
     """Name what ended a cloud incident."""
     return _task("mitigation", release, folder, source, split, metrics)
 
 
 @scorer(metrics={"*": [mean(), stderr()]})
-def similarity(metrics: Sequence[str], max_tokens: int) -> Scorer:
-    """Each metric from 0 to 100, as `cloudir.score` gives it."""
+def similarity(metrics: Sequence[str], max_tokens: int, frozen: Frozen | None = None) -> Scorer:
+    """Each metric from 0 to 100: as a release froze it or, with none, with its default settings."""
+    scorers = [*filter(None, (pinned_metric(name, ScoringSettings(), frozen) for name in metrics))]
 
-    def scores(text: str, reference: str, asked: dict[str, str]) -> dict[str, float]:
+    def scores(text: str, reference: str, asked: dict[str, Any]) -> dict[str, float | None]:
+        pair = Pair(text, reference, asked["input"], asked["task"])
         with _scoring:
-            frame = score(text, reference, metrics, inputs=asked["input"], task=asked["task"])
-        return frame.row(0, named=True)
+            return {each.name: got and got.score for each in scorers for got in each.score([pair])}
 
     async def score_sample(state: TaskState, target: Target) -> Score:
         text = answer_of(Generation(state.output.completion), max_tokens).text
@@ -74,14 +78,15 @@ def _task(
     split: str | None,
     metrics: str | Sequence[str],
 ) -> Task:
-    metrics = [metrics] if isinstance(metrics, str) else list(metrics)
-    check_names("metric", metrics, METRICS)
     if release and folder:
         raise BadInputError("Give a release of this home or an exported folder, not both.")
     # inspect reads an argument such as 2026 as a number.
-    items, config = (
+    items, config, frozen = (
         _exported(Path(str(folder))) if folder else _stored(str(release or records.LIVE))
     )
+    known = [each for each in METRICS if frozen is None or each in frozen["signatures"]]
+    metrics = [metrics] if isinstance(metrics, str) else list(metrics or known)
+    check_names("metric", metrics, known)
     check_names("source", [source] if source else [], {item.source for item in items})
     check_names("split", [split] if split else [], ("pool", "test"))
     samples = [
@@ -100,22 +105,24 @@ def _task(
     return Task(
         dataset=samples,
         solver=generate(),
-        scorer=similarity(metrics, sampling.max_tokens),
+        scorer=similarity(metrics, sampling.max_tokens, frozen),
         config=GenerateConfig(temperature=sampling.temperature, max_tokens=sampling.max_tokens),
     )
 
 
-def _stored(release: str) -> tuple[list[records.Item], PromptConfig]:
+def _stored(release: str) -> tuple[list[records.Item], PromptConfig, Frozen | None]:
     settings = load_settings()
     with reading(settings.home) as session:
         check_names("release", [release] if release else [], session.values("questions.releases"))
         items = [item for item in read_benchmark(session, release).items if not item.private]
-        return items, prompt_config_of(settings, session, release)
+        return items, prompt_config_of(settings, session, release), frozen_in(session, release)
 
 
-def _exported(folder: Path) -> tuple[list[records.Item], PromptConfig]:
+def _exported(folder: Path) -> tuple[list[records.Item], PromptConfig, Frozen | None]:
     from cloudir.publishing.release_folder import read_export  # inspect loads this module always
 
-    items, asking = read_export(folder.expanduser())
-    config = PromptConfig.model_validate(asking) if asking else live_config(load_settings())
-    return [item.as_item() for item in items], config
+    exported, release = read_export(folder.expanduser())
+    items = [item.as_item() for item in exported]
+    if not release:
+        return items, live_config(load_settings()), None
+    return items, PromptConfig.model_validate(release.asking), release.scoring

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Literal, TypeVar, get_args
 
 Task = Literal["root_cause", "mitigation"]
+Breakdown = Literal["source", "cutoff", "month"]
 Mode = Literal["zero-shot", "icl"]
 Split = Literal["pool", "test"]
 Tier = Literal["auto", "single", "consensus"]

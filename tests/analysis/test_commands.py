@@ -163,7 +163,8 @@ def test_the_tables_hold_the_leaderboards_figures(ask, cloudir, tmp_path):
         row["model"]: row["top1_low"] for row in board if row["mode"] == "zero-shot"
     }
     [paired] = ask("compare", LONG_NAME, "--task", "mitigation", "--metric", "rouge_l")
-    assert not [name for name in (*rq2[0], *rq3[0]) if "match" in name]
+    assert ("match_top1" in rq2[0], "match_top5" in rq2[0]) == (True, False)
+    assert "match_gain" in rq3[0]
     key = {"task": "mitigation", "source": "all", "model": LONG_NAME, "score": "top1"}
     [row] = [row for row in rq3 if key.items() <= row.items()]
     assert float(row["rouge_l_zero_shot"]) == paired["b_top1"]
@@ -240,7 +241,7 @@ def test_a_release_made_before_match_keeps_its_own_metrics(ask, cloudir, store):
         run(session.connection, FREEZE_ITEMS.format(order="ASC"))
     add_answers("m", half, release="v1", metrics=("rouge_l", "match"))
     assert {row["metric"] for row in ask("leaderboard", "--release", "v1")} == {"rouge_l"}
-    assert "made before match" in cloudir("leaderboard", "--release", "v1").err
+    assert "older than that metric" in cloudir("leaderboard", "--release", "v1").err
 
 
 def test_match_is_checked_against_peoples_reviews(ask, cloudir, store, sql):

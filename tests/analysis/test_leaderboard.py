@@ -82,10 +82,9 @@ def test_a_private_source_is_outside_all():
     assert board(entry_of("m", [10, 90]), of="ours", **columns)["m"].top1 == 90
 
 
-def test_the_share_correct_is_one_judges_and_leaves_out_the_unjudged():
-    correct = {"trial": np.array([1, NAN, NAN]), "main": np.array([1, 0, NAN])}
-    judges = [Judge("trial", "", Agreement()), Judge("main", "", Agreement(2, 1, 0, 1))]
-    row = board(entry_of("m", [1, 2, 3], correct=correct), judges=judges)["m"]
+def test_the_share_correct_leaves_out_the_unjudged():
+    entry = entry_of("m", [[100, 0, NAN], [1, 2, 3]], metrics=("judge", "rouge_l"))
+    row = board(entry, judge=Judge("main", "its signature"), agreement=Agreement(2, 1, 0, 1))["m"]
     assert (row.judge, row.judged, row.correct, row.judge_agreement) == ("main", 2, 0.5, 0.75)
 
 
@@ -124,11 +123,12 @@ def test_scores_by_month_leave_out_undated_incidents():
     ]
 
 
-@pytest.mark.parametrize(("unscored", "metric"), [(0, "match"), (2, "match"), (3, "rouge_l")])
-def test_the_board_ranks_by_match_unless_it_has_fallen_behind(unscored, metric):
+@pytest.mark.parametrize(("unscored", "rank"), [(0, 1), (2, 1), (3, None)])
+def test_a_model_that_match_has_fallen_behind_on_is_unranked(unscored, rank):
     match = np.r_[[NAN] * unscored, EASE[unscored:]]
     results = results_of(entry_of("m", [EASE, match], metrics=("rouge_l", "match")))
-    assert (results.main_metric, bool(results.fallback_notice)) == (metric, metric != "match")
+    assert (results.ranking("match"), results.ranking_notice("match")) == ("match", None)
+    assert [row.rank for row in standings(results, "all")] == [1, rank]
     assert [row.top5 is None for row in standings(results, "all")] == [False, True]
     assert [row.top5 is None for row in by_month(results, "all")] == [False, True]
 
@@ -137,7 +137,7 @@ def test_match_leads_a_comparison_and_leaves_the_other_rows_as_they_were():
     def rows(*metrics):
         a = entry_of("a", [EASE + NOISE + 1] * len(metrics), metrics=metrics)
         b = entry_of("b", [EASE] * len(metrics), metrics=metrics)
-        return compare(results_of(a, b), "all", Side("a"), Side("b"))
+        return compare(results_of(a, b), "all", Side("a"), Side("b"), "match")
 
     first, *others = rows("bleu4", "rouge_l", "match")
     assert (first.metric, first.comparisons, first.p_corrected) == ("match", 1, first.p_value)

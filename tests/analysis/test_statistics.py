@@ -78,7 +78,10 @@ def test_equal_models_are_called_different_about_one_time_in_twenty():
     for _ in range(300):
         ease = random.gamma(4, 3, 9)
         a, b = (entry_of(name, ease + random.gamma(2, 3, 9)) for name in "ab")
-        calls += [row.different for row in compare(results_of(a, b), "all", Side("a"), Side("b"))]
+        calls += [
+            row.different
+            for row in compare(results_of(a, b), "all", Side("a"), Side("b"), "rouge_l")
+        ]
     assert 0.025 <= np.mean(calls) <= 0.075
 
 
@@ -86,7 +89,7 @@ def test_a_small_steady_lead_shows_because_items_are_paired():
     ease = np.linspace(5, 60, 40)
     lead = np.r_[NAN, 9, np.tile([1.5, 0.5], 19)]
     results = results_of(entry_of("a", ease + lead), entry_of("b", ease))
-    [row] = compare(results, "all", Side("a"), Side("b"))
+    [row] = compare(results, "all", Side("a"), Side("b"), "rouge_l")
     assert (row.items, row.different) == (39, True)
     assert row.difference_low < row.difference == pytest.approx(47 / 39, abs=1e-4)
     assert row.largest_gaps[0].item_id == "item1"
@@ -96,7 +99,7 @@ def test_p_values_are_corrected_for_every_row():
     metrics, lead = ("bleu4", "rouge_l"), np.arange(1.0, 7)
     a = entry_of("a", [lead, lead], metrics=metrics)
     b = entry_of("b", [0 * lead, 0 * lead], metrics=metrics)
-    rows = compare(results_of(a, b), "all", Side("a"), Side("b"))
+    rows = compare(results_of(a, b), "all", Side("a"), Side("b"), "rouge_l")
     assert [(r.p_value, r.p_corrected, r.different) for r in rows] == [(0.0312, 0.0625, False)] * 2
 
 
@@ -112,4 +115,4 @@ def test_p_values_are_corrected_for_every_row():
 def test_which_modes_meet(a, b, modes):
     entries = [entry_of(name, [1, 2, 3]) for name in ("m", "base", "other")]
     results = results_of(*entries, entry_of("m", [NAN, 5, 6], mode="icl"))
-    assert [(row.a_mode, row.b_mode) for row in compare(results, "all", a, b)] == modes
+    assert [(row.a_mode, row.b_mode) for row in compare(results, "all", a, b, "rouge_l")] == modes

@@ -30,7 +30,7 @@ FROM (VALUES ('m', 'zero-shot', 'a', 40), ('m', 'zero-shot', 'b', 10), ('m', 'ic
     ('constant', 'zero-shot', 'a', 20), ('constant', 'zero-shot', 'b', 20),
     ('copy-input', 'zero-shot', 'a', 30), ('copy-input', 'zero-shot', 'b', 0))
     AS rows(model, mode, item_id, top1)
-JOIN items USING (item_id), (VALUES ('rouge_l'), ('bleu4')) AS metrics(metric);
+JOIN items USING (item_id), (VALUES ('match'), ('rouge_l')) AS metrics(metric);
 CREATE TABLE predictions AS
 SELECT 'm' AS model, 'zero-shot' AS mode, *, 'said' || rank AS text
 FROM (VALUES ('a', 1, 'ok'), ('a', 2, 'refused'), ('b', 1, 'ok'), ('b', 2, 'ok'))
@@ -52,8 +52,8 @@ EXPECTED = {
     ),
     "days-until-postmortem": ("postmortems, median_days, longest_days", [(2, 4, 6)]),
     "failed-answers": ("outcome, answers, percent", [("refused", 1, 25)]),
-    "hardest-incidents": ("title, best_rouge_l, models", [("Tb", 20, 3), ("Ta", 40, 3)]),
-    "high-overlap-judged-wrong": ("rouge_l, answer, reference", [(40, "said1", "Ra")]),
+    "hardest-incidents": ("title, best_score, models", [("Tb", 20, 3), ("Ta", 40, 3)]),
+    "high-overlap-judged-wrong": ("score, answer, reference", [(40, "said1", "Ra")]),
     "newest-causes": ("title, root_cause", [("Tb", "Rb"), ("Ta", "Ra")]),
     "time-to-resolve": ("incidents, median_hours, longest_hours", [(3, 3, 11)]),
     "where-icl-helps": ("items, zero_shot, icl, gain", [(1, 10, 16, 6)]),
@@ -71,8 +71,10 @@ def tables():
 @pytest.mark.parametrize("name", named_queries())
 def test_a_question_gives_the_right_answer_and_runs_on_the_real_views(name, tables, busy_once):
     columns, rows = EXPECTED[name]
-    assert tables.sql(named_queries()[name]).select(columns).fetchall() == rows
-    assert set(columns.split(", ")) <= set(ask(busy_once, named_queries()[name])[0])
+    text = named_queries()[name]
+    ranking = {"metric": "match"} if "$metric" in text else {}
+    assert tables.sql(text, params=ranking).select(columns).fetchall() == rows
+    assert set(columns.split(", ")) <= set(ask(busy_once, text, **ranking)[0])
 
 
 def test_the_command_lists_the_questions_and_runs_one(busy, cloudir):

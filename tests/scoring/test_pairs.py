@@ -7,7 +7,7 @@ import pytest
 from cloudir.errors import CloudirError
 from cloudir.records import LIVE
 from cloudir.scoring import pairs
-from cloudir.scoring.pinning import freeze, metric_for
+from cloudir.scoring.pinning import freeze, frozen_in, pinned_metric
 from cloudir.store.engine import run
 from cloudir.tasks import score as task
 from cloudir.tasks.workers import run_work
@@ -76,6 +76,10 @@ def test_another_signature_is_shown_once_it_has_a_score(evaluated, configure, sq
     assert "layer:1" in signature
     score_with()
     assert sql("FROM scores ORDER BY ALL") == before
+
+
+def metric_for(session, settings, name, release):
+    return pinned_metric(name, settings, frozen_in(session, release))
 
 
 def test_a_release_is_scored_as_it_was_frozen(configure, store):

@@ -28,5 +28,9 @@ def texts_in(page, selector):
 def rendered(home, files, *arguments):
     """The pages that one section makes of the current results, by path, without writing them."""
     with reading(home) as session:
-        made = files(Pages({}, is_invented=False), Boards(session, LIVE), *arguments)
+        made = files(
+            Pages({}, is_invented=False, rank_by="match"),
+            Boards(session, LIVE, "match"),
+            *arguments,
+        )
         return {path: BeautifulSoup(text, "lxml") for path, text in made}

@@ -11,11 +11,13 @@ def entry_of(name, top1, mode="zero-shot", cutoff=None, metrics=("rouge_l",), **
     ones = np.ones(len(scores[metrics[0]]))
     defaults = {"answers": 5 * ones, "words": 30 * ones, "failed": 0 * ones, "dollars": 0 * ones}
     model = Model(name, name.startswith("base"), open_weights=False, cutoff=cutoff)
-    top5 = {metric: values + 1 for metric, values in scores.items() if metric != "match"}
+    top5 = {
+        metric: values + 1 for metric, values in scores.items() if metric not in ("match", "judge")
+    }
     return Entry(model, mode, **defaults | fields, top1=scores, top5=top5)
 
 
-def results_of(*entries, judges=(), **columns):
+def results_of(*entries, judge=None, agreement=None, **columns):
     """Public root causes of one source, unless `columns` has a value or a list to say otherwise."""
     size = len(entries[0].answers)
     ids = [f"item{place}" for place in range(size)]
@@ -27,4 +29,5 @@ def results_of(*entries, judges=(), **columns):
         for name, value in (defaults | columns).items()
     }
     signatures = {metric: metric for metric in entries[0].top1}
-    return Results(Items(**arrays), list(entries), signatures, list(judges))
+    judges, agreements = ({"all": judge}, {judge.signature: agreement}) if judge else ({}, {})
+    return Results(Items(**arrays), list(entries), list(signatures), signatures, judges, agreements)

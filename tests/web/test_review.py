@@ -1,7 +1,7 @@
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
 from cloudir.analysis.results import load_results
 from cloudir.annotation.cases import load_queue
 from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.scoring.metrics import grading_metric
 from cloudir.settings.labelling import AnnotationSettings
 from cloudir.store.engine import run
 from cloudir.store.snapshot import reading
@@ -11,7 +11,7 @@ def test_the_sample_is_seeded_and_of_the_chosen_models_first_answers(evaluated, 
     def sample(**settings):
         with reading(evaluated) as session:
             chosen = AnnotationSettings(review_incidents=2, **settings)
-            return load_queue(session, chosen, LEAST_CORRECT_MATCH).reviews["review"]
+            return load_queue(session, chosen, *grading_metric("match")).reviews["review"]
 
     assert sample() == []  # baselines are reviewed only when they are named
     chosen = sample(review_models=["constant"])
@@ -71,10 +71,11 @@ def test_contested_answers_are_drawn_apart_and_count_in_no_agreement(
     """
     (sampled, _), (contested, highest) = sql(judged)
     assert contested > sampled
-    assert highest < LEAST_CORRECT_MATCH
+    assert highest < grading_metric("match")[1]
     with reading(evaluated) as session:
         results = load_results(session, ItemFilter())
-    assert results.match_agreement.checked == results.judges[0].agreement.checked == sampled
+    for signature in results.signatures["match"], "lenient":
+        assert results.agreement_of(signature).checked == sampled
 
     a.reopen("contested")
     a.open("contested")

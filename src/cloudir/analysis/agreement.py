@@ -1,10 +1,6 @@
-"""How far a judge, or `match`, agrees with people on which answers are correct."""
+"""How far a scorer agrees with people on which answers are correct."""
 
 from dataclasses import dataclass
-
-# From this score `match` counts as calling an answer correct. People accept an answer that is
-# partly right, so it lies between the scores of wrong and of partly right answers.
-LEAST_CORRECT_MATCH = 40
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from cloudir.analysis.filters import JUDGE
 from cloudir.analysis.intervals import FEWEST_ITEMS
-from cloudir.analysis.results import LEAST_COVERAGE, Entry, Judge, Mask, Results, busiest_judge
+from cloudir.analysis.results import LEAST_COVERAGE, Entry, Judge, Mask, Results
 from cloudir.records import Mode, Task
+from cloudir.scoring.scorer import JUDGE
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,9 @@ class Board:
         return [(entry, group.items) for group in self.groups() for entry in group.entries]
 
     def judge(self) -> Judge | None:
-        """The one judge that the board shows: it has most verdicts here, or is the latest."""
-        if self.metric == JUDGE:
-            return self.results.ranking_judge(self.source)
-        return busiest_judge(self.results.judges, self.entries, self.asked)
+        """The judge of the board's sources, if it has read any of the board's answers."""
+        is_judged = any((self.asked & entry.scored(JUDGE)).any() for entry in self.entries)
+        return self.results.judge_of(self.source) if is_judged else None
 
     def strata(self, items: Mask) -> list[Mask]:
         """The parts of the items that weigh the same: all as one or, if balanced, each source's."""

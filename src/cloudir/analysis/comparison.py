@@ -6,16 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from cloudir.analysis.filters import JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import mean_interval, rounded
 from cloudir.analysis.results import Entry, Items, Mask, Results, Values
 from cloudir.analysis.significance import ALPHA, holm, permutation_p, smallest_visible
 from cloudir.records import MODES, TASKS, Mode, Task
-from cloudir.scoring.metrics import PAPER_METRICS
+from cloudir.scoring.metrics import family_of, in_order_shown
 
 _LARGEST_GAPS = 5
-# Each is a test of its own, in the order shown: p is corrected only within one.
-_FAMILIES = ((MAIN_METRIC,), PAPER_METRICS, (JUDGE,))
 
 
 @dataclass(frozen=True)
@@ -76,10 +73,12 @@ class _Paired:
         return self.scores(self.a) - self.scores(self.b)
 
 
-def compare(results: Results, source: str, a: Side, b: Side) -> list[Comparison]:
-    """A row for each task, mode and metric."""
-    entries = _entries(results, a, b)
-    rows = [row for metrics in _FAMILIES for row in _test(results, source, entries, metrics)]
+def compare(results: Results, source: str, a: Side, b: Side, rank_by: str) -> list[Comparison]:
+    """A row for each task, mode and metric. p is corrected only within a family of metrics."""
+    entries, rows = _entries(results, a, b), []
+    for family in dict.fromkeys(map(family_of, in_order_shown(rank_by))):
+        metrics = [name for name in results.metrics if family_of(name) == family]
+        rows += _test(results, source, entries, metrics)
     modes = [(one.mode, other.mode) for one, other in entries]
     return sorted(rows, key=lambda r: (TASKS.index(r.task), modes.index((r.a_mode, r.b_mode))))
 

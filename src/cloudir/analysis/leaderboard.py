@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from cloudir.analysis.agreement import Agreement
 from cloudir.analysis.board import Board, Group
-from cloudir.analysis.filters import JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import (
     CONFIDENCE,
     interval_of,
@@ -22,6 +21,8 @@ from cloudir.analysis.intervals import (
 )
 from cloudir.analysis.results import LEAST_COVERAGE, Entry, Judge, Mask, Results, Values
 from cloudir.records import MODES, TASKS, Mode, Task
+from cloudir.scoring.metrics import DECLARED
+from cloudir.scoring.scorer import JUDGE
 
 # Means that are closer than this differ only in how they were summed.
 _TIE = 1e-9
@@ -113,16 +114,14 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
     results, metric, items, judge = board.results, board.metric, group.items, board.judge()
     strata = _Strata([np.flatnonzero(part) for part in board.strata(items)])
     signature = judge.signature if judge and metric == JUDGE else results.signatures[metric]
-    agreement = judge.agreement if judge and metric == JUDGE else Agreement()
-    if metric == MAIN_METRIC:
-        agreement = results.match_agreement
+    agreement = results.agreement_of(signature)
     tiers, sources = (
         "+".join(sorted(set(each[items]))) for each in (results.items.tier, results.items.source)
     )
     for entry, fields in zip(group.entries, _scores(board, group, strata), strict=True):
         # The share correct and its interval weigh every item the same.
         if judge and not board.is_balanced:
-            fields |= _judgement(judge, entry, items)
+            fields |= _judgement(judge, results.agreement_of(judge.signature), entry, items)
         yield Standing(
             task=board.task,
             mode=board.mode,
@@ -182,9 +181,9 @@ def _ranks(index: int, means: Values, resampled: Values) -> dict[str, int]:
     }
 
 
-def _judgement(judge: Judge, entry: Entry, items: Mask) -> dict[str, Any]:
-    verdicts = entry.correct[judge.name][items] if judge.name in entry.correct else np.empty(0)
-    judged, correct = int(np.isfinite(verdicts).sum()), int(np.nansum(verdicts))
+def _judgement(judge: Judge, agreement: Agreement, entry: Entry, items: Mask) -> dict[str, Any]:
+    scores = entry.top1.get(JUDGE, np.empty(len(items)))[items & entry.scored(JUDGE)]
+    judged, correct = len(scores), int((scores >= (DECLARED[JUDGE].least_correct or 0)).sum())
     low, high = share_interval(correct, judged)
     return {
         "judge": judge.name,
@@ -192,7 +191,7 @@ def _judgement(judge: Judge, entry: Entry, items: Mask) -> dict[str, Any]:
         "correct": rounded(correct / judged) if judged else None,
         "correct_low": low,
         "correct_high": high,
-        "judge_checked": judge.agreement.checked,
-        "judge_agreement": judge.agreement.share,
-        "judge_kappa": judge.agreement.kappa,
+        "judge_checked": agreement.checked,
+        "judge_agreement": agreement.share,
+        "judge_kappa": agreement.kappa,
     }

@@ -1,6 +1,7 @@
 """The tables of the paper's research questions, from this home's own results."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import get_args
 
@@ -28,23 +29,24 @@ _CAPTIONS = {
     "rq3": "RQ3: zero-shot and in-context learning (icl), on the same test items.",
     "rq4": "RQ4: first-ranked answers by verdict, in percent of those judged.",
     "contamination": (
-        f"Top1 by {_METRIC} before and after each model's cutoff. Excess is its change minus "
+        "Top1 by {metric} before and after each model's cutoff. Excess is its change minus "
         "the baselines' on the same items."
     ),
 }
 
 
-def paper_tables(session: Session, chosen: ItemFilter) -> list[Table]:
+def paper_tables(session: Session, chosen: ItemFilter, rank_by: str) -> list[Table]:
     """For the named sources or, with none, for each public source and all of them together."""
-    results, release = load_results(session, chosen, PAPER_METRICS), chosen.release
+    results, release = load_results(session, chosen), chosen.release
+    metric = results.ranking(rank_by)
     sources = list(dict.fromkeys(chosen.sources)) or [*results.items.sources(private=False), ALL]
     rows: dict[str, Sequence[Row]] = {
         "dataset": session.rows("tables.dataset", sources=sources),
         "rq1": [*_zero_shot(session, release, results, sources, "root_cause")],
         "rq2": [*_zero_shot(session, release, results, sources, "mitigation")],
-        "rq3": [*_in_context(results, sources)],
+        "rq3": [*_in_context(results, sources, metric)],
         "rq4": [*_verdicts(session, release, results, sources)],
-        "contamination": [*_contamination(results, sources)],
+        "contamination": [*_contamination(replace(results, metrics=[metric]), sources)],
     }
     if mode := chosen.mode:
         for name, of_table in rows.items():
@@ -58,7 +60,11 @@ def paper_tables(session: Session, chosen: ItemFilter) -> list[Table]:
         f"on under {FEWEST_ITEMS} items."
     )
     return [
-        Table(name, f"{caption} {basis if rows[name] else 'No results yet.'}", rows[name])
+        Table(
+            name,
+            f"{caption.format(metric=metric)} {basis if rows[name] else 'No results yet.'}",
+            rows[name],
+        )
         for name, caption in _CAPTIONS.items()
     ]
 
@@ -67,6 +73,7 @@ def _zero_shot(
     session: Session, release: str, results: Results, sources: Sequence[str], task: Task
 ) -> Iterator[Row]:
     firsts = session.rows("tables.first_answers", release=release, task=task)
+    best_of_five = {metric for entry in results.entries for metric in entry.top5}
     texts = {(row["model"], row["position"]): (row["answer"], row["reference"]) for row in firsts}
     for source in sources:
         board = Board(results, task, "zero-shot", source, _METRIC)
@@ -81,12 +88,15 @@ def _zero_shot(
                 "corpus_bleu_top1": rounded(corpus_bleu(*zip(*pairs, strict=True))),
                 **{
                     f"{metric}_{top}": _estimate(_scores(entry, top, metric, items))
-                    for metric, top in product(results.signatures, ("top1", "top5"))
+                    for metric, top in product(results.metrics, ("top1", "top5"))
+                    if top == "top1" or metric in best_of_five
                 },
             }
 
 
-def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
+def _in_context(results: Results, sources: Sequence[str], ranking: str) -> Iterator[Row]:
+    # Each takes three columns, so more would not fit a page.
+    metrics = [name for name in results.metrics if name in (*PAPER_METRICS, ranking)]
     zero_shot = {entry.model: entry for entry in results.entries if entry.mode == "zero-shot"}
     for task, source in product(TASKS, sources):
         board = Board(results, task, "icl", source, _METRIC)
@@ -98,7 +108,7 @@ def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
             for top in ("top1", "top5"):
                 names = {"task": task, "source": source, "model": entry.model.name, "score": top}
                 cells = {}
-                for metric in results.signatures:
+                for metric in metrics:
                     before = _scores(without_examples, top, metric, items)
                     after = _scores(entry if entry.mode == "icl" else None, top, metric, items)
                     cells[f"{metric}_zero_shot"] = _estimate(before)
@@ -110,16 +120,16 @@ def _in_context(results: Results, sources: Sequence[str]) -> Iterator[Row]:
 def _verdicts(
     session: Session, release: str, results: Results, sources: Sequence[str]
 ) -> Iterator[Row]:
-    agreements = {judge.name: judge.agreement.share for judge in results.judges}
     for row in session.rows("tables.verdicts", release=release, sources=sources):
         verdicts, judge = row.pop("verdicts"), row.pop("judge")
+        agreement = results.agreement_of(row.pop("signature"))
         judged = sum(verdict is not None for verdict in verdicts)
         correct = sum(verdicts.count(name) for name in VERDICTS if name.startswith("correct"))
         low, high = share_interval(correct, judged)
         yield {
             **row,
             "judged_by": judge or "people",
-            "agreement_with_people": _percent(agreements.get(judge)),
+            "agreement_with_people": _percent(agreement.share),
             "judged": judged,
             "unjudged": len(verdicts) - judged,
             "correct": Estimate(_percent(correct, judged), _percent(low), _percent(high)),
@@ -129,21 +139,20 @@ def _verdicts(
 
 def _contamination(results: Results, sources: Sequence[str]) -> Iterator[Row]:
     for row in dict.fromkeys(row for source in sources for row in by_cutoff(results, source)):
-        if row.metric == _METRIC:
-            yield {
-                "task": row.task,
-                "source": row.source,
-                "model": row.model,
-                "mode": row.mode,
-                "cutoff": str(row.cutoff),
-                "items_before": row.items_before,
-                "items_after": row.items_after,
-                "before": row.before,
-                "after": row.after,
-                "change": row.change,
-                "baseline_change": row.baseline_change,
-                "excess": Estimate(row.excess, row.excess_low, row.excess_high),
-            }
+        yield {
+            "task": row.task,
+            "source": row.source,
+            "model": row.model,
+            "mode": row.mode,
+            "cutoff": str(row.cutoff),
+            "items_before": row.items_before,
+            "items_after": row.items_after,
+            "before": row.before,
+            "after": row.after,
+            "change": row.change,
+            "baseline_change": row.baseline_change,
+            "excess": Estimate(row.excess, row.excess_low, row.excess_high),
+        }
 
 
 def _scores(entry: Entry | None, top: str, metric: str, items: Mask) -> Values:

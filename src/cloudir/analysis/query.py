@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
-from cloudir.analysis.filters import BOARD_METRICS, Breakdown
 from cloudir.analysis.leaderboard import Standing, standings
 from cloudir.analysis.results import EVERY_MODEL, Entrants, Results, load_results
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore, by_cutoff, by_month
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.records import ALL
+from cloudir.records import ALL, Breakdown
+from cloudir.scoring.metrics import DECLARED
 from cloudir.settings import Settings, check_names
 from cloudir.store.session import Session
 
@@ -28,7 +28,7 @@ class Query:
     is_balanced: bool = False
 
     def __post_init__(self) -> None:
-        check_names("metric", [self.metric] if self.metric else [], BOARD_METRICS)
+        check_names("metric", [self.metric] if self.metric else [], DECLARED)
         check_names("breakdown", [self.by] if self.by else [], get_args(Breakdown))
         if self.entrants.after_cutoff and self.by == "cutoff":
             raise BadInputError(

@@ -1,18 +1,19 @@
 """Scores as arrays with a position for each item, and NaN where a model has no result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH, Agreement
-from cloudir.analysis.filters import BOARD_METRICS, FALLBACK_METRIC, JUDGE, MAIN_METRIC
+from cloudir.analysis.agreement import Agreement
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.records import ALL, Mode, Task
-from cloudir.scoring.metrics import METRICS
+from cloudir.records import ALL, FORECASTS, LIVE, Mode, Task
+from cloudir.scoring.metrics import DECLARED, METRICS, ranking_order
+from cloudir.scoring.scorer import JUDGE
 from cloudir.settings import Settings, check_names
 from cloudir.store.session import Session, statement
 
@@ -76,7 +77,7 @@ EVERY_MODEL = Entrants()
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A model's results in one mode. `top1` and `top5` are by metric, and `correct` by judge.
+    """A model's results in one mode. `top1` and `top5` are by metric.
 
     A metric that reads only the first-ranked answer is not in `top5`.
     """
@@ -89,7 +90,6 @@ class Entry:
     dollars: Values
     top1: dict[str, Values] = field(default_factory=dict)
     top5: dict[str, Values] = field(default_factory=dict)
-    correct: dict[str, Values] = field(default_factory=dict)
 
     def scored(self, metric: str) -> Mask:
         if metric not in self.top1:
@@ -101,54 +101,46 @@ class Entry:
 class Judge:
     name: str
     signature: str
-    agreement: Agreement
 
 
 @dataclass(frozen=True)
 class Results:
-    """`signatures` has each metric that has a score. `judges` has the latest first."""
+    """`metrics` are those that were asked for and have a score."""
 
     items: Items
     entries: list[Entry]
+    metrics: Sequence[str]
     signatures: Mapping[str, str]
-    judges: list[Judge]
+    # Whose verdicts are the metric `judge`: for the public sources, and for each private one.
+    judges: Mapping[str, Judge] = field(default_factory=dict)
+    agreements: Mapping[str, Agreement] = field(default_factory=dict)  # by signature
     # With `after_cutoff`, the day that every item began after.
     cutoff: date | None = None
-    match_agreement: Agreement = field(default_factory=Agreement)
-    # Whose verdicts are the metric `judge`: for the public sources, and for each private one.
-    ranking_judges: Mapping[str, Judge] = field(default_factory=dict)
-    # Whether these are the results of a release that was made before `match`.
-    predates_match: bool = False
+    release: str = LIVE
 
-    @property
-    def metrics(self) -> list[str]:
-        return [*self.signatures, *([JUDGE] if self.ranking_judges else [])]
+    def ranking(self, rank_by: str) -> str:
+        """`rank_by`, unless it has scored nothing here, and so nobody could be ranked."""
+        return next((name for name in ranking_order(rank_by) if name in self.metrics), rank_by)
 
-    @property
-    def main_metric(self) -> str:
-        """`match`, unless it has left so many answers unscored that a model could lose its rank."""
-        is_behind = any(
-            entry.scored(MAIN_METRIC).sum() < LEAST_COVERAGE * entry.scored(FALLBACK_METRIC).sum()
-            for entry in self.entries
-        )
-        return FALLBACK_METRIC if is_behind else MAIN_METRIC
-
-    @property
-    def fallback_notice(self) -> str | None:
-        """What to tell a reader of boards that rank by ROUGE-L unasked."""
-        if self.main_metric == MAIN_METRIC:
+    def ranking_notice(self, rank_by: str) -> str | None:
+        if (metric := self.ranking(rank_by)) == rank_by:
             return None
-        cause = (
-            "this release was made before match, and keeps its own metrics"
-            if self.predates_match
-            else "match has not scored these answers. cloudir evaluate scores them, if it can "
-            "download the models that match needs"
-        )
-        return f"Ranked by ROUGE-L, which measures shared words and not correctness, as {cause}."
+        used = DECLARED[metric]
+        return f"Ranked by {used.label}, which {used.meaning}. {self.why_unscored(rank_by)}"
 
-    def ranking_judge(self, source: str) -> Judge | None:
+    def why_unscored(self, metric: str) -> str:
+        command, cause = DECLARED[metric].command, f"No answer here has a score by {metric}."
+        if self.release in (LIVE, FORECASTS):
+            return f"{cause} Run {command}."
+        exception = ", unless the release is older than that metric" * (metric in METRICS)
+        return f"{cause} Run {command} --release {self.release}{exception}."
+
+    def judge_of(self, source: str) -> Judge | None:
         is_private = self.items.private[self.items.source == source].any()
-        return self.ranking_judges.get(source if is_private else ALL)
+        return self.judges.get(source if is_private else ALL)
+
+    def agreement_of(self, signature: str) -> Agreement:
+        return self.agreements.get(signature, Agreement())
 
     def baselines(self, metric: str, items: Mask) -> list[Entry]:
         """Those that have a score on every one of the items."""
@@ -163,61 +155,47 @@ def load_results(
     entrants: Entrants = EVERY_MODEL,
 ) -> Results:
     """The results of all the chosen sources at once, by `metrics` or else by every metric."""
-    metrics, release = list(metrics or BOARD_METRICS), chosen.release
+    metrics, release = list(metrics or DECLARED), chosen.release
     stored_models = [Model(**row) for row in session.rows("results.models", release=release)]
     models = {model.name: model for model in stored_models if entrants.admits(model)}
     cutoff = None
     if entrants.after_cutoff:
         cutoff = max((model.cutoff for model in models.values() if model.cutoff), default=None)
     items = _items(session, chosen, cutoff)
-    judges = [
-        Judge(row.pop("name"), row.pop("signature"), Agreement(**row))
-        for row in session.rows("results.judges")
-    ]
-    entries = _entries(session, release, metrics, models, len(items.item_id), bool(judges))
-    stored = {
-        row["metric"]: row["signature"]
-        for row in session.rows("results.signatures", release=release)
-    }
-    scored = {metric for entry in entries for metric in entry.top1}
-    [agreement] = session.rows(
-        "results.match_agreement", signature=stored.get(MAIN_METRIC), least=LEAST_CORRECT_MATCH
-    )
+    rows = partial(_rows, session, release, models, len(items.item_id))
+    entries = {}
+    for row in rows("results.answers"):
+        name = row.pop("model")
+        entries[name, row["mode"]] = Entry(models[name], **row)
+    signatures, judges = {}, {}
+    # Every board shows the share that its judge found correct.
+    for row in rows("results.scores", metrics=[*metrics, JUDGE]):
+        entry, metric = entries[row["model"], row["mode"]], row["metric"]
+        # Each judge brings the scores of its own sources.
+        entry.top1[metric] = np.fmax(entry.top1.get(metric, np.nan), row["top1"])
+        if not np.isnan(row["top5"]).all():
+            entry.top5[metric] = row["top5"]
+        if row["judge"]:
+            judges[row["scope"]] = Judge(row["judge"], row["signature"])
+        else:
+            signatures[metric] = row["signature"]
+    scored = {metric for entry in entries.values() for metric in entry.top1}.intersection(metrics)
     return Results(
         items,
-        entries,
-        {name: stored[name] for name in METRICS if name in scored},
+        list(entries.values()),
+        [name for name in DECLARED if name in scored],
+        signatures,
         judges,
+        _agreements(session, release),
         cutoff,
-        Agreement(**agreement),
-        _score_by_judges(items, entries, judges) if JUDGE in metrics else {},
-        bool(release and session.values("results.predates", release=release, metric=MAIN_METRIC)),
+        release,
     )
 
 
-def busiest_judge(judges: Sequence[Judge], entries: Sequence[Entry], items: Mask) -> Judge | None:
-    """The one with most verdicts on these entries and items or, in a tie, the first."""
-
-    def verdicts(judge: Judge) -> int:
-        given = [each.correct[judge.name] for each in entries if judge.name in each.correct]
-        return sum(int(np.isfinite(each[items]).sum()) for each in given)
-
-    return max(filter(verdicts, judges), key=verdicts, default=None)
-
-
-def _score_by_judges(
-    items: Items, entries: Sequence[Entry], judges: Sequence[Judge]
-) -> dict[str, Judge]:
-    """Give the entries the metric `judge`. A private source may need a judge of its own."""
-    scopes = {ALL: ~items.private} | {name: items.source == name for name in items.sources(True)}
-    chosen = {}
-    for name, scope in scopes.items():
-        if judge := busiest_judge(judges, entries, scope):
-            chosen[name] = judge
-            for entry in (each for each in entries if judge.name in each.correct):
-                scores = entry.top1.setdefault(JUDGE, np.full(len(scope), np.nan))
-                scores[scope] = 100 * entry.correct[judge.name][scope]
-    return chosen
+def _agreements(session: Session, release: str) -> dict[str, Agreement]:
+    least = [each.least_correct for each in DECLARED.values()]
+    rows = session.rows("results.agreements", release=release, metrics=[*DECLARED], least=least)
+    return {row.pop("signature"): Agreement(**row) for row in rows}
 
 
 def _items(session: Session, chosen: ItemFilter, after: date | None) -> Items:
@@ -229,38 +207,19 @@ def _items(session: Session, chosen: ItemFilter, after: date | None) -> Items:
     return Items(**columns | {"day": days})
 
 
-def _entries(
-    session: Session,
-    release: str,
-    metrics: Sequence[str],
-    models: Mapping[str, Model],
-    size: int,
-    is_judged: bool,
-) -> list[Entry]:
-    def rows(name: str, **parameters: object) -> Iterator[dict[str, Any]]:
-        """A row's lists have values only for its `positions`. Each becomes a full array."""
-        columns = _columns(session, name, release=release, **parameters)
-        for values in zip(*columns.values(), strict=True):
-            row = dict(zip(columns, values, strict=True))
-            positions = row.pop("positions")
-            if row["model"] in models:
-                yield {
-                    key: value if isinstance(value, str) else _scatter(value, positions, size)
-                    for key, value in row.items()
-                }
-
-    entries = {}
-    for row in rows("results.answers"):
-        name = row.pop("model")
-        entries[name, row["mode"]] = Entry(models[name], **row)
-    for row in rows("results.scores", metrics=metrics):
-        entry = entries[row["model"], row["mode"]]
-        entry.top1[row["metric"]] = row["top1"]
-        if not np.isnan(row["top5"]).all():
-            entry.top5[row["metric"]] = row["top5"]
-    for row in rows("results.verdicts") if is_judged else ():
-        entries[row["model"], row["mode"]].correct[row["judge"]] = row["correct"]
-    return list(entries.values())
+def _rows(
+    session: Session, release: str, models: Collection[str], size: int, name: str, **more: object
+) -> Iterator[dict[str, Any]]:
+    """A row's lists have values only for its `positions`. Each becomes a full array."""
+    columns = _columns(session, name, release=release, **more)
+    for values in zip(*columns.values(), strict=True):
+        row = dict(zip(columns, values, strict=True))
+        positions = row.pop("positions")
+        if row["model"] in models:
+            yield {
+                key: value if isinstance(value, str) else _scatter(value, positions, size)
+                for key, value in row.items()
+            }
 
 
 def _scatter(values: Values, positions: NDArray[np.int64], size: int) -> Values:

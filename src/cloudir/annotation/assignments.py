@@ -29,8 +29,8 @@ from cloudir.store.snapshot import reading
 
 
 class Assignments:
-    def __init__(self, settings: Settings, least_correct_match: float) -> None:
-        self._least_correct_match = least_correct_match
+    def __init__(self, settings: Settings, grading: tuple[str, float]) -> None:
+        self._grading = grading
         self._readable = partial(readable_sources, settings)
         self._settings = settings.annotation
         self._store = Store(settings.home)
@@ -171,7 +171,7 @@ class Assignments:
         stamp = self._snapshot_stamp()
         with reading(self._store.home) as session:
             self._is_private = privacy_of_sources(session)
-            self._queue = load_queue(session, self._settings, self._least_correct_match)
+            self._queue = load_queue(session, self._settings, *self._grading)
         self._queue_stamp = stamp
 
     def _snapshot_stamp(self) -> int | None:

@@ -142,13 +142,16 @@ class Queue:
         ]
 
 
-def load_queue(session: Session, settings: AnnotationSettings, least_correct: float) -> Queue:
-    """From the score `least_correct`, `match` counts as calling an answer correct."""
+def load_queue(
+    session: Session, settings: AnnotationSettings, metric: str, least_correct: float
+) -> Queue:
+    """From the score `least_correct`, the metric counts as calling an answer correct."""
     questions = session.rows(
         "annotation.questions",
         models=list(settings.review_models),
         size=settings.review_incidents,
         seed=settings.review_seed,
+        metric=metric,
         least_correct=least_correct,
     )
     reviews: dict[Activity, list[ReviewCase]] = {"review": [], "contested": []}

@@ -8,10 +8,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from cloudir.analysis.filters import BOARD_METRICS
 from cloudir.cli.output import Format
 from cloudir.evaluation.item_filter import ItemFilter, chosen_release
 from cloudir.records import Mode, Split, Task, Tier
+from cloudir.scoring.metrics import DECLARED
 
 _TIERS = ", ".join(get_args(Tier))
 
@@ -35,7 +35,7 @@ SinceOption = Annotated[
 ReleaseOption = Annotated[
     str | None, typer.Option("--release", help="A frozen release instead of the current data.")
 ]
-MetricOption = Annotated[str | None, typer.Option(help=f"One of {', '.join(BOARD_METRICS)}.")]
+MetricOption = Annotated[str | None, typer.Option(help=f"One of {', '.join(DECLARED)}.")]
 ModelsOption = Annotated[
     list[str] | None, typer.Option("--model", help="Only this model; may be repeated.")
 ]

@@ -11,15 +11,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
-from cloudir.analysis.filters import FALLBACK_METRIC, JUDGE, MAIN_METRIC
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.leaderboard import Standing
 from cloudir.analysis.results import LEAST_COVERAGE
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.output import WIDTH, note, printable
 from cloudir.records import ALL
-from cloudir.scoring.metrics import PAPER_METRICS
+from cloudir.scoring.metrics import DECLARED, family_of, in_order_shown
+from cloudir.scoring.scorer import JUDGE
 
 if TYPE_CHECKING:  # it imports scipy, which the leaderboard does without
     from cloudir.analysis.comparison import Comparison
@@ -30,20 +29,26 @@ _LEFT_ALIGNED = (*_WRAPPED, "item", "source", "task", "mode", "metric")
 
 def show_standings(rows: Sequence[Standing], metric: str) -> None:
     """Ranked by one metric, with the Top1 of the others beside it."""
+    any_lacks = False
     for (source, task, mode), group in groupby(rows, lambda row: (row.source, row.task, row.mode)):
         board = list(group)
         top1 = {(row.model, row.metric): row.top1 for row in board}
-        if shown := [row for row in board if row.metric == metric]:
-            ranked = [row for row in shown if row.rank]
-            basis = f"{ranked[0].items:,} shared items" if ranked else "unranked"
-            tiers = "+".join(sorted({tier for row in shown for tier in row.tiers.split("+")}))
-            sources = "sources balanced" if shown[0].balanced_sources else source_title(source)
-            _show_table(
-                f"{task}, {mode}, {sources}: {basis}, {tiers} labels, by {metric}",
-                [_cells(row, top1) for row in ranked],
-                [_cells(row, top1) for row in shown if not row.rank],
-            )
+        shown = [row for row in board if row.metric == metric]
+        lacking = sorted({row.model for row in board} - {row.model for row in shown})
+        any_lacks |= bool(lacking)
+        ranked = [row for row in shown if row.rank]
+        basis = f"{ranked[0].items:,} shared items" if ranked else "unranked"
+        tiers = "+".join(sorted({tier for row in shown or board for tier in row.tiers.split("+")}))
+        sources = "sources balanced" if board[0].balanced_sources else source_title(source)
+        _show_table(
+            f"{task}, {mode}, {sources}: {basis}, {tiers} labels, by {metric}",
+            [_cells(row, top1) for row in ranked],
+            [_cells(row, top1) for row in shown if not row.rank]
+            + [{"rank": "n=0", "model": name} | _others(name, metric, top1) for name in lacking],
+        )
     _explain_standings([row for row in rows if row.metric == metric])
+    if any_lacks:
+        _footnote(f"n=0 marks a model with no score by {metric}. Run {DECLARED[metric].command}.")
 
 
 def _explain_standings(rows: Sequence[Standing]) -> None:
@@ -53,14 +58,13 @@ def _explain_standings(rows: Sequence[Standing]) -> None:
         f"{'' if first.top5 is None else ', top5'} and margin (over the best baseline; * beyond "
         f"chance) are by {first.metric}."
     )
-    if first.metric == MAIN_METRIC:
-        _footnote(
-            "match estimates whether the answer gives the vendor's cause or remedy, and the other "
-            "metrics how alike the wording is. match "
-            + _agreement(first.metric_checked, first.metric_agreement, first.metric_kappa)
-            + f", with {LEAST_CORRECT_MATCH} or more taken as correct" * bool(first.metric_checked)
-            + "."
-        )
+    declared = DECLARED[first.metric]
+    meaning = f"{first.metric} {declared.meaning}."
+    if declared.least_correct is not None and first.metric != JUDGE:
+        agreement = _agreement(first.metric_checked, first.metric_agreement, first.metric_kappa)
+        rule = f", with {declared.least_correct:g} or more taken as correct"
+        meaning += f" {first.metric} {agreement}{rule * bool(first.metric_checked)}."
+    _footnote(meaning)
     if first.balanced_sources:
         names = {name for row in rows for name in (row.balanced_sources or "").split("+")}
         _footnote(
@@ -99,20 +103,25 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
     is_clear = row.items >= FEWEST_ITEMS and (row.margin_low or 0) * (row.margin_high or 0) > 0
     ranks = "-".join(map(str, dict.fromkeys([row.best_rank, row.worst_rank])))
     margin = _number(row.margin, "+.1f") + ("*" if is_clear else "")
-    others = [name for name in (MAIN_METRIC, *PAPER_METRICS) if name != row.metric]
     return {
         "rank": ranks if row.rank else f"n={row.items}",
         "model": row.model,
         row.metric: _with_interval(row.top1, row.top1_low, row.top1_high),
         "top5": _number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
-        **{name: _number(top1.get((row.model, name))) for name in others},
+        **_others(row.model, row.metric, top1),
         "correct": f"{row.correct:.0%}/{row.judged}" if row.judged and row.metric != JUDGE else "",
         "cover": _share(row.coverage),
         "fail": _share(row.failed),
         "words": _number(row.words, ".0f"),
         "$": _number(row.dollars or None, ".2f"),
     }
+
+
+def _others(model: str, metric: str, top1: Mapping[tuple[str, str], float]) -> dict[str, str]:
+    """A judge's scores have a column of their own, which says how many it read."""
+    names = (name for name in in_order_shown(metric)[1:] if name != JUDGE)
+    return {name: _number(top1.get((model, name))) for name in names}
 
 
 def _few_answers(row: Standing) -> str:
@@ -174,11 +183,10 @@ def show_months(rows: Sequence[MonthlyScore], metric: str) -> None:
         _show_table(f"{task}, {source_title(source)}: {metric} by the month of the incident", cells)
 
 
-def show_comparisons(rows: Sequence["Comparison"]) -> None:
+def show_comparisons(rows: Sequence["Comparison"], ranking: str) -> None:
     for _, group in groupby(rows, lambda row: (row.task, row.a_mode, row.b_mode)):
         metrics = list(group)
-        leads = (row for row in metrics if row.metric in (MAIN_METRIC, FALLBACK_METRIC))
-        main = next(leads, metrics[0])
+        main = next((row for row in metrics if row.metric == ranking), metrics[0])
         _show_table(
             f"{main.task}, {source_title(main.source)}: A is {main.a} ({main.a_mode}), "
             f"B is {main.b} ({main.b_mode})",
@@ -209,9 +217,7 @@ def show_comparisons(rows: Sequence["Comparison"]) -> None:
         ]
         if gaps:
             _show_table(f"Where they differ most by {main.metric}", gaps)
-    families = Counter(
-        "the paper's metrics" if row.metric in PAPER_METRICS else row.metric for row in rows
-    )
+    families = Counter(family_of(row.metric) for row in rows)
     _footnote(
         "Scores are Top1, ± half the 95% interval of one comparison. p is a paired permutation "
         "test's, corrected by Holm's method within each group of rows: "
@@ -234,8 +240,8 @@ def _conclusion(row: "Comparison") -> str:
 def _show_table(title: str, *sections: Sequence[Mapping[str, str]]) -> None:
     """Sections are spaced apart, and empty columns are left out. Names wrap to fit."""
     rows = [row for section in sections for row in section]
-    columns = [name for name in rows[0] if any(row[name] for row in rows)]
-    needed = sum(max(len(name), *(len(row[name]) for row in rows)) + 2 for name in columns)
+    columns = [name for name in rows[0] if any(row.get(name) for row in rows)]
+    needed = sum(max(len(name), *(len(row.get(name, "")) for row in rows)) + 2 for name in columns)
     table = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, needed <= WIDTH, 0, 0)
     )
@@ -248,7 +254,7 @@ def _show_table(title: str, *sections: Sequence[Mapping[str, str]]) -> None:
         )
     for section in sections:
         for place, row in enumerate(section, start=1):
-            cells = (Text(printable(row[name])) for name in columns)
+            cells = (Text(printable(row.get(name, ""))) for name in columns)
             table.add_row(*cells, end_section=place == len(section))
     Console(width=WIDTH).print(Text(printable(title), "bold"), table, "")
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from cloudir.analysis.filters import FALLBACK_METRIC, MAIN_METRIC
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import ALL
+from cloudir.scoring.metrics import ranking_order
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -27,7 +27,7 @@ class Publication:
     incidents: list[dict[str, Any]]
 
 
-def record_publication(store: Store, snapshot: Session, results: str) -> None:
+def record_publication(store: Store, snapshot: Session, results: str, rank_by: str) -> None:
     """`results` is the fingerprint of the snapshot's public results."""
     with store.transaction() as session:
         if any(last["results"] == results for last in session.rows("changes.last_publication")):
@@ -36,8 +36,8 @@ def record_publication(store: Store, snapshot: Session, results: str) -> None:
     from cloudir.analysis.leaderboard import standings  # numpy is slow to import
     from cloudir.analysis.results import load_results
 
-    public = load_results(snapshot, ItemFilter(sources=(ALL,)), [MAIN_METRIC, FALLBACK_METRIC])
-    metric = public.main_metric
+    public = load_results(snapshot, ItemFilter(sources=(ALL,)), ranking_order(rank_by))
+    metric = public.ranking(rank_by)
     rows = [
         {name: getattr(row, name) for name in _STORED_FIELDS} | {"results": results}
         for row in standings(public, ALL)

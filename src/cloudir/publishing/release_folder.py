@@ -70,11 +70,11 @@ def import_release(store: Store, folder: Path, name: str | None = None) -> tuple
     return release, True
 
 
-def read_export(folder: Path) -> tuple[Sequence[PublicItem], dict[str, Any] | None]:
-    """An export's items and, if it is a release, how they are asked."""
+def read_export(folder: Path) -> tuple[Sequence[PublicItem], Release | None]:
+    """An export's items and, if it is one, its release."""
     if (folder / MANIFEST).exists():
         release = _read(folder, None)
-        return release.items, release.asking
+        return release.items, release
     paths = [
         (path, form)
         for form in get_args(DataFormat)

@@ -46,9 +46,3 @@ def pinned_metric(name: str, current: ScoringSettings, frozen: Frozen | None) ->
             "Install the version of cloudir-live that made the release."
         )
     return scorer
-
-
-def metric_for(
-    session: Session, current: ScoringSettings, name: str, release: str
-) -> Scorer | None:
-    return pinned_metric(name, current, frozen_in(session, release))

@@ -103,8 +103,8 @@ def home_folder() -> Path:
     return home
 
 
-def load_settings() -> Settings:
-    home = home_folder()
+def load_settings(home: Path | None = None) -> Settings:
+    home = home or home_folder()
     path = home / FILE_NAME
     written = _read(path)
     for name, variable in (("home", "CLOUDIR_HOME"), ("mirror", "CLOUDIR_MIRROR")):

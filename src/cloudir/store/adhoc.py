@@ -15,7 +15,7 @@ _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
 _ONE_SELECT = "cloudir sql only reads. Give it exactly one SELECT."
 
 
-def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
+def ask(home: Path, query: str, **parameters: object) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows. Columns that share a name are told apart by a number."""
     with reading(home) as session:
         connection = session.connection
@@ -24,7 +24,7 @@ def ask(home: Path, query: str) -> tuple[list[str], list[dict[str, Any]]]:
             statements = connection.extract_statements(query)
             if len(statements) != 1 or statements[0].type not in _READING:
                 raise BadInputError(_ONE_SELECT)
-            result = connection.sql(query)
+            result = connection.sql(query, params=parameters or None)
             if result is None:
                 raise BadInputError(_ONE_SELECT)
             result = result.select("*")

@@ -13,11 +13,11 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
 from cloudir.annotation.annotators import SignIns, everyone, withheld
 from cloudir.annotation.assignments import Assignments
 from cloudir.annotation.in_progress import ConflictError, StaleError
 from cloudir.errors import BadInputError, CloudirError, describe
+from cloudir.scoring.metrics import grading_metric
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
@@ -33,7 +33,7 @@ def create_app(settings: Settings) -> FastAPI:
     app = FastAPI(lifespan=_lifespan, openapi_url=None)
     app.state.settings = settings
     app.state.sign_ins = SignIns(Store(settings.home))
-    app.state.assignments = Assignments(settings, LEAST_CORRECT_MATCH)
+    app.state.assignments = Assignments(settings, grading_metric(settings.scoring.rank_by))
     app.middleware("http")(guard.check_request)
     for kind in (HTTPException, RequestValidationError, CloudirError, OSError):
         app.add_exception_handler(kind, _error_response)

@@ -38,8 +38,11 @@ def compare(
     from cloudir.analysis import comparison
     from cloudir.cli.result_tables import show_comparisons, source_title
 
-    pair = [comparison.Side(*side) for side in sides]
-    by_source = {source: comparison.compare(results, source, *pair) for source in sources}
+    one, other = (comparison.Side(*side) for side in sides)
+    ranking = results.ranking(settings.scoring.rank_by)
+    by_source = {
+        source: comparison.compare(results, source, one, other, ranking) for source in sources
+    }
     rows = [row for of_source in by_source.values() for row in of_source]
     if rows and (rows[0].a, rows[0].a_mode) == (rows[0].b, rows[0].b_mode):
         raise BadInputError(f"{rows[0].a} is a baseline, with one mode. Name a second model.")
@@ -56,7 +59,7 @@ def compare(
         note(reason)
     if form == "table":
         for of_source in filter(None, by_source.values()):
-            show_comparisons(of_source)
+            show_comparisons(of_source, ranking)
     else:
         show_records(comparison.Comparison, rows, form)
 

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cloudir.analysis.filters import BOARD_METRICS, FALLBACK_METRIC, JUDGE, MAIN_METRIC, Breakdown
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import (
     AfterCutoffOption,
@@ -15,12 +14,14 @@ from cloudir.cli.options import (
 )
 from cloudir.cli.output import Format, note, show_records
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.records import FORECASTS, LIVE
+from cloudir.records import FORECASTS, Breakdown
+from cloudir.scoring.metrics import DECLARED, ranking_order
 from cloudir.settings import Settings, load_settings
 from cloudir.store.snapshot import reading
 
 if TYPE_CHECKING:  # it imports numpy, which other commands do without
     from cloudir.analysis.query import Query
+    from cloudir.analysis.results import Results
 
 _BY_HELP = "A board for each source; scores before and after each model's cutoff; or by month."
 
@@ -61,7 +62,7 @@ def show_leaderboard(settings: Settings, form: Format, chosen: ItemFilter | None
 def _show_boards(settings: Settings, form: Format, query: "Query") -> None:
     from cloudir.cli.result_tables import show_cutoff_changes, show_months, show_standings
 
-    is_table = form == "table"
+    is_table, rank_by = form == "table", settings.scoring.rank_by
     over_time: dict[str, Callable[..., None]] = {
         "cutoff": show_cutoff_changes,
         "month": show_months,
@@ -70,44 +71,42 @@ def _show_boards(settings: Settings, form: Format, query: "Query") -> None:
     # The ranked table shows every metric. The other tables show only the one that is chosen.
     metrics: Sequence[str] = ()
     if is_table and not show_over_time:
-        metrics = BOARD_METRICS
+        metrics = list(DECLARED)
     elif is_table and not query.metric:
-        metrics = MAIN_METRIC, FALLBACK_METRIC
+        metrics = ranking_order(rank_by)
     with reading(settings.home) as session:
         results = query.load(session, metrics, settings)
-    metric = query.metric or results.main_metric
+    metric = query.metric or results.ranking(rank_by)
     rows = query.rows(results)
     if is_table and show_over_time:
         rows = [row for row in rows if row.metric == metric]
     if not is_table:
         show_records(query.row_type, rows, form)
     if not any(row.metric == metric or not is_table for row in rows):
-        note(_why_empty(query, is_narrowed=bool(results.entries)))
+        note(_why_empty(query, results))
         return
     if is_table:
         (show_over_time or show_standings)(rows, metric)
-        if not query.metric and results.fallback_notice:
-            note(results.fallback_notice)
+        if not query.metric and (notice := results.ranking_notice(rank_by)):
+            note(notice)
     if query.entrants.after_cutoff:
         basis = f"Only incidents after {results.cutoff}, the latest cutoff. " * bool(results.cutoff)
         note(f"{basis}Models whose settings give no cutoff are left out.")
 
 
-def _why_empty(query: "Query", is_narrowed: bool) -> str:
-    release = query.chosen.release
+def _why_empty(query: "Query", results: "Results") -> str:
+    release, is_narrowed = query.chosen.release, bool(results.entries)
     is_filtered = query != type(query)(
         ItemFilter(release), by=query.by, is_balanced=query.is_balanced
     )
     if release == FORECASTS and not is_filtered:
         return "No forecast is resolved yet. One is scored when its vendor explains the incident."
-    if query.metric == JUDGE:
-        return "No judge has read these answers. Run cloudir judge MODEL, or widen the filters."
+    if is_narrowed and query.metric and query.metric not in results.metrics:
+        return results.why_unscored(query.metric)
     if query.by == "cutoff":
         return "No model with a cutoff has scores here. Set cutoff in its entry, and evaluate it."
     if query.is_balanced and is_narrowed:
         return "No source has enough scored items to balance. Leave out --balanced."
-    if query.metric == MAIN_METRIC and release not in (LIVE, FORECASTS):
-        return "This release has no scores by match. One made before match keeps its own metrics."
     if is_narrowed or is_filtered:
         return "No scores match. Widen the filters, or run cloudir evaluate."
     if release:

@@ -9,9 +9,9 @@ import typer
 
 from cloudir.cli.app import READ, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import WIDTH, Format, show_rows, show_table
+from cloudir.cli.output import WIDTH, Format, note, show_rows, show_table
 from cloudir.errors import BadInputError
-from cloudir.settings import check_names, home_folder
+from cloudir.settings import check_names, home_folder, load_settings
 from cloudir.store.adhoc import ask, meaning, named_queries
 from cloudir.store.snapshot import reading
 
@@ -44,8 +44,16 @@ def sql(
         saved = named_queries().items()
         show_rows([{"question": name, "asks": meaning(text)} for name, text in saved], form)
     else:
-        columns, rows = ask(home_folder(), _query_text(query, file, question))
+        text = _query_text(query, file, question)
+        ranking = {"metric": _ranking()} if question and "$metric" in text else {}
+        columns, rows = ask(home_folder(), text, **ranking)
         show_rows(rows, form, columns)
+
+
+def _ranking() -> str:
+    metric = load_settings().scoring.rank_by
+    note(f"Scores are by {metric}, which rank_by under [scoring] names.")
+    return metric
 
 
 def _query_text(query: str | None, file: Path | None, question: str | None) -> str:

@@ -26,7 +26,7 @@ def tables(
         raise BadInputError(f"{folder} is a file. Name a folder to write the tables into.")
     with reading(settings.home) as session:
         chosen.check(session, settings)
-        made = paper_tables(session, chosen)
+        made = paper_tables(session, chosen, settings.scoring.rank_by)
     if not any(table.rows for table in made):
         raise BadInputError(
             "There are no items to make tables of. Run cloudir refresh, widen the filters, or "

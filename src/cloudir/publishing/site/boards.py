@@ -35,6 +35,8 @@ class Table:
     mode: Mode
     metric: str
     rows: Sequence[Standing]
+    # The models that only other metrics have scored.
+    unscored: Sequence[str]
 
     @property
     def models(self) -> list[Standing]:
@@ -74,18 +76,22 @@ class Choices:
 class Boards:
     """The public results of a release. They are read and ranked only if a page needs them."""
 
-    def __init__(self, session: Session, release: str) -> None:
-        self.session, self._release = session, release
+    def __init__(self, session: Session, release: str, rank_by: str) -> None:
+        self.session, self._release, self._rank_by = session, release, rank_by
         self._standings: dict[str, list[Standing]] = {}
 
     @cached_property
     def results(self) -> Results:
         return load_results(self.session, ItemFilter(self._release, (ALL,)))
 
+    @property
+    def ranking(self) -> str:
+        return self.results.ranking(self._rank_by)
+
     def choices(self, folder: str) -> Choices:
         is_balanced = any("+" in (row.balanced_sources or "") for row in self._rows(BALANCED))
         sources = [ALL, *[BALANCED] * is_balanced, *self.results.items.sources(private=False)]
-        metrics = dict.fromkeys([self.results.main_metric, *self.results.metrics])
+        metrics = dict.fromkeys([self.ranking, *self.results.metrics])
         return Choices(folder, sources, list(metrics))
 
     def board(self, source: str, table: Table) -> Board:
@@ -94,16 +100,20 @@ class Boards:
 
     def values(self, source: str, metric: str) -> dict[str, Any]:
         """What the macros of board.html read."""
-        rows = (row for row in self._rows(source) if row.metric == metric)
-        grouped = groupby(rows, attrgetter("task", "mode"))
-        tables = [Table(task, mode, metric, list(own)) for (task, mode), own in grouped]
+        tables = []
+        for (task, mode), group in groupby(self._rows(source), attrgetter("task", "mode")):
+            board = list(group)
+            if rows := [row for row in board if row.metric == metric]:
+                unscored = {row.model for row in board} - {row.model for row in rows}
+                tables.append(Table(task, mode, metric, rows, sorted(unscored)))
         headlines = [self._headline(source, table) for table in tables]
         # Each task's headline without examples, unless only the other ranks a model.
         leading = [
             max(own, key=lambda each: any(row.rank for row in each.table.models))
             for _, own in groupby(headlines, attrgetter("table.task"))
         ]
-        modes, results = {each.table.mode for each in leading}, self.results
+        modes = {each.table.mode for each in leading}
+        notice = self.results.ranking_notice(self._rank_by)
         return RANKING_RULES | {
             "source": source,
             "metric": metric,
@@ -111,7 +121,7 @@ class Boards:
             "headlines": headlines,
             "leading": leading,
             "first_mode": modes.pop() if len(modes) == 1 else "",
-            "fallback_notice": results.fallback_notice if metric == results.main_metric else None,
+            "fallback_notice": notice if metric == self.ranking else None,
         }
 
     def _headline(self, source: str, table: Table) -> Headline:
@@ -137,7 +147,7 @@ class Boards:
 
 
 def front_files(pages: Pages, boards: Boards, as_of: date | None) -> Files:
-    values = _page_values(boards, boards.choices(_LIVE_FOLDER), ALL, boards.results.main_metric)
+    values = _page_values(boards, boards.choices(_LIVE_FOLDER), ALL, boards.ranking)
     example = _example(boards, values["leading"][0]) if values["leading"] else None
     as_of = as_of or values["newest"]
     yield pages.render("index.html", "front.html", as_of=as_of, example=example, **values)
@@ -152,10 +162,10 @@ def live_files(pages: Pages, boards: Boards) -> Files:
 
 def release_files(pages: Pages, session: Session, release: Mapping[str, Any]) -> Files:
     name = release["release"]
-    boards = Boards(session, name)
+    boards = Boards(session, name, pages.rank_by)
     choices = boards.choices(f"release-boards/{name}")
     bibtex = citation(release["created_at"], name, release["content_hash"])
-    first = {f"releases/{name}.html": (ALL, boards.results.main_metric)}
+    first = {f"releases/{name}.html": (ALL, boards.ranking)}
     for path, choice in (first | {choices.link(*each): each for each in choices}).items():
         values = _page_values(boards, choices, *choice)
         yield pages.render(path, "leaderboard.html", release=release, bibtex=bibtex, **values)

@@ -19,8 +19,8 @@ def files(pages: Pages, session: Session) -> Files:
     chain = {"seal_files": paths, "newest_file": newest_file, "newest_hash": newest_hash}
     yield pages.render("forecasts/seals.html", "seals.html", **chain)
 
-    boards = Boards(session, FORECASTS)
-    metric = boards.results.main_metric
+    boards = Boards(session, FORECASTS, pages.rank_by)
+    metric = boards.ranking
     questions = session.rows("forecasts.published")
     lists = {
         "resolved": [each for each in questions if each["reference"]],

@@ -5,13 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
-from cloudir.analysis.filters import MAIN_METRIC
 from cloudir.publishing import storage
 from cloudir.publishing.site import search
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages, incident_path
 from cloudir.records import LIVE, Verdict
-from cloudir.scoring.metrics import PAPER_METRICS
+from cloudir.scoring.metrics import in_order_shown
 from cloudir.store.session import Session
 
 
@@ -31,11 +30,11 @@ class FirstAnswer:
 
 def files(pages: Pages, session: Session) -> Files:
     answers = defaultdict(list)
-    for answer in session.records(FirstAnswer, "site.first_answers"):
+    for answer in session.records(FirstAnswer, "site.first_answers", metric=pages.rank_by):
         answers[answer.item_id].append(answer)
     posts = {(row["source"], row["event_id"]): row["names"] for row in session.rows("site.posts")}
     newest_first = storage.public_items(session, LIVE)
-    metrics, entries = (MAIN_METRIC, *PAPER_METRICS), []
+    metrics, entries = in_order_shown(pages.rank_by), []
     for event, grouped in groupby(newest_first, lambda item: (item.source, item.incident_id)):
         path, items = incident_path(*event), list(grouped)
         values = {"items": items, "answers": answers, "metrics": metrics}

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from cloudir.analysis.agreement import LEAST_CORRECT_MATCH
 from cloudir.publishing.changes import recent_publications
 from cloudir.publishing.site.boards import RANKING_RULES
 from cloudir.publishing.site.charts import Series, year_of
@@ -13,6 +12,7 @@ from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages
 from cloudir.publishing.site.wording import label
 from cloudir.records import TASKS
+from cloudir.scoring.metrics import in_order_shown
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -36,7 +36,7 @@ def dataset_files(pages: Pages, session: Session, stages: Sequence[Mapping[str, 
         "method.html",
         "method.html",
         composition=composition,
-        least_correct=LEAST_CORRECT_MATCH,
+        metrics=in_order_shown(pages.rank_by),
         **RANKING_RULES,
     )
 

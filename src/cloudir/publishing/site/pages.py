@@ -13,16 +13,18 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from cloudir.publishing.site import charts, wording
 from cloudir.publishing.site.folder import Files
 from cloudir.records import content_hash, text_hash
+from cloudir.scoring.metrics import DECLARED
 
 _HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
 class Pages:
-    """What every page says: each source's vendor, and whether the reports are invented."""
+    """What every page says: each source's vendor, whether the reports are invented, what ranks."""
 
     vendors: dict[str, str]
     is_invented: bool
+    rank_by: str
 
     def render(self, path: str, template: str, /, **values: object) -> tuple[str, str]:
         """Links are relative, so that the site works from a folder and under any address."""
@@ -82,7 +84,9 @@ def _templates() -> Environment:
         day=_day,
         minute=_minute,
     )
-    templates.globals.update(incident_path=incident_path, wording=wording, charts=charts)
+    templates.globals.update(
+        incident_path=incident_path, wording=wording, charts=charts, declared=DECLARED
+    )
     return templates
 
 

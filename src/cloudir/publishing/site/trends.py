@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from cloudir.analysis.board import Board
-from cloudir.analysis.filters import JUDGE
 from cloudir.publishing.site.boards import Boards, Choices
 from cloudir.publishing.site.charts import Series, year_of
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages
 from cloudir.records import ALL
+from cloudir.scoring.scorer import JUDGE
 
 # A source with fewer items than this has too few in any quarter for a chart of its own.
 _ITEMS_TO_PLOT = 100
@@ -25,7 +25,7 @@ def files(pages: Pages, boards: Boards) -> Files:
         for source in results.items.sources(private=False)
         if (results.items.source == source).sum() >= _ITEMS_TO_PLOT
     ]
-    metrics = [results.main_metric, *[JUDGE] * (JUDGE in results.metrics)]
+    metrics = list(dict.fromkeys([boards.ranking, *{JUDGE}.intersection(results.metrics)]))
     choices = Choices("trends", [ALL, *large], metrics)
     paths = {"trends.html": (ALL, metrics[0])} | {choices.link(*each): each for each in choices}
     for path, (source, metric) in paths.items():

@@ -1,6 +1,7 @@
 """What the site calls things, and what it says that they mean."""
 
 from cloudir.records import ALL, VERDICT_NAMES
+from cloudir.scoring.metrics import DECLARED
 
 # A choice among the sources. No source can have a name with a space.
 BALANCED = "all, balanced"
@@ -23,12 +24,7 @@ _LABELS: dict[str, str] = {
     "mitigation": "Mitigation",
     "zero-shot": "No examples",
     "icl": "With examples",
-    "bleu4": "BLEU-4",
-    "rouge_l": "ROUGE-L",
-    "meteor": "METEOR",
-    "bertscore": "BERTScore",
-    "match": "Match",
-    "judge": "Judge",
+    **{name: metric.label for name, metric in DECLARED.items()},
     **{str(verdict): name for verdict, name in VERDICT_NAMES.items()},
 }
 
@@ -37,16 +33,6 @@ QUESTIONS = {"root_cause": "Why did it happen?", "mitigation": "What fixed it?"}
 MODES = {
     "zero-shot": "Asked with no examples (zero-shot)",
     "icl": "Asked after seeing similar solved incidents (in-context learning, icl)",
-}
-
-# Each completes "NAME, from 0 to 100, ...".
-METRICS = {
-    "match": "estimates automatically whether an answer means what the vendor wrote",
-    "judge": "is the share of answers that another language model, the judge, found correct",
-    "rouge_l": "counts words shared with the vendor's answer, not whether an answer is right",
-    "bleu4": "counts phrases shared with the vendor's answer, not whether an answer is right",
-    "meteor": "counts words and synonyms shared with the vendor's answer, not correctness",
-    "bertscore": "measures how alike the words are to the vendor's, not whether an answer is right",
 }
 
 BASELINES = {

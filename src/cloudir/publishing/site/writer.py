@@ -11,6 +11,7 @@ from cloudir.publishing.site import boards, forecasts, incidents, overview, sour
 from cloudir.publishing.site.folder import Files, Section, replace_site
 from cloudir.publishing.site.pages import Pages, code_hash, static_files
 from cloudir.records import LIVE, content_hash
+from cloudir.settings import load_settings
 from cloudir.store.health import read_health
 from cloudir.store.live import Store
 from cloudir.store.session import Session
@@ -22,18 +23,21 @@ def write(home: Path, *, records_changes: bool = True) -> None:
 
     Between refreshes, leave `records_changes` off, so that the next one reports all that moved.
     """
-    store = Store(home)
+    store, rank_by = Store(home), load_settings(home).scoring.rank_by
     with reading(home) as session, FileLock(home / "store" / "site.lock"):
         results = {r["release"]: str(r["fingerprint"]) for r in session.rows("site.fingerprints")}
         if records_changes:
-            changes.record_publication(store, session, results[LIVE])
-        replace_site(home / "site", _sections(store, session, results))
+            fingerprint = content_hash(results[LIVE], rank_by)
+            changes.record_publication(store, session, fingerprint, rank_by)
+        replace_site(home / "site", _sections(store, session, results, rank_by))
 
 
-def _sections(store: Store, session: Session, results: dict[str, str]) -> dict[str, Section]:
+def _sections(
+    store: Store, session: Session, results: dict[str, str], rank_by: str
+) -> dict[str, Section]:
     [facts] = session.rows("site.facts")
-    pages, as_of = Pages(facts["vendors"], facts["is_invented"]), facts["as_of"]
-    live, stages = boards.Boards(session, LIVE), session.rows("site.funnel")
+    pages, as_of = Pages(facts["vendors"], facts["is_invented"], rank_by), facts["as_of"]
+    live, stages = boards.Boards(session, LIVE, rank_by), session.rows("site.funnel")
 
     def section(make: Callable[..., Files], *arguments: object, of: object = None) -> Section:
         """It is kept until `of` changes. Without that, it is rebuilt every time."""

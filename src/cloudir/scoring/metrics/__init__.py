@@ -29,15 +29,19 @@ def family_of(name: str) -> str:
     return DECLARED[name].family or name
 
 
-def by_preference(rank_by: str) -> list[str]:
-    """Every metric: the one that ranks, the default one, and then as declared."""
-    return list(dict.fromkeys([rank_by, ScoringSettings().rank_by, *DECLARED]))
+def ranking_order(rank_by: str) -> list[str]:
+    """A board ranks by the first of these that has scored anything. ROUGE-L needs no download."""
+    return list(dict.fromkeys([rank_by, ScoringSettings().rank_by, "rouge_l"]))
+
+
+def in_order_shown(first: str) -> list[str]:
+    return list(dict.fromkeys([first, ScoringSettings().rank_by, *DECLARED]))
 
 
 def grading_metric(rank_by: str) -> tuple[str, float]:
     """The metric to set against a judge's verdicts, and where its "correct" begins."""
     return next(
         (name, least)
-        for name in by_preference(rank_by)
+        for name in ranking_order(rank_by)
         if name != JUDGE and (least := DECLARED[name].least_correct) is not None
     )
