@@ -36,7 +36,12 @@ WITH replies AS (
         request,
         least(count(*), 5) AS answers,
         max(words) FILTER (rank = 1) AS words,
-        avg((outcome <> 'ok')::INTEGER) AS failed
+        avg((outcome <> 'ok')::INTEGER) AS failed,
+        max(contains(asked_without, 'temperature')::INTEGER) AS no_temperature,
+        -- Some servers take the parameter, and send none.
+        max((
+            contains(asked_without, 'logprobs') OR (ranked_by = 'agreement' AND outcome = 'ok')
+        )::INTEGER) AS no_logprobs
     FROM internal.answers
     GROUP BY ALL
 ),
@@ -49,6 +54,8 @@ SELECT
     list(answers) AS answers,
     list(words) AS words,
     list(failed) AS failed,
+    list(no_temperature) AS no_temperature,
+    list(no_logprobs) AS no_logprobs,
     list(coalesce(dollars, 0)) AS dollars
 FROM internal.active_questions
 JOIN chosen_items USING (release, item_id, input_hash)

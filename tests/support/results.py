@@ -10,6 +10,7 @@ def entry_of(name, top1, mode="zero-shot", cutoff=None, metrics=("rouge_l",), **
     scores = dict(zip(metrics, np.atleast_2d(np.array(top1, dtype=float)), strict=True))
     ones = np.ones(len(scores[metrics[0]]))
     defaults = {"answers": 5 * ones, "words": 30 * ones, "failed": 0 * ones, "dollars": 0 * ones}
+    defaults |= {"no_temperature": 0 * ones, "no_logprobs": 0 * ones}
     model = Model(name, name.startswith("base"), open_weights=False, cutoff=cutoff)
     top5 = {
         metric: values + 1 for metric, values in scores.items() if metric not in ("match", "judge")

@@ -77,6 +77,7 @@ class Standing:
     metric_agreement: float | None = None
     metric_kappa: float | None = None
     balanced_sources: str | None = None
+    asked_without: str | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,7 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
             metric_agreement=agreement.share,
             metric_kappa=agreement.kappa,
             balanced_sources=sources if board.is_balanced else None,
+            asked_without=entry.asked_without(items) or None,
             **fields,
         )
 

@@ -87,9 +87,16 @@ class Entry:
     answers: Values
     words: Values
     failed: Values
+    no_temperature: Values
+    no_logprobs: Values
     dollars: Values
     top1: dict[str, Values] = field(default_factory=dict)
     top5: dict[str, Values] = field(default_factory=dict)
+
+    def asked_without(self, items: Mask) -> str:
+        """The protocol's parameters that its server did not follow on some of the items."""
+        lacks = {"temperature": self.no_temperature, "logprobs": self.no_logprobs}
+        return " and ".join(name for name in lacks if (lacks[name][items] > 0).any())
 
     def scored(self, metric: str) -> Mask:
         if metric not in self.top1:

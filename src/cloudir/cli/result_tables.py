@@ -78,6 +78,12 @@ def _explain_standings(rows: Sequence[Standing]) -> None:
             "n= gives the items of an unranked model. "
             f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
+    if marked := {f"{row.model} without {row.asked_without}" for row in rows if row.asked_without}:
+        _footnote(
+            f"† marks a server that did not follow the protocol: {'; '.join(sorted(marked))}. "
+            "Without temperature, the server's own is used. Without logprobs, answers are ranked "
+            "by how far they agree."
+        )
     _explain_few_items(max(row.items for row in rows), first.source)
     if any(map(_few_answers, rows)):
         _footnote("In brackets: how many answers top5 is the best of, where that is under five.")
@@ -105,7 +111,7 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
     margin = _number(row.margin, "+.1f") + ("*" if is_clear else "")
     return {
         "rank": ranks if row.rank else f"n={row.items}",
-        "model": row.model,
+        "model": row.model + "†" * bool(row.asked_without),
         row.metric: _with_interval(row.top1, row.top1_low, row.top1_high),
         "top5": _number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
