@@ -573,3 +573,12 @@ def test_a_call_that_may_be_billed_without_a_reply_counts_in_full(respond, timeo
 def test_a_call_that_was_turned_away_costs_nothing():
     busy = at_first(error(503, "Overloaded"))
     assert len(run(busy, allowance=0.2, prices={"input": 0, "output": 100}).complete) == 1
+
+
+def test_a_call_that_found_no_server_costs_nothing():
+    with ChatServer() as gone:
+        model = ModelSettings(backend="openai", model="m", base_url=gone.url)
+    request, replies = Request("0" * 7, "icl", (Message("user", "Why?"),), Sampling()), []
+    with pytest.raises(ModelError, match="cannot be reached"):
+        generate(Workload("mine", model, [request], 0, VllmSettings()), replies.extend)
+    assert replies == []

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from cloudir.models.backends.openai.refusals import NO_REPLY, NOT_SENT, CallError
+from cloudir.models.backends.openai.refusals import NO_REPLY, CallError
 from cloudir.models.request import ModelError
 from cloudir.settings.models import ModelSettings
 
@@ -58,8 +58,8 @@ class Connection:
         except openai.APIStatusError as error:
             failure = CallError.of(error.status_code, error.body, error.response.headers)
         except openai.APIConnectionError as error:
-            status = NOT_SENT if isinstance(error.__cause__, _NOT_CONNECTED) else NO_REPLY
-            failure = CallError(status, f"{error.__cause__ or ''}")
+            was_sent = not isinstance(error.__cause__, _NOT_CONNECTED)
+            failure = CallError(NO_REPLY, f"{error.__cause__ or ''}", was_sent=was_sent)
         else:
             return
         for secret in self._secrets:

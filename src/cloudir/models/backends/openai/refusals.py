@@ -46,8 +46,7 @@ NAMED_BY = {
     "n": r"(?<![\w\\])n\b|n_cmpl|completion choice|candidate",
 }
 
-NOT_SENT, NO_REPLY = -1, 0
-_NO_STATUS = NOT_SENT, NO_REPLY
+NO_REPLY = 0
 _GATEWAY_TIMEOUTS = 408, 499, 504, 524
 _ANY = range(200, 600)
 # Gateways pass a host's refusal on as 500, or inside a 200.
@@ -86,9 +85,9 @@ _CAUSES = (
           "Raise timeout."),
     Cause("prompt", [NO_REPLY], r"^too large", "{server} sent a reply that is too large to be one "
           "model's answers. Check base_url."),
-    Cause("network", _NO_STATUS, r"CERTIFICATE_VERIFY", "The certificate of {server} is not "
+    Cause("network", [NO_REPLY], r"CERTIFICATE_VERIFY", "The certificate of {server} is not "
           "trusted. If your company has its own authority, name its file in SSL_CERT_FILE."),
-    Cause("network", _NO_STATUS, "", "{server} cannot be reached. Start the server, or check "
+    Cause("network", [NO_REPLY], "", "{server} cannot be reached. Start the server, or check "
           "base_url and, behind a proxy, HTTPS_PROXY and NO_PROXY."),
     Cause("network", [407], "", "The proxy wants a password. Put it in HTTPS_PROXY."),
 
@@ -156,6 +155,7 @@ class CallError(Exception):
     retry_after: float | None = None
     request: Request | None = None
     model: ModelSettings | None = None
+    was_sent: bool = True
 
     @classmethod
     def of(cls, status: int, error: object, headers: Mapping[str, str]) -> Self:
@@ -207,7 +207,7 @@ class CallError(Exception):
     def may_be_billed(self) -> bool:
         """The model may have done the work, though neither answers nor usage came back."""
         is_unreadable = self.status == 200 and self.cause.about == "server"
-        is_lost = self.status in (NO_REPLY, *_GATEWAY_TIMEOUTS)
+        is_lost = self.was_sent and self.status in (NO_REPLY, *_GATEWAY_TIMEOUTS)
         return is_lost or is_unreadable or self.cause.outcome == "cut_off"
 
     def explain(self, name: str, model: ModelSettings) -> str:
