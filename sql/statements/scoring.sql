@@ -21,7 +21,7 @@ JOIN chosen USING (release, item_id, input_hash)
 JOIN internal.answers USING (request)
 JOIN internal.models USING (model)
 ANTI JOIN (
-    SELECT * FROM internal.pair_scores WHERE signature IN ($signature, $earlier_signature)
+    SELECT * FROM internal.pair_scores WHERE signature = $signature
 ) USING (answer_hash, reference_hash, context)
 WHERE rank <= $ranks
     AND (coalesce(mode = $mode, true) OR is_baseline)
@@ -29,14 +29,6 @@ WHERE rank <= $ranks
 GROUP BY answer_hash, reference_hash, context
 ORDER BY is_private, max(started_at) DESC NULLS LAST, reference_hash, answer_hash, context
 LIMIT $most;
-
--- name: name_only_signature
--- Verdicts from before judges had signatures are stored under the judge's name.
-SELECT signature FROM internal.judges WHERE judge = $judge AND signature = 'name:' || judge;
-
--- name: adopt_verdicts
-INSERT OR IGNORE INTO internal.pair_scores
-SELECT * REPLACE ($signature AS signature) FROM internal.pair_scores WHERE signature = $earlier;
 
 -- name: frozen
 SELECT scoring FROM internal.releases WHERE release = $release;

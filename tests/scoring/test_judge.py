@@ -1,12 +1,16 @@
 import csv
 import json
+import tarfile
+from importlib import import_module
 
+import duckdb
 import pytest
 
 from cloudir.publishing.site import trends
 from cloudir.publishing.site.boards import live_files
 from cloudir.scoring import judge_check
 from cloudir.store.engine import run
+from tests.store.freeze_format import FORMATS
 from tests.support.answers import add_answers
 from tests.support.chat_server import ChatServer, choice
 from tests.support.publishing import rendered, texts_in
@@ -133,7 +137,7 @@ def test_another_model_under_the_same_name_gives_new_verdicts(server, cloudir, h
     assert len(server.requests) == sent
 
 
-def test_verdicts_stored_under_a_name_alone_go_to_its_first_judge(server, cloudir, store, sql):
+def test_verdicts_stored_under_a_name_alone_are_migrated_to_its_entry(server, cloudir, store, sql):
     cloudir(*JUDGE)
     verdicts, judges = sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")
     with store.transaction() as session:
@@ -145,10 +149,29 @@ def test_verdicts_stored_under_a_name_alone_go_to_its_first_judge(server, cloudi
             "DELETE FROM internal.answers WHERE text LIKE '{%'",
         )
     assert sql("FROM verdicts ORDER BY ALL") == verdicts
+    with store.transaction() as session:
+        import_module("cloudir.sql.migrations.015_judges").migrate(session.connection)
     server.requests.clear()
     cloudir(*JUDGE)
     assert (sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")) == (verdicts, judges)
     assert server.requests == []
+
+
+def test_the_first_versions_verdicts_are_not_bought_again(home, configure, cloudir, sql):
+    with tarfile.open(FORMATS / "live-7-vault-3.tar.xz") as archive:
+        archive.extractall(home, filter="data")
+    with duckdb.connect(home / "store" / "live.duckdb") as old:
+        old.execute("UPDATE internal.verdicts SET author = 'arbiter' WHERE kind = 'judge'")
+    with ChatServer(rule) as server:
+        configure(server.entry("arbiter"))
+        before = sql("FROM verdicts ORDER BY ALL")
+        judged = "SELECT DISTINCT model FROM verdicts WHERE kind = 'judge'"
+        options = [part for (model,) in sql(judged) for part in ("--model", model)]
+        assert cloudir("judge", "arbiter", *options).code == 0
+    after = sql("FROM verdicts ORDER BY ALL")
+    assert before
+    assert set(before) <= set(after)
+    assert len(server.requests) <= len(after) - len(before)
 
 
 def test_the_judge_ranks_compares_and_plots_as_a_metric(server, cloudir, home):

@@ -13,13 +13,13 @@ from cloudir.store.files import LIVE_NAME, VAULT_NAME
 from cloudir.store.schema import live_schema, vault_schema
 
 FORMATS = Path(__file__).with_name("formats")
-# What people stored, as the public views show it.
+# What people stored, as the public views show it. A judge's scores are counted as verdicts.
 STORED = {
     "incidents": "source, incident_id, title, started_at, report, revision, duplicate_of",
     "labels": "source, incident_id, tier, root_cause, mitigation",
     "items": "item_id, task, input, reference, split",
     "predictions": "model, mode, item_id, sample, rank, text",
-    "scores": "model, mode, item_id, metric, round(top1, 6), round(top5, 6)",
+    "scores WHERE metric <> 'judge'": "model, mode, item_id, metric, round(top1, 6), round(top5, 6)",
     "verdicts": "item_id, verdict",
     "costs": "model, round(dollars, 6)",
     "releases": "content_hash",
@@ -33,7 +33,7 @@ def stored(home):
         "FROM (SELECT concat_ws('|', {}) AS line FROM {})"
     )
     return {
-        view: [*ask(home, summary.format(columns, view))[1][0].values()]
+        view.split()[0]: [*ask(home, summary.format(columns, view))[1][0].values()]
         for view, columns in STORED.items()
     }
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -29,26 +30,34 @@ _LEFT_ALIGNED = (*_WRAPPED, "item", "source", "task", "mode", "metric")
 
 def show_standings(rows: Sequence[Standing], metric: str) -> None:
     """Ranked by one metric, with the Top1 of the others beside it."""
-    any_lacks = False
+    lacking = []
     for (source, task, mode), group in groupby(rows, lambda row: (row.source, row.task, row.mode)):
         board = list(group)
         top1 = {(row.model, row.metric): row.top1 for row in board}
         shown = [row for row in board if row.metric == metric]
-        lacking = sorted({row.model for row in board} - {row.model for row in shown})
-        any_lacks |= bool(lacking)
+        scored = {row.model for row in shown}
+        others = {row.model: _unscored(row, metric) for row in board if row.model not in scored}
+        shown += others.values()
+        lacking += others.values()
         ranked = [row for row in shown if row.rank]
         basis = f"{ranked[0].items:,} shared items" if ranked else "unranked"
-        tiers = "+".join(sorted({tier for row in shown or board for tier in row.tiers.split("+")}))
+        tiers = "+".join(sorted({tier for row in shown for tier in row.tiers.split("+")}))
         sources = "sources balanced" if board[0].balanced_sources else source_title(source)
         _show_table(
             f"{task}, {mode}, {sources}: {basis}, {tiers} labels, by {metric}",
             [_cells(row, top1) for row in ranked],
-            [_cells(row, top1) for row in shown if not row.rank]
-            + [{"rank": "n=0", "model": name} | _others(name, metric, top1) for name in lacking],
+            [_cells(row, top1) for row in shown if not row.rank],
         )
-    _explain_standings([row for row in rows if row.metric == metric])
-    if any_lacks:
+    _explain_standings([row for row in rows if row.metric == metric] + lacking)
+    if lacking:
         _footnote(f"n=0 marks a model with no score by {metric}. Run {DECLARED[metric].command}.")
+
+
+def _unscored(other: Standing, metric: str) -> Standing:
+    """A model's row by another metric, for a board whose own metric has not scored it."""
+    return replace(
+        other, metric=metric, rank=None, items=0, top5=None, margin=None, margin_low=None
+    )
 
 
 def _explain_standings(rows: Sequence[Standing]) -> None:
@@ -109,25 +118,20 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
     is_clear = row.items >= FEWEST_ITEMS and (row.margin_low or 0) * (row.margin_high or 0) > 0
     ranks = "-".join(map(str, dict.fromkeys([row.best_rank, row.worst_rank])))
     margin = _number(row.margin, "+.1f") + ("*" if is_clear else "")
+    others = (name for name in in_order_shown(row.metric)[1:] if name != JUDGE)
     return {
         "rank": ranks if row.rank else f"n={row.items}",
         "model": row.model + "†" * bool(row.asked_without),
-        row.metric: _with_interval(row.top1, row.top1_low, row.top1_high),
+        row.metric: _with_interval(row.top1, row.top1_low, row.top1_high) if row.items else "",
         "top5": _number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
-        **_others(row.model, row.metric, top1),
+        **{name: _number(top1.get((row.model, name))) for name in others},
         "correct": f"{row.correct:.0%}/{row.judged}" if row.judged and row.metric != JUDGE else "",
         "cover": _share(row.coverage),
         "fail": _share(row.failed),
         "words": _number(row.words, ".0f"),
         "$": _number(row.dollars or None, ".2f"),
     }
-
-
-def _others(model: str, metric: str, top1: Mapping[tuple[str, str], float]) -> dict[str, str]:
-    """A judge's scores have a column of their own, which says how many it read."""
-    names = (name for name in in_order_shown(metric)[1:] if name != JUDGE)
-    return {name: _number(top1.get((model, name))) for name in names}
 
 
 def _few_answers(row: Standing) -> str:
@@ -246,8 +250,8 @@ def _conclusion(row: "Comparison") -> str:
 def _show_table(title: str, *sections: Sequence[Mapping[str, str]]) -> None:
     """Sections are spaced apart, and empty columns are left out. Names wrap to fit."""
     rows = [row for section in sections for row in section]
-    columns = [name for name in rows[0] if any(row.get(name) for row in rows)]
-    needed = sum(max(len(name), *(len(row.get(name, "")) for row in rows)) + 2 for name in columns)
+    columns = [name for name in rows[0] if any(row[name] for row in rows)]
+    needed = sum(max(len(name), *(len(row[name]) for row in rows)) + 2 for name in columns)
     table = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, needed <= WIDTH, 0, 0)
     )
@@ -260,7 +264,7 @@ def _show_table(title: str, *sections: Sequence[Mapping[str, str]]) -> None:
         )
     for section in sections:
         for place, row in enumerate(section, start=1):
-            cells = (Text(printable(row.get(name, ""))) for name in columns)
+            cells = (Text(printable(row[name])) for name in columns)
             table.add_row(*cells, end_section=place == len(section))
     Console(width=WIDTH).print(Text(printable(title), "bold"), table, "")
 

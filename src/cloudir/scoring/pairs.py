@@ -9,7 +9,6 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import Deliver
 from cloudir.scoring.scorer import Pair, Scorer
 from cloudir.store.live import Store
-from cloudir.store.session import Session
 
 # How many pairs are in memory at once, and how many scores a crash can lose.
 PAIRS_AT_ONCE = 50_000
@@ -42,7 +41,6 @@ def pending(
             mode=chosen.mode,
             models=list(models),
             signature=scorer.signature,
-            earlier_signature=_name_only_signature(session, scorer) or scorer.signature,
             ranks=scorer.ranks,
             reads_input=scorer.reads_input,
             most=PAIRS_AT_ONCE,
@@ -65,15 +63,8 @@ def save(store: Store, scorer: Scorer, release: str, rows: Sequence[ScoreRow]) -
     signature = {"signature": scorer.signature}
     with store.transaction() as session:
         session.append("pair_scores", rows)
-        if earlier := _name_only_signature(session, scorer):
-            session.execute("scoring.adopt_verdicts", **signature, earlier=earlier)
         if scorer.is_judge:
             session.replace("judges", [signature | {"judge": scorer.name}])
         else:
             metric = {"release": release, "metric": scorer.name, "ranks": scorer.ranks}
             session.replace("metrics", [signature | metric])
-
-
-def _name_only_signature(session: Session, scorer: Scorer) -> str | None:
-    found = session.values("scoring.name_only_signature", judge=scorer.name)
-    return found[0] if found and scorer.is_judge else None

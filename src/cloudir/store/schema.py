@@ -1,8 +1,10 @@
 """Bring a file up to date: numbered migrations for its tables, then its views."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
 
 import duckdb
@@ -16,10 +18,12 @@ CREATE SCHEMA IF NOT EXISTS internal;
 CREATE TABLE IF NOT EXISTS internal.format (version INTEGER NOT NULL, views TEXT NOT NULL);
 """
 
+Migration = str | Callable[[duckdb.DuckDBPyConnection], None]
+
 
 @dataclass(frozen=True)
 class Schema:
-    migrations: tuple[str, ...]
+    migrations: tuple[Migration, ...]
     views: tuple[str, ...] = ()
 
     def is_current(self, connection: duckdb.DuckDBPyConnection) -> bool:
@@ -37,7 +41,10 @@ class Schema:
         run(connection, "BEGIN")
         run(connection, _FORMAT_TABLE)
         for migration in self.migrations[version:]:
-            run(connection, migration)
+            if isinstance(migration, str):
+                run(connection, migration)
+            else:
+                migration(connection)
         for view in self.views:
             run(connection, view + _comments(view))
         run(connection, "DELETE FROM internal.format")
@@ -51,7 +58,7 @@ class Schema:
 
 @cache
 def live_schema() -> Schema:
-    return Schema(_scripts("migrations"), _scripts("views"))
+    return Schema(_migrations(), _scripts("views"))
 
 
 @cache
@@ -65,6 +72,22 @@ def stored_format(connection: duckdb.DuckDBPyConnection) -> tuple[int, str]:
     except duckdb.CatalogException:
         return 0, ""
     return version, views
+
+
+def _migrations() -> tuple[Migration, ...]:
+    """One that needs more than the store holds is a module, with a function `migrate`."""
+
+    def module(name: str) -> Migration:
+        return lambda connection: import_module(name).migrate(connection)
+
+    paths = sorted((files("cloudir.sql") / "migrations").iterdir(), key=lambda path: path.name)
+    return tuple(
+        path.read_text(encoding="utf-8")
+        if path.name.endswith(".sql")
+        else module(f"cloudir.sql.migrations.{path.name.removesuffix('.py')}")
+        for path in paths
+        if path.name.endswith((".sql", ".py"))
+    )
 
 
 def _scripts(folder: str) -> tuple[str, ...]:
