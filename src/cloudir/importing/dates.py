@@ -1,6 +1,9 @@
-"""Dates as people write them. One that could be two days is refused, never guessed."""
+"""Dates as people write them. One that could be two days is refused, never guessed.
 
-import calendar
+dateparser 1.5 would not do in place of this. It guesses at 03/04/2026, reads "PT" in July an hour
+out, finds a date in "40 minutes", and searches a text a hundred times more slowly.
+"""
+
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,14 +15,12 @@ from dateutil.tz import tzoffset
 
 from cloudir.errors import BadInputError
 from cloudir.sources.time_windows import ZONES
+from cloudir.text.months import ABBREVIATED, MONTHS
 
 _IN_DIGITS = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d(?:\d\d)?(?!\d)")
 # A remark in brackets, the end of "14:00 - 15:30", and the UTC of UTC+2, whose sign would flip.
 _NOISE = re.compile(r"[()]|(?<=:\d\d)(?:–| [-–] | to )\d\d?:\d\d|(?:UTC|GMT) ?(?=[+-]\d)")
-_MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
-)
+_MONTH = rf"(?:{'|'.join(MONTHS)}|Sept|{ABBREVIATED})\b\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?(?![\w:])"
 _UNTIL = r"(?: ?[-–—] ?| to )"
 # The last day of "February 8-11, 2026" and of "8-11 February 2026".
@@ -70,7 +71,7 @@ def read_moment(text: str, day_first: bool | None, zone: tzinfo | None) -> datet
     """In the zone that the text names, or else in `zone`. Raises a `ValueError` that says why."""
     digits = _IN_DIGITS.search(text)
     if digits and _order(text) is None and day_first is None and digits[2] != ".":
-        months = dict.fromkeys(calendar.month_name[int(digits[group])] for group in (1, 3))
+        months = dict.fromkeys(("", *MONTHS)[int(digits[group])] for group in (1, 3))
         if len(months) > 1:
             raise AmbiguousDateError(f'"{text}" could be {" or ".join(months)}')
     try:

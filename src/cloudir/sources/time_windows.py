@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from dateutil.parser import parse as parse_time
 
+from cloudir.text.months import ABBREVIATED
+
 _HOURS_EAST = {
     "UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "IST": 5.5, "SGT": 8, "JST": 9,
     "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6,
@@ -21,7 +23,7 @@ ZONES: dict[str, tzinfo] = {
 _IN_CHINA = re.compile(r"China|UTC ?\+ ?0?8")
 _FURTHEST_FROM_POST = timedelta(days=90)
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b\.?"
+_MONTH = rf"(?:{ABBREVIATED.lower()})[a-z]{{0,6}}\b\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?(?![:\w])"
 _IN_DIGITS = rf"\d{{4}}[-/]\d\d[-/]\d\d|\d\d?/(?:\d\d?|{_MONTH})/\d{{4}}"
 _DATE = rf"\b(?:{_IN_DIGITS}|(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}}\b)?)"

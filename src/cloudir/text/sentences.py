@@ -2,11 +2,13 @@
 
 import re
 
+from cloudir.text.months import ABBREVIATED, MONTHS
+
 _NO_ABBREVIATION = (
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bavg)(?<!\b[ap]\.m)(?<!\bU\.S)(?<!\bInc)"
 )
-_NO_DAY = r"(?!(?<=\d)\. (?:January|February|March|April|May|June|July|August|\w+[mo]ber) )"
-_NO_MONTH = r"(?!(?<=\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec))\. \d)"
+_NO_DAY = rf"(?!(?<=\d)\. (?:{'|'.join(MONTHS[:8])}|\w+[mo]ber) )"
+_NO_MONTH = rf"(?!(?<=\b(?:{ABBREVIATED.replace('May|', '')}))\. \d)"
 _STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}{_NO_MONTH}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
 # Some sites run a list's items, and the heading after them, into one line.
 _RUN_IN = r"(?<=[.:])(?= +(?:[-*•]|##) [A-Z~\d])"

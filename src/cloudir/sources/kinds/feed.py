@@ -23,11 +23,12 @@ from cloudir.sources.report import (
     to_minute,
 )
 from cloudir.sources.time_windows import ZONES
+from cloudir.text.months import ABBREVIATED
 
 _RESOLVED = re.compile(r"^\[resolved\] ", re.IGNORECASE)
 # A line of its own, such as "Feb 18, 09:57 GMT+01:00".
 _STAMP = re.compile(
-    r"^((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) \d\d?, \d\d:\d\d "
+    rf"^((?:{ABBREVIATED}) \d\d?, \d\d:\d\d "
     rf"(?:{'|'.join(ZONES)})(?:[+-]\d\d:\d\d)?)$",
     re.MULTILINE,
 )
