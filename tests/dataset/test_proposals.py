@@ -1,13 +1,18 @@
 import pytest
 
 from cloudir.dataset.inputs import input_from
-from cloudir.dataset.items import preview
+from cloudir.dataset.items import with_report
 from cloudir.dataset.leaks import gives_away
+from cloudir.dataset.proposals import propose
 from cloudir.labelling.failure_types import failure_type
 from cloudir.labelling.words import words_of
 from cloudir.records import TASKS, Label
 from cloudir.sample.sites import load_reports
 from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, marked, misread
+
+
+def preview(label, title, report):
+    return propose(with_report(label, title, report))
 
 
 def imported(**texts):

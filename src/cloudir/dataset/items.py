@@ -17,11 +17,6 @@ _log = logging.getLogger(__name__)
 BUILDER = "7"
 
 
-def preview(label: Label, title: str, report: str) -> list[Proposal]:
-    """What a label would give, with no store and no model."""
-    return propose(with_report(label, title, report))
-
-
 def with_report(label: Label, title: str, report: str) -> Labelled:
     made = label.label_id, label.source, title, report, label.texts, label.spans
     return Labelled(*made, tier=label.tier, version=label.version)
