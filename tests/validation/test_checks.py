@@ -31,9 +31,9 @@ def failed(sql, suite):
     }
 
 
-def add(store, incidents, source="a"):
+def add(store, incidents, source="a", site=None):
     with store.transaction() as session:
-        append_revisions(session, source, incidents)
+        append_revisions(session, source, incidents, site)
 
 
 def replace_view(store, view, rows):
@@ -88,7 +88,7 @@ def test_each_site_is_held_to_its_own_history(store, sql, monkeypatch):
             replace(GOOD, incident_id=str(n), url=f"{site}/{n}", started_at=TODAY - timedelta(age))
             for n, age in enumerate(ages)
         )
-        add(store, incidents, name)
+        add(store, incidents, name, site)
         with store.transaction() as session:
             row = {"source": name, "kind": "statuspage", "vendor": name, "sites": [site]}
             session.append("sources", [row])
