@@ -1,9 +1,10 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 TORCH := $(shell grep '^torch==' requirements.lock)
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test test-all lint lock
 
 install: .venv/installed
 
@@ -22,7 +23,10 @@ demo: install
 	$(BIN)/cloudir demo
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) -m 'not opt_in and not slow'
+
+test-all: install
+	$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .

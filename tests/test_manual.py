@@ -68,6 +68,7 @@ def test_the_settings_load_and_the_links_lead_somewhere(page, home):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.slow
 def test_every_command_runs(evaluated, sites, configure, cloudir, sql, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OPENAI_API_KEY", "for-the-stand-in")

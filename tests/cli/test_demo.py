@@ -3,7 +3,10 @@ import re
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.slow
 def test_with_no_model_to_download_the_demo_says_so_and_finishes(tmp_path):
     offline = os.environ | {"HF_HOME": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
     command = [sys.executable, "-m", "cloudir", "demo", "--home", tmp_path / "demo"]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from cloudir.store.engine import READ_ONLY, attach
 from tests.support.chat_server import ChatServer, choice
 
@@ -27,6 +29,7 @@ def rows_with_the_mark(path):
     return {name for name, count in counts.items() if count}
 
 
+@pytest.mark.data_docs
 def test_nothing_of_a_removed_source_is_left(evaluated, configure, cloudir, sql, store, tmp_path):
     (tmp_path / "a.csv").write_text(
         "id,title,date,summary,root cause\n"

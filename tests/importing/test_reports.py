@@ -133,6 +133,7 @@ def test_any_day_in_any_spelling_comes_back(day, spelling):
     assert read_date(day.strftime(spelling), "", True).date() == day
 
 
+@pytest.mark.data_docs
 def test_importing_makes_private_items_and_says_why_a_report_gave_none(
     configure, cloudir, sql, store, tmp_path, read
 ):

@@ -7,6 +7,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from tests.support.chat_server import ChatServer, choice
 
 PAGE = Path(__file__).parents[2] / "docs" / "own-postmortems.md"
@@ -42,6 +44,7 @@ def edit(sheet):
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
 
 
+@pytest.mark.slow
 def test_a_team_gets_from_its_folder_to_the_better_model(
     configure, cloudir, sql, tmp_path, monkeypatch
 ):

@@ -28,6 +28,7 @@ def serve():
     return subprocess.Popen(command, env=environment, text=True, **pipes)
 
 
+@pytest.mark.slow
 def test_serve_starts_everything_and_a_signal_leaves_nothing(ports):
     prefect, web = (f"http://127.0.0.1:{port}" for port in ports)
     with serve() as served:

@@ -68,6 +68,7 @@ def test_it_equals_bert_scorer(encoder, library, pairs):
 
 
 @pytest.mark.parametrize(("tuning", "error"), [(FP32_GPU, 0.001), (BF16_CPU, 0.1), (BF16_GPU, 0.1)])
+@pytest.mark.slow
 def test_the_tunings_for_other_hardware_give_the_same_scores(monkeypatch, library, tuning, error):
     monkeypatch.setattr(encoders, "tuning_for", lambda *_: tuning)
     scores = list(f1_scores(Encoder(DEFAULT), ANSWERS, REFERENCES))

@@ -105,6 +105,7 @@ def test_every_shipped_weights_file_keeps_its_signature_and_scores():
         assert found == pytest.approx(expected, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_script_rebuilds_the_shipped_weights():
     script = Path(__file__).parents[2] / "benchmarks" / "match" / "fit.py"
     shown = subprocess.run([sys.executable, script], check=True, capture_output=True, text=True)
@@ -118,6 +119,7 @@ def test_a_score_depends_on_no_neighbour_and_a_second_call_loads_nothing(monkeyp
     assert alone == pytest.approx(together, abs=0.01)
 
 
+@pytest.mark.slow
 def test_bf16_moves_a_score_little(monkeypatch):
     exact = scores(PROBES, half_precision=False)
     monkeypatch.setattr(pretrained, "has_bf16", lambda _: True)

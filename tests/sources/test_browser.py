@@ -34,6 +34,7 @@ def scripted(faulty):
     return faulty
 
 
+@pytest.mark.slow
 def test_the_browser_takes_over_and_finds_what_the_route_did(scripted, fetch, stored):
     scripted.lay("statushistoryapi", 404, times=3)
     assert fetch("orvane") == []
@@ -44,6 +45,7 @@ def test_the_browser_takes_over_and_finds_what_the_route_did(scripted, fetch, st
     assert (scripted.asked("status/history/"), stored(REPORTS)) == ([], [(23, 1)])
 
 
+@pytest.mark.slow
 def test_a_setting_forces_the_browser_and_without_one_only_that_source_fails(
     scripted, fetch, home, configure, stored
 ):

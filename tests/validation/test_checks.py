@@ -42,6 +42,7 @@ def replace_view(store, view, rows):
         session.connection.execute(f"CREATE OR REPLACE VIEW {view} AS {rows}").fetchall()
 
 
+@pytest.mark.data_docs
 def test_a_bad_incident_is_quarantined_with_its_reason_until_it_is_valid(store, sql):
     faults = {
         "The id must be one line of text": {"incident_id": " "},

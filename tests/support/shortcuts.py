@@ -1,0 +1,41 @@
+"""A pytest plugin that spares each test the costly work which it does not look at."""
+
+import shutil
+
+import pytest
+
+from cloudir.store import live
+from cloudir.validation import suites
+
+# A test that uses one of these starts other programs, and is left out of `make test`.
+SLOW_FIXTURES = {"chromium", "cluster"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrations_run_once(tmp_path_factory):
+    """Every new store after the first is a copy of it."""
+    create, made = live._create, {}
+
+    def copy(path, schema):
+        if schema not in made:
+            create(first := tmp_path_factory.mktemp("empty") / path.name, schema)
+            made[schema] = first
+        shutil.copyfile(made[schema], path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(live, "_create", copy)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def less_work(request, monkeypatch):
+    """The homes that tests share are made before this, and so with nothing left out."""
+    if not request.node.get_closest_marker("data_docs"):
+        monkeypatch.setattr(suites, "_write_data_docs", lambda *_: None)
