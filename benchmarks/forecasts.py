@@ -78,14 +78,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ChatServer() as model:
         home = options.home or Path(scratch)
         home.mkdir(exist_ok=True)
-        # All the days share one Prefect server.
-        os.environ.update(CLOUDIR_HOME=str(home), PREFECT_SERVER_EPHEMERAL_ENABLED="true")
+        os.environ["CLOUDIR_HOME"] = str(home)
+        from cloudir.flows.crawl import crawl
+        from cloudir.flows.forecast import forecast
+
         for day in days:
             entries = model.entry("early") + model.entry("newcomer") * (day == LAST)
             (home / "cloudir.toml").write_text(entries, encoding="utf-8")
             with replay(options.replay, day):
-                problems = launch(load_settings(), "crawl.crawl")
-                problems += launch(load_settings(), "forecast.forecast")
+                problems = launch(load_settings(), crawl)
+                problems += launch(load_settings(), forecast)
             print(day, *(problem for problem in problems if problem.failed), flush=True)
         for row in ask(home, COUNTS)[1]:
             print(*row.values())

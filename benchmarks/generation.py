@@ -82,11 +82,13 @@ def arrivals(url: str) -> Arrivals:
 
 def ask(home: Path, limit: int | None, ends: "Queue[float]") -> None:
     from cloudir.evaluation.item_filter import ItemFilter
+    from cloudir.evaluation.questions import Planner
     from cloudir.settings import load_settings
-    from cloudir.tasks.predict import predict
+    from cloudir.tasks.predict import Asking, predict
 
     os.environ["CLOUDIR_HOME"] = str(home)
-    assert not predict.fn(load_settings(), "timed", ItemFilter(mode="zero-shot", limit=limit))
+    planner = Planner(load_settings(), ItemFilter(mode="zero-shot", limit=limit))
+    assert not predict(Asking(planner), "timed")
     ends.put(time.time())
 
 

@@ -24,6 +24,7 @@ from pathlib import Path
 from generation import LATENCY, arrivals, serve
 
 from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Planner
 from cloudir.models.budget import Ledger
 from cloudir.settings import load_settings
 from cloudir.settings.models import BASELINES
@@ -128,11 +129,11 @@ def share_budget(home: Path, urls: list[str]) -> None:
     for run in range(20):
         configure(home, models, "[evaluation]\nbudget = 0.20")
         settings = load_settings()
-        asking = Asking(settings)
+        asking = Asking(Planner(settings, selection))
         asking.sender = replace(asking.sender, budget=Ledger(0.20))  # one for each run
-        plan_requests.fn(asking, names, selection)
+        plan_requests(asking, names)
         with ThreadPoolExecutor(len(names)) as threads:
-            list(threads.map(partial(predict.fn, settings, chosen=selection, asking=asking), names))
+            list(threads.map(partial(predict, asking), names))
         calls = [len(arrivals(url)) for url in urls]
         # By the servers' count: each reply reads 200 tokens and writes 600.
         spent = sum(n * (200 * r + 600 * w) / 1e6 for n, (r, w) in zip(calls, PRICES, strict=True))

@@ -32,7 +32,7 @@ import psutil
 
 from benchmarks.nights import rows
 from cloudir.cli import _collect_garbage_seldom
-from cloudir.deployments.launch import alerting, configure_prefect, launch
+from cloudir.deployments.launch import alerting, launch
 from cloudir.deployments.local_server import api_address, local_server
 from cloudir.errors import CloudirError
 from cloudir.records import text_hash
@@ -43,6 +43,7 @@ from cloudir.settings import load_settings
 from cloudir.settings.models import BASELINES
 from cloudir.store.health import marker_path
 from cloudir.store.status import statuses
+from cloudir.tasks.environment import configure_prefect
 from tests.support.chat_server import ChatServer, choice, error
 
 # Each fault, and a word that its alert must have.
@@ -72,8 +73,10 @@ def start_process(home: Path, mirror: str, scored_by: list[str]) -> None:
 
 
 def refresh() -> None:
+    from cloudir.flows.refresh import refresh as flow
+
     with suppress(CloudirError), alerting("refresh"):
-        launch(load_settings(), "refresh.refresh")
+        launch(load_settings(), flow)
 
 
 def status_fails() -> bool:

@@ -1,13 +1,16 @@
-"""The Prefect server that `serve` starts, and the file by which other commands find it."""
+"""The Prefect server of `serve`, which other commands find by a file, or of one command."""
 
+import atexit
 import json
 import logging
+import os
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -18,6 +21,14 @@ from cloudir.errors import CloudirError
 from cloudir.watchdog import end, supervised
 
 _START_SECONDS = 180
+# What only the UI, the schedules and automations need. `serve` makes up for it on the same records.
+_LEFT_OUT = (
+    "PREFECT_SERVER_UI_ENABLED",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START",
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION",
+    "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED",
+)
 
 
 def running_server(home: Path) -> tuple[psutil.Process, str] | None:
@@ -38,13 +49,10 @@ def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[
     if orphan := running_server(home):
         end([orphan[0]])
     listen(host, port, "prefect_port under [operations]").close()
-    command = ["prefect", "server", "start", "--host", host, "--port", str(port)]
     _server_file(home).parent.mkdir(parents=True, exist_ok=True)
     folder, api = _server_file(home).parent, api_address(host, port)
     # Ctrl-C leaves it up until the runs are marked as stopped.
-    with supervised(
-        [sys.executable, "-m", *command], cwd=folder, stdout=subprocess.DEVNULL
-    ) as server:
+    with supervised(_command(host, port), cwd=folder, stdout=subprocess.DEVNULL) as server:
         process = psutil.Process(server.pid)
         try:
             details = {"pid": server.pid, "created": process.create_time(), "api": api}
@@ -53,6 +61,36 @@ def local_server(home: Path, host: str, port: int) -> Iterator[subprocess.Popen[
             yield server
         finally:
             _server_file(home).unlink(missing_ok=True)
+
+
+@cache
+def temporary_server() -> str:
+    """The address of a server that no other command finds, on the same records as `serve`'s.
+
+    It lasts as long as this process, since Prefect sends its last logs and states on exit.
+    """
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        host, port = probe.getsockname()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    environment = os.environ | dict.fromkeys(_LEFT_OUT, "false")
+    running = ExitStack()
+    atexit.register(running.close)
+    server = running.enter_context(supervised(_command(host, port), environment, **quiet))
+    await_health(psutil.Process(server.pid), api := api_address(host, port))
+    return api
+
+
+def _command(host: str, port: int) -> list[str]:
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "prefect",
+        "server",
+        "start",
+        f"--host={host}",
+        f"--port={port}",
+    ]
 
 
 def api_address(host: str, port: int) -> str:
@@ -85,7 +123,10 @@ def await_health(server: psutil.Process, api: str) -> None:
         logging.getLogger(__name__).info("Waiting for the Prefect server to start")
     while not is_healthy(api):
         if psutil.wait_procs([server], timeout=0.25)[0] or time.monotonic() > deadline:
-            raise CloudirError("The Prefect server did not start. cloudir serve prints its error.")
+            raise CloudirError(
+                "The Prefect server did not start. cloudir serve prints its error. If its records "
+                "are damaged, delete the home's folder prefect: it holds no results."
+            )
 
 
 def _server_file(home: Path) -> Path:

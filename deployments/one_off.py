@@ -37,7 +37,9 @@ def run_demo(home: Path) -> list[Problem]:
         make_home(home)
         write_atomically(path, text.encode())
     os.environ["CLOUDIR_HOME"] = str(home)
-    return launch(load_settings(), "demo.demo")
+    from cloudir.flows.demo import demo
+
+    return launch(load_settings(), demo)
 
 
 def read_report_files(
@@ -54,7 +56,7 @@ def import_reports(
     """Returns each report's outcome, how many were new or changed, and the flow's problems."""
     with job_lock(settings.home, "crawl"):
         changed = save_reports(Store(settings.home), settings, source, reports)
-    problems = launch(settings, "crawl.curate_imports")
+    problems = _curate(settings)
     ids = [report.incident.incident_id for report in reports]
     with reading(settings.home) as session:
         rows = session.rows("importing.outcomes", source=source, incident_ids=ids)
@@ -72,7 +74,7 @@ def import_label_files(
             "Set it to true for those that people have agreed on."
         )
     imported = {each.incident_id: each for each in import_records(settings, source, completed)}
-    problems = launch(settings, "crawl.curate_imports")
+    problems = _curate(settings)
     with reading(settings.home) as session:
         rows = session.rows("paper.outcomes", source=source, incident_ids=list(imported))
     for row in rows:
@@ -81,3 +83,9 @@ def import_label_files(
         row["label"] = "stored" if outcome.is_changed else "unchanged"
         row["not_in_report"] = ", ".join(outcome.not_found)
     return rows, len(records) - len(completed), problems
+
+
+def _curate(settings: Settings) -> list[Problem]:
+    from cloudir.flows.crawl import curate_imports
+
+    return launch(settings, curate_imports)

@@ -11,11 +11,12 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from cloudir.deployments.launch import check_connection, configure_prefect, use_own_server
+from cloudir.deployments.launch import check_connection, keep_off_the_proxy
 from cloudir.deployments.local_server import api_address, listen, local_server
 from cloudir.errors import CloudirError
 from cloudir.settings import Settings
 from cloudir.store.files import job_lock
+from cloudir.tasks.environment import configure_prefect
 from cloudir.watchdog import STOP_SIGNALS, watchdog
 
 
@@ -27,7 +28,8 @@ def run_services(
     """`on_ready` gets the address of the Prefect UI and the time of the next refresh."""
     host, port = settings.operations.prefect_host, settings.operations.prefect_port
     if is_local := not os.environ.get("PREFECT_API_URL"):
-        use_own_server(api_address(host, port))
+        os.environ["PREFECT_API_URL"] = api_address(host, port)  # also for the runs' processes
+        keep_off_the_proxy(api_address(host, port))
     os.environ["CLOUDIR_HOME"] = str(settings.home)
     configure_prefect(settings.home)
     for number in STOP_SIGNALS:

@@ -1,7 +1,5 @@
 """The nightly backup."""
 
-from functools import partial
-
 from prefect import flow
 
 from cloudir.errors import Problem
@@ -12,4 +10,4 @@ from cloudir.tasks.store import back_up_store
 @flow(flow_run_name="backup")
 def backup() -> list[Problem]:
     """Copy the store, verify the copy, and remove the backups of older nights."""
-    return run_unattended("backup", partial(attempt, back_up_store))
+    return run_unattended("backup", lambda settings: attempt(back_up_store, settings))

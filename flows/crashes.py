@@ -22,6 +22,7 @@ from prefect.states import Cancelled, Crashed
 
 from cloudir.store.health import KILLED, WHOLE_RUN, killed_run, marker_path, record_outcomes
 from cloudir.tasks.alerts import send_alerts
+from cloudir.tasks.recording import is_recorded
 
 UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
 _SECONDS_BETWEEN_LOOKS = 2
@@ -45,8 +46,9 @@ def report_if_killed(home: Path, job: str) -> None:
     if not marker.exists():
         return
     was_cancelled = False
-    with suppress(ValueError, ObjectNotFound):  # a run of another server, or of none
-        was_cancelled = close_run(UUID(marker.read_text(encoding="utf-8"))).is_cancelled()
+    if is_recorded():
+        with suppress(ValueError, ObjectNotFound):  # a run of another server, or of none
+            was_cancelled = close_run(UUID(marker.read_text(encoding="utf-8"))).is_cancelled()
     if not was_cancelled:
         problems = [killed_run(home, job)]
         record_outcomes(home, job, {WHOLE_RUN: problems})

@@ -1,20 +1,23 @@
 """From status sites, or from imported reports, to items."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import date
-from typing import Any
+from functools import partial
 
-from prefect import State, flow
+from prefect import flow
 from prefect.context import AsyncClientContext
 
-from cloudir.errors import Problem
+from cloudir.errors import Problem, raise_if_failed
 from cloudir.flows import forms
-from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of, raise_if_failed
+from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
 from cloudir.sources.storage import crawled_sources
 from cloudir.tasks.crawl import crawl_site, reparse_source
 from cloudir.tasks.items import deduplicate, label_reports, make_items, merge_by_cause
+from cloudir.tasks.recording import is_recorded
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
 
@@ -45,11 +48,12 @@ def crawl(
     with exclusive(settings, "crawl"):
         entries = crawled_sources(settings)
         names = [name for name in chosen if entries[name].urls]
+        results: list[tuple[str, Callable[[], list[Problem]]]]
         if reparse:
-            states = [(name, reparse_source(settings, name, return_state=True)) for name in names]
+            results = [(name, partial(reparse_source, settings, name)) for name in names]
         else:
-            states = asyncio.run(_crawl_sites(settings, names, since))
-        problems = [each for name, state in states for each in problems_of(state, "source", name)]
+            results = asyncio.run(_crawl_sites(settings, names, since))
+        problems = [each for name, get in results for each in problems_of("source", name, get)]
         problems += attempt(validate_sources, settings, names)
         return raise_if_failed(problems + curate(settings))
 
@@ -69,13 +73,14 @@ def curate(settings: Settings) -> list[Problem]:
 
 async def _crawl_sites(
     settings: Settings, sources: list[str], since: date | None
-) -> list[tuple[str, State[Any]]]:
+) -> list[tuple[str, Callable[[], list[Problem]]]]:
     """Every site at once, on one event loop, so that no pool of threads limits how many."""
-
-    async def crawl_one(source: str, site: str) -> tuple[str, State[Any]]:
-        # Prefect's types forget that an async task's state must be awaited.
-        return source, await crawl_site(crawler, source, site, since, return_state=True)  # type: ignore[misc]
-
     # The tasks share one Prefect client; each would otherwise load the root certificates anew.
-    async with AsyncClientContext.get_or_create(), Crawler(settings, sources) as crawler:
-        return await asyncio.gather(*(crawl_one(*site) for site in crawler.sites))
+    client = AsyncClientContext.get_or_create() if is_recorded() else nullcontext()
+    async with client, Crawler(settings, sources) as crawler:
+        crawls = [
+            (source, asyncio.create_task(crawl_site(crawler, source, site, since)))
+            for source, site in crawler.sites
+        ]
+        await asyncio.gather(*(each for _, each in crawls), return_exceptions=True)
+    return [(source, each.result) for source, each in crawls]

@@ -4,11 +4,11 @@ import os
 
 from prefect import flow
 
-from cloudir.errors import Problem
+from cloudir.errors import Problem, raise_if_failed
 from cloudir.evaluation.imported_answers import Origin, import_answers
 from cloudir.flows.crawl import crawl
 from cloudir.flows.forecast import forecast
-from cloudir.flows.outcome import attempt, raise_if_failed
+from cloudir.flows.outcome import attempt
 from cloudir.flows.refresh import refresh
 from cloudir.sample import EXAMPLE_ANSWERS, EXAMPLE_MODEL, SampleSites
 from cloudir.settings import home_folder, load_settings

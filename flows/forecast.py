@@ -1,6 +1,5 @@
 """From incidents that are not yet explained to sealed forecasts, and from those to scores."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -10,23 +9,18 @@ from cloudir.errors import PartlyFailedError, Problem, raise_if_failed
 from cloudir.evaluation import forecasts
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows import forms
+from cloudir.flows.asking import ask_models
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import score_answers
-from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of
-from cloudir.models.request import Request
+from cloudir.flows.outcome import attempt, exclusive, named_after
 from cloudir.records import FORECASTS
-from cloudir.settings import Settings, load_settings
+from cloudir.settings import load_settings
 from cloudir.store.files import BusyError
 from cloudir.store.live import Store
-from cloudir.tasks.forecast import (
-    ask_forecasts,
-    check_chain,
-    plan_forecasts,
-    resolve_forecasts,
-    seal_forecasts,
-)
+from cloudir.tasks.forecast import check_chain, resolve_forecasts, seal_forecasts
+from cloudir.tasks.predict import Asking
+from cloudir.tasks.recording import runnable
 from cloudir.tasks.store import publish_snapshot
-from cloudir.tasks.workers import sender_for_run
 
 _NOT_SEALED = "Answers whose site was not read again wait to be sealed by a later run."
 
@@ -43,7 +37,8 @@ def forecast(models: forms.Models = None) -> list[Problem]:
     with exclusive(settings, "forecast"):
         if problems := attempt(check_chain, settings):
             return raise_if_failed(problems)
-        problems += _ask(settings, forecasts.models_to_ask(settings, models))
+        asking = Asking(forecasts.ForecastPlanner(settings))
+        problems += ask_models(asking, forecasts.models_to_ask(settings, models))
         if sources := forecasts.sources_to_read(settings):
             read_since = datetime.now(UTC)
             problems += _read_again(sources)
@@ -59,32 +54,10 @@ def forecast(models: forms.Models = None) -> list[Problem]:
 def _read_again(sources: list[str]) -> list[Problem]:
     """The crawl's failures as warnings, under their own names so that each gives one alert."""
     try:
-        crawl(sources)
+        runnable(crawl)(sources)
     except BusyError as error:
         return [Problem("run", "forecast", f"{error} {_NOT_SEALED}", failed=False)]
     except PartlyFailedError as error:
         failures = [each for each in error.problems if each.failed]
         return [replace(p, message=f"{p.message} {_NOT_SEALED}", failed=False) for p in failures]
     return []
-
-
-def _ask(settings: Settings, names: Sequence[str]) -> list[Problem]:
-    """Side by side, and with the budget divided first."""
-    sender, items = sender_for_run(settings), forecasts.open_items(settings)
-    problems, runs = [], {}
-    pending: dict[str, list[Request]] = {}
-    for name in names:
-        taken = {request.key for requests in pending.values() for request in requests}
-        state = plan_forecasts(sender, name, items, taken, return_state=True)
-        if state.is_completed():
-            pending[name] = state.result()
-        else:
-            problems += problems_of(state, "model", name)
-    try:
-        for name, requests in pending.items():  # even with none, which ends an earlier failure
-            runs[name] = ask_forecasts.submit(sender, name, requests)
-        for run in runs.values():
-            run.wait()
-    finally:
-        sender.stop.set()  # Ctrl-C and a cancellation reach only this thread
-    return problems + [p for name in runs for p in problems_of(runs[name].state, "model", name)]

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, ParamSpec
 
-from prefect import Flow, State, Task, get_run_logger
+from prefect import Flow, get_run_logger
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import deployment, flow_run
 
@@ -19,43 +19,58 @@ from cloudir.errors import (
     Problem,
     ProblemKind,
     StoreError,
-    describe,
+    raise_if_failed,
 )
-from cloudir.errors import raise_if_failed as raise_if_failed
 from cloudir.flows.crashes import report_if_killed, running_marker, stopping_if_cancelled
 from cloudir.settings import Settings, load_settings
 from cloudir.store.files import BusyError, check_nothing_is_lost, check_space, job_lock
 from cloudir.store.health import WHOLE_RUN, forget_outcomes, record_outcomes
 from cloudir.tasks.alerts import remember_channels, report_stop, send_alerts
+from cloudir.tasks.recording import is_recorded, new_run, runnable
+from cloudir.tasks.step import Step
 from cloudir.watchdog import watchdog
 
 # The outcome of each part of the job that is running, which `exclusive` stores.
 _parts: ContextVar[dict[str, list[Problem]] | None] = ContextVar("parts", default=None)
 _TO_THE_UI = APILogHandler()
+_Parameters = ParamSpec("_Parameters")
 
 
-def problems_of(state: State[Any], kind: ProblemKind, subject: str) -> list[Problem]:
-    """What a finished task or flow raised, or the problems that it returned."""
-    result = state.result(raise_on_failure=False)
-    if isinstance(result, StoreError):
-        raise result
-    if isinstance(result, OSError) and result.errno in (errno.ENOSPC, errno.EDQUOT):
-        raise StoreError(f"The disk is full ({result}). What was stored is kept. Make room.")
-    if isinstance(result, PartlyFailedError):
-        problems = result.problems
-    elif isinstance(result, BaseException):
-        problems = [Problem(kind, subject, describe(result))]
-    else:
+def problems_of(
+    kind: ProblemKind,
+    subject: str,
+    work: Callable[_Parameters, object],
+    /,
+    *arguments: _Parameters.args,
+    **named: _Parameters.kwargs,
+) -> list[Problem]:
+    """Do one part of a job, and return the problems that it raised or returned."""
+    try:
+        result = work(*arguments, **named)
         problems = result if isinstance(result, list) else []
+    except StoreError:
+        raise
+    except PartlyFailedError as error:
+        problems = error.problems
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message = f"The disk is full ({error}). What was stored is kept. Make room."
+            raise StoreError(message) from None
+        problems = [Problem.of(kind, subject, error)]
     if (parts := _parts.get()) is not None:
         parts.setdefault(subject, []).extend(problems)
     return problems
 
 
-def attempt(part: Flow[..., Any] | Task[..., Any], *arguments: object) -> list[Problem]:
-    """Run a flow or a task, and return its problems, under its name, instead of raising them."""
-    state: Any = part(*arguments, return_state=True)
-    return problems_of(state, "run", part.name.replace("_", " "))
+def attempt(
+    part: Flow[_Parameters, Any] | Step[_Parameters, Any],
+    /,
+    *arguments: _Parameters.args,
+    **named: _Parameters.kwargs,
+) -> list[Problem]:
+    """Run a flow or a step, and return its problems, under its name, instead of raising them."""
+    work = part if isinstance(part, Step) else runnable(part)
+    return problems_of("run", part.name.replace("_", " "), work, *arguments, **named)
 
 
 @contextmanager
@@ -72,6 +87,7 @@ def exclusive(settings: Settings, job: str) -> Iterator[None]:
             if deployment.id:
                 running.enter_context(watchdog())
             running.enter_context(running_marker(home, job))
+            running.enter_context(new_run())
         parts: dict[str, list[Problem]] = {}
         running.callback(_parts.reset, _parts.set(parts))
         running.callback(record_outcomes, home, job, parts)
@@ -83,7 +99,7 @@ def exclusive(settings: Settings, job: str) -> Iterator[None]:
         except BadInputError:
             raise
         except Exception as error:
-            parts[WHOLE_RUN] = [Problem("run", job, describe(error))]
+            parts[WHOLE_RUN] = [Problem.of("run", job, error)]
             raise
         parts[WHOLE_RUN] = []
 
@@ -98,7 +114,7 @@ def run_unattended(job: str, work: Callable[[Settings], list[Problem]]) -> list[
     except BusyError:
         raise
     except Exception as error:
-        if not isinstance(error, CloudirError):
+        if not isinstance(error, CloudirError) and is_recorded():
             get_run_logger().exception("The run stopped.")
         raise PartlyFailedError(report_stop(job, error)) from None
     forget_outcomes(settings.home, "serve")  # jobs run, so whatever stopped it has ended

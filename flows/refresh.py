@@ -8,16 +8,19 @@ from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled
 
 from cloudir.errors import CloudirError, Problem
+from cloudir.evaluation.forecasts import any_resolved
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate, score_answers
 from cloudir.flows.forecast import forecast
 from cloudir.flows.outcome import attempt, run_unattended
+from cloudir.records import FORECASTS, LIVE
 from cloudir.settings import Settings, home_folder
 from cloudir.store.live import Store
 from cloudir.store.refreshes import last_started
 from cloudir.tasks.artifacts import write_artifacts
-from cloudir.tasks.refresh import delete_old_runs, record_night, write_site
+from cloudir.tasks.recording import is_recorded
+from cloudir.tasks.refresh import record_night, write_site
 
 
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
@@ -35,10 +38,12 @@ def _refresh(settings: Settings) -> list[Problem]:
         problems += attempt(forecast)
     problems += attempt(evaluate)
     if settings.scoring.judge_nightly:
-        problems += attempt(score_answers, ItemFilter(), settings.scoring.judge)
+        has_forecasts = any_resolved(Store(settings.home))  # they are few, so they come first
+        for release in [FORECASTS] * has_forecasts + [LIVE]:
+            problems += attempt(score_answers, ItemFilter(release), settings.scoring.judge)
     problems += attempt(write_site, settings)
-    problems += attempt(delete_old_runs)
-    problems += attempt(write_artifacts, settings, problems)
+    if is_recorded():
+        problems += attempt(write_artifacts, settings, problems)
     return problems + attempt(record_night, settings, started_at, problems)
 
 

@@ -9,10 +9,9 @@ from uuid import uuid4
 
 import dask
 from distributed import Client, Event, KilledWorker, Queue, secede
-from prefect import get_client, task
+from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.context import TaskRunContext
-from prefect.settings import temporary_settings
 from prefect_dask.task_runners import DaskTaskRunner
 
 from cloudir.errors import CloudirError
@@ -41,10 +40,8 @@ def run_on_cluster(
         client = _connect(runner, scheduler)
         channel = f"cloudir-{uuid4()}"
         results = Queue(channel, client, maxsize=_BATCHES_IN_TRANSIT)
-        # Told nothing, a worker would start a Prefect server of its own.
-        same_server = temporary_settings({"api.url": str(get_client(sync_client=True).api_url)})
         resources = dask.annotate(resources={GPU: 1} if needs_gpu else {})
-        with same_server, resources, _without_callers_arguments():
+        with resources, _without_callers_arguments():
             job = {"name": name, "work": work, "channel": channel, "owner": client.id}
             future = runner.submit(work_remotely, job | {"needs_gpu": needs_gpu})
         last_seen = time.monotonic()

@@ -2,10 +2,7 @@
 
 from datetime import date
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-
-from cloudir.errors import PartlyFailedError, Problem
+from cloudir.errors import Problem, raise_if_failed
 from cloudir.settings import Settings
 from cloudir.sources.crawler import Crawler
 from cloudir.sources.storage import StatusSite, crawled_sources, reparse
@@ -13,13 +10,9 @@ from cloudir.store.live import Store
 from cloudir.tasks.step import step
 
 
-# Not a `step`, whose retry for a lost worker cannot run on an event loop and has no use here.
-@task(task_run_name="crawl {source}: {site}", cache_policy=NO_CACHE, persist_result=False)
+@step("crawl {source}: {site}")
 async def crawl_site(crawler: Crawler, source: str, site: str, since: date | None) -> list[Problem]:
-    problems = await crawler.crawl(StatusSite(source, site), since)
-    if any(problem.failed for problem in problems):
-        raise PartlyFailedError(problems)
-    return problems
+    return raise_if_failed(await crawler.crawl(StatusSite(source, site), since))
 
 
 @step("reparse {source}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Lock
 
-from cloudir.errors import PartlyFailedError, Problem
+from cloudir.errors import Problem, raise_if_failed
 from cloudir.evaluation import questions
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import storage
@@ -22,20 +22,17 @@ _log = logging.getLogger(__name__)
 class Asking:
     """What the models of one run share. With `wait`, each stays until its batches have ended."""
 
-    def __init__(self, settings: Settings, wait: bool = False) -> None:
-        self.sender, self.wait = sender_for_run(settings), wait
-        self._planners: dict[ItemFilter, questions.Planner] = {}
+    def __init__(self, planner: questions.Planner, wait: bool = False) -> None:
+        self.planner, self.sender, self.wait = planner, sender_for_run(planner.settings), wait
         self._plans: dict[str, questions.Plan] = {}
         self._planning = Lock()
         self._turns: dict[str, Lock] = defaultdict(Lock)
 
-    def plan(self, name: str, chosen: ItemFilter, limit: int | None = None) -> questions.Plan:
+    def plan(self, name: str, limit: int | None = None) -> questions.Plan:
         with self._planning:
-            if chosen not in self._planners:
-                self._planners[chosen] = questions.Planner(self.sender.settings, chosen)
             if name not in self._plans:
-                plan = self._planners[chosen].plan(name, limit)
-                self._planners[chosen].record(plan)
+                plan = self.planner.plan(name, limit)
+                self.planner.record(plan)
                 self._plans[name] = plan
             return self._plans[name]
 
@@ -54,60 +51,50 @@ class Asking:
 
 
 @step("plan the requests")
-def plan_requests(asking: Asking, names: Sequence[str], chosen: ItemFilter) -> None:
+def plan_requests(asking: Asking, names: Sequence[str]) -> None:
     """Before any model is asked, so that the first cannot spend the others' part of the budget."""
     store, budget = Store(asking.sender.settings.home), asking.sender.budget
     plans = []
     for name in names:
         with suppress(Exception):  # the model's own task meets the error again, and reports it
-            plans.append(asking.plan(name, chosen))
+            plans.append(asking.plan(name))
     priced = [plan for plan in plans if plan.model.budget_prices and not plan.model.is_retired]
     # A model with a limit has only some of the items, so the longest list gives their order.
     places: dict[str, int] = {}
-    for plan in sorted(priced, key=lambda plan: -len({i.item_id for i, _ in plan.questions})):
-        for item, _ in plan.questions:
-            places.setdefault(item.item_id, len(places))
-        budget.set_order({request.key: places[item.item_id] for item, request in plan.questions})
-        asking.sender.expect(plan.name, questions.pending(store, plan), plan.model.batch)
+    for plan in sorted(priced, key=lambda plan: -len({q.item.item_id for q in plan.questions})):
+        for question in plan.questions:
+            places.setdefault(question.item.item_id, len(places))
+        budget.set_order({q.request.key: places[q.item.item_id] for q in plan.questions})
+        asking.sender.expect(plan.name, questions.pending(store, plan), plan.in_batches)
 
 
 @step("ask {name}")
-def predict(
-    settings: Settings,
-    name: str,
-    chosen: ItemFilter,
-    asking: Asking | None = None,
-    limit: int | None = None,
-) -> list[Problem]:
-    asking = asking or Asking(settings)
+def predict(asking: Asking, name: str, limit: int | None = None) -> list[Problem]:
     try:
-        plan = asking.plan(name, chosen, limit)
+        plan = asking.plan(name, limit)
         with asking.turn(plan):
-            problems = _ask(asking, plan, chosen)
+            return raise_if_failed(_ask(asking, plan))
     finally:
         asking.sender.budget.leave(name)
-    if any(problem.failed for problem in problems):
-        raise PartlyFailedError(problems)
-    return problems
 
 
-def _ask(asking: Asking, plan: questions.Plan, chosen: ItemFilter) -> list[Problem]:
+def _ask(asking: Asking, plan: questions.Plan) -> list[Problem]:
     store, name = Store(asking.sender.settings.home), plan.name
     try:
-        if plan.model.batch:
+        if plan.in_batches:
             enabled = list(asking.sender.settings.chosen_models())
-            storage.adopt_batches(store, name, enabled, [each for _, each in plan.questions])
-        problems = _collect(asking, name, wait=False)
+            storage.adopt_batches(store, name, enabled, [each.request for each in plan.questions])
+        problems = _collect(asking, name, wait=False) if plan.can_wait else []
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")
-        problems += _withheld(asking.sender.settings, plan, chosen)
+        problems += _withheld(asking.sender.settings, plan, asking.planner.chosen)
         if requests := questions.pending(store, plan):
-            problems += asking.sender.send(name, requests, in_batches=plan.model.batch)
+            problems += asking.sender.send(name, requests, in_batches=plan.in_batches)
         asking.sender.budget.leave(name)
         if asking.wait:
             problems += [each for each in _collect(asking, name, wait=True) if each not in problems]
         _log_outcomes(store, name, requests)
-        if batches := storage.open_batches(store, name):
+        if plan.can_wait and (batches := storage.open_batches(store, name)):
             _log.info("%s: batches open: %s. A later run collects them.", name, len(batches))
         return problems
     finally:

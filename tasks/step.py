@@ -1,17 +1,13 @@
 """The decorator that makes a function a Prefect task."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, ParamSpec, TypeVar
-from uuid import uuid4
+from inspect import iscoroutinefunction
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
-from prefect.futures import PrefectConcurrentFuture
-from prefect.results import ResultRecord, ResultRecordMetadata  # type: ignore[attr-defined]
-from prefect.states import Completed, Failed
 
-from cloudir.tasks.recording import is_recorded
+from cloudir.tasks.recording import runnable
 from cloudir.tasks.workers import WorkerLostError
 
 _Parameters = ParamSpec("_Parameters")
@@ -19,41 +15,30 @@ _Result = TypeVar("_Result")
 _RETRIES_AFTER_LOST_WORKER = 3
 
 
-def step(
-    run_name: str,
-) -> Callable[[Callable[_Parameters, _Result]], Task[_Parameters, _Result]]:
-    """A task that Prefect never caches, since the store alone knows what is done."""
-    return lambda function: _Step(
-        function,
-        task_run_name=run_name,
-        cache_policy=NO_CACHE,
-        persist_result=False,
-        retries=_RETRIES_AFTER_LOST_WORKER,
-        retry_condition_fn=_lost_its_worker,
-    )
+class Step(Generic[_Parameters, _Result]):
+    """A task that Prefect never caches, since the store alone knows what is done.
+
+    With no server to record it, it is a plain call. `fn` always is.
+    """
+
+    def __init__(self, fn: Callable[_Parameters, _Result], run_name: str) -> None:
+        self.fn, self.name = fn, fn.__name__
+        self._task = Task(
+            fn,
+            task_run_name=run_name,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+            # What runs on an event loop never goes to a worker.
+            retries=0 if iscoroutinefunction(fn) else _RETRIES_AFTER_LOST_WORKER,
+            retry_condition_fn=_lost_its_worker,
+        )
+
+    def __call__(self, *arguments: _Parameters.args, **named: _Parameters.kwargs) -> _Result:
+        return runnable(self._task)(*arguments, **named)
 
 
-class _Step(Task[_Parameters, _Result]):
-    """A task that is a plain call when there is no server to record it."""
-
-    def __call__(self, *arguments: Any, return_state: bool = False, **named: Any) -> Any:  # type: ignore[override]
-        if is_recorded():
-            return super().__call__(*arguments, return_state=return_state, **named)  # type: ignore[arg-type]
-        if not return_state:
-            return self.fn(*arguments, **named)
-        try:
-            result = self.fn(*arguments, **named)
-        except Exception as error:
-            return Failed(data=error)
-        return Completed(data=ResultRecord(result=result, metadata=ResultRecordMetadata()))
-
-    def submit(self, *arguments: Any, **named: Any) -> Any:
-        if is_recorded():
-            return super().submit(*arguments, **named)
-        thread = ThreadPoolExecutor(1)
-        future = thread.submit(self, *arguments, return_state=True, **named)
-        thread.shutdown(wait=False)
-        return PrefectConcurrentFuture(uuid4(), future)
+def step(run_name: str) -> Callable[[Callable[_Parameters, _Result]], Step[_Parameters, _Result]]:
+    return lambda function: Step(function, run_name)
 
 
 def _lost_its_worker(task: object, task_run: object, state: State[Any]) -> bool:

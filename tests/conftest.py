@@ -12,11 +12,12 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from cloudir.cli import _collect_garbage_seldom, main
-from cloudir.deployments.launch import configure_prefect
+from cloudir.deployments.launch import launch, prefect_server
 from cloudir.sample import SampleSites, demo_settings
 from cloudir.settings import load_settings
 from cloudir.store.adhoc import ask
 from cloudir.store.live import Store
+from cloudir.tasks.environment import configure_prefect
 
 _collect_garbage_seldom()  # importing the libraries is much of the suite
 hypothesis_settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
@@ -34,12 +35,8 @@ def _isolate():
         CLOUDIR_HOME=str(scratch),
         CLOUDIR_MIRROR=NOTHING_LISTENS,
         PREFECT_HOME=str(scratch / "prefect"),
-        PREFECT_SERVER_EPHEMERAL_ENABLED="true",
-        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="180",
     )
     os.environ.pop("PREFECT_API_URL", None)
-    if running_server := os.environ.get("CLOUDIR_TEST_PREFECT_API_URL"):
-        os.environ["PREFECT_API_URL"] = running_server
     configure_prefect(scratch)
 
 
@@ -112,6 +109,17 @@ def sites(monkeypatch):
         yield server
 
 
+@pytest.fixture
+def recorded(home):
+    """A Prefect server, as `serve` gives. Without it, a command runs as it does with none."""
+    with prefect_server(home, is_needed=True):
+        yield
+
+
+def _succeed(flow):
+    assert [problem for problem in launch(load_settings(), flow) if problem.failed] == []
+
+
 @pytest.fixture(scope="session")
 def crawled_once(tmp_path_factory):
     from cloudir.flows.crawl import crawl
@@ -121,7 +129,7 @@ def crawled_once(tmp_path_factory):
     with SampleSites() as server, pytest.MonkeyPatch.context() as patch:
         patch.setenv("CLOUDIR_HOME", str(path))
         patch.setenv("CLOUDIR_MIRROR", server.address)
-        crawl()
+        _succeed(crawl)
     return path
 
 
@@ -133,7 +141,7 @@ def evaluated_once(tmp_path_factory, crawled_once):
     shutil.copytree(crawled_once, path, dirs_exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CLOUDIR_HOME", str(path))
-        evaluate()
+        _succeed(evaluate)
     return path
 
 

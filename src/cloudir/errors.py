@@ -1,17 +1,20 @@
 """What can go wrong, in words that name the thing, the cause and the way out."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 ProblemKind = Literal[
     "source", "stale", "validation", "model", "budget", "run", "stopped", "killed"
 ]
+# Why something failed, where code must tell it from other failures.
+Cause = Literal["download"]
 
 
 class CloudirError(Exception):
     """Something failed; what was done before it is kept."""
 
     exit_code = 1
+    cause: Cause | None = None
 
 
 class BadInputError(CloudirError):
@@ -24,6 +27,12 @@ class StoreError(CloudirError):
     """The store cannot be used. Every step needs it, so this ends a whole run."""
 
 
+class DownloadError(CloudirError):
+    """A pretrained model is neither on this machine nor within reach."""
+
+    cause = "download"
+
+
 @dataclass(frozen=True)
 class Problem:
     """A failure that did not stop the rest of a run or, if not `failed`, a warning."""
@@ -32,6 +41,12 @@ class Problem:
     subject: str
     message: str
     failed: bool = True
+    cause: Cause | None = None
+
+    @classmethod
+    def of(cls, kind: ProblemKind, subject: str, error: BaseException) -> Self:
+        cause = error.cause if isinstance(error, CloudirError) else None
+        return cls(kind, subject, describe(error), cause=cause)
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.message}"

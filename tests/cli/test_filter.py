@@ -52,7 +52,7 @@ def test_a_limit_holds_for_each_board(store, configure):
     assert chosen(store, sources=("all",)) == ["a/5", "b/4", "b/3"]
     settings = configure('[models.few]\nbackend = "baseline"\nmodel = "constant"\nlimit = 2')
     asked = Planner(settings, ItemFilter()).plan("few").questions
-    assert [item.incident_id for item, _ in asked] == ["9", "8", "5", "4"]
+    assert [question.item.incident_id for question in asked] == ["9", "8", "5", "4"]
 
 
 @pytest.mark.parametrize(

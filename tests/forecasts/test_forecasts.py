@@ -11,11 +11,12 @@ from cloudir.errors import PartlyFailedError
 from cloudir.evaluation import forecasts, seals
 from cloudir.flows.crawl import crawl
 from cloudir.flows.forecast import forecast
+from cloudir.flows.refresh import refresh
 from cloudir.publishing.site import writer
 from cloudir.sample import SampleSites
 from cloudir.store.engine import run
 from tests.conftest import SAMPLE_SOURCES
-from tests.support.chat_server import ChatServer, guesses
+from tests.support.chat_server import ChatServer, choice, guesses
 
 BASELINES_OFF = "[models.copy-input]\nenabled = false\n[models.nearest-incident]\nenabled = false\n"
 STATES = "SELECT model, state FROM forecasts WHERE incident_id = 'qf17' AND task = 'root_cause'"
@@ -55,7 +56,7 @@ def unasked_once(tmp_path_factory):
         (path / "cloudir.toml").write_text(settings_text(server))
         patch.setenv("CLOUDIR_HOME", str(path))
         patch.setenv("CLOUDIR_MIRROR", sites.address)
-        crawl()
+        crawl.fn()
     return path
 
 
@@ -109,25 +110,56 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
     assert "000001.json is missing" in cloudir("forecast", "verify", home / "site").err
 
 
+def test_resolved_forecasts_are_judged_on_request_and_at_night(
+    server, sites, explained, cloudir, configure
+):
+    def judged():
+        options = "--forecasts", "--metric", "judge", "--format", "json"
+        return {row["model"] for row in json.loads(cloudir("leaderboard", *options).out)}
+
+    cloudir("forecast")
+    sites.reports = [explained]
+    sites.today += timedelta(days=3)
+    cloudir("crawl")
+    cloudir("forecast")
+    verdict = json.dumps({"reason": "It names another cause.", "verdict": "reasoning_error"})
+    with ChatServer(lambda _: [choice(verdict)]) as judge:
+        configure(f"{judge.entry('arbiter')}enabled = false")
+        assert cloudir("judge", "arbiter", "--forecasts", "--model", "mine").code == 0
+        assert judged() == {"mine"}
+        configure('[scoring]\njudge = "arbiter"\njudge_nightly = true')
+        refresh.fn()
+    assert judged() == {"mine", "constant"}
+
+
+def test_a_forecast_is_zero_shot_never_in_a_batch_and_billed_as_one(
+    server, configure, cloudir, sql
+):
+    configure('batch = true\nmodes = ["icl"]\nprices = { input = 1, output = 1 }')
+    assert cloudir("forecast").code == 0
+    assert dict(sql(STATES))["mine"] == "sealed"
+    assert sql("SELECT purpose, calls FROM costs WHERE model = 'mine'") == [("forecast", 2)]
+
+
 def test_an_answer_waits_for_its_page_and_expires_unexplained(server, sites, monkeypatch, sql):
     page = sites.page
     monkeypatch.setattr(sites, "page", lambda path: None if "qf17" in path else page(path))
-    forecast()
+    forecast.fn()
     assert set(sql("SELECT state, sealed_at FROM forecasts")) == {("waiting", None)}
     monkeypatch.setattr(sites, "page", page)
     sites.today += timedelta(days=61)
-    forecast()
+    forecast.fn()
     assert (set(sql("SELECT state FROM forecasts")), len(server.requests)) == ({("expired",)}, 2)
 
 
 def test_a_store_from_before_a_seal_gets_it_back_and_buys_nothing(
     server, sites, home, store, unasked_once, cloudir, sql
 ):
-    forecast()
+    forecast.fn()
     before = sql("FROM forecasts ORDER BY ALL")
     shutil.copytree(unasked_once / "store", home / "store", dirs_exist_ok=True)
     sites.today += timedelta(days=1)
-    forecast()
+    forecast.fn()
     assert (sql("FROM forecasts ORDER BY ALL"), len(server.requests)) == (before, 2)
     assert [path.name for path in (home / "seals").iterdir()] == ["000001.json"]
 
@@ -153,7 +185,7 @@ def test_the_reference_decides_what_counts_and_corrections_are_followed(server, 
         forecasts.resolve(store)
         return {state for _, state in sql(STATES)}
 
-    forecast()
+    forecast.fn()
     assert states_given("A scheduler node's clock had drifted.") == {"resolved"}
     assert states_given("We are investigating reports of degraded service.") == {"late"}
     assert states_given("Deployments repeated, as twice a fifth of workflows started.") == {"void"}
@@ -177,10 +209,10 @@ def test_a_run_that_dies_while_sealing_leaves_whole_seals_and_buys_nothing_twice
     day = sites.today
     with monkeypatch.context() as patch, pytest.raises(PartlyFailedError):  # noqa: PT012
         patch.setattr(seals, step, None)
-        forecast()
+        forecast.fn()
     assert set(sql("SELECT state FROM forecasts")) == {("waiting",)}
     sites.today += timedelta(days=1)
-    forecast()
+    forecast.fn()
     # Only a file that was written keeps the first day's date.
     sealed_at = day if step == "_store" else sites.today
     assert set(sql("SELECT state, sealed_at FROM forecasts")) == {("sealed", sealed_at)}
@@ -188,15 +220,15 @@ def test_a_run_that_dies_while_sealing_leaves_whole_seals_and_buys_nothing_twice
 
 
 def test_of_two_forecasts_on_one_event_the_earlier_counts(server, sites, explained, sql):
-    forecast()
+    forecast.fn()
     twin = replace(sites.reports[0], id="qf99", title="Deployments are repeated")
     twin = replace(twin, summary="Some customers saw their deployments run a second time.")
     sites.reports.append(twin := replace(twin, start=twin.start + timedelta(hours=5)))
-    crawl()
-    forecast()
+    crawl.fn()
+    forecast.fn()
     sites.reports = [explained, replace(twin, cause=explained.cause, fix=explained.fix)]
-    crawl()
-    forecast()
+    crawl.fn()
+    forecast.fn()
     assert sql("SELECT DISTINCT incident_id, state FROM forecasts ORDER BY ALL") == [
         ("qf17", "resolved"),
         ("qf99", "void"),
@@ -209,5 +241,5 @@ def test_a_source_that_never_explains_is_not_asked_about(server, sites, configur
         replace(report, id=f"old{n}", title=f"Outage {n}", start=report.start - timedelta(7 * n))
         for n in range(26, 5, -1)
     ]
-    crawl()
+    crawl.fn()
     assert forecasts.open_items(configure()) == []

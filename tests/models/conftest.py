@@ -5,6 +5,7 @@ import pytest
 
 from cloudir.errors import PartlyFailedError
 from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Planner
 from cloudir.models.backends.openai import client
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
@@ -70,8 +71,8 @@ def ask():
     def run(name="mine", mode="zero-shot", wait=False, **selection):
         settings = load_settings()
         try:
-            return predict.fn(
-                settings, name, ItemFilter(mode=mode, **selection), Asking(settings, wait)
+            return predict(
+                Asking(Planner(settings, ItemFilter(mode=mode, **selection)), wait), name
             )
         except PartlyFailedError as error:
             return error.problems

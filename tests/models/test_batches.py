@@ -170,6 +170,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import batches
 from cloudir.settings import load_settings
 from cloudir.store.session import Session
+from cloudir.evaluation.questions import Planner
 from cloudir.tasks.predict import Asking, predict
 
 def die_before_commit(session, name, execute=Session.execute, **parameters):
@@ -184,7 +185,7 @@ for line in sys.stdin:
         if step == "store":
             Session.execute = die_before_commit
         settings = load_settings()
-        predict.fn(settings, "mine", ItemFilter(mode="zero-shot"), Asking(settings, wait=True))
+        predict(Asking(Planner(settings, ItemFilter(mode="zero-shot")), wait=True), "mine")
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """

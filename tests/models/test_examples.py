@@ -30,7 +30,7 @@ def _share_the_encoder(acme, server, monkeypatch):
 def requests(name="mine", mode="icl", **selection):
     planner = questions.Planner(load_settings(), ItemFilter(mode=mode, **selection))
     planner.record(plan := planner.plan(name))
-    return {(item.incident_id, request.purpose): request for item, request in plan.questions}
+    return {(q.item.incident_id, q.mode): q.request for q in plan.questions}
 
 
 def shown(incident_id, name="mine"):

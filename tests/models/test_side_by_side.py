@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from cloudir.errors import PartlyFailedError
+from cloudir.flows import asking
 from cloudir.flows import evaluate as flows
 from cloudir.store.adhoc import ask as query
 from tests.support.chat_server import ChatServer, error, guesses
@@ -20,14 +21,14 @@ ANSWERED = "SELECT model, count(*) FROM predictions WHERE rank = 1 GROUP BY ALL 
 def evaluate(configure, monkeypatch):
     """Runs the flow on a server for each `name=(respond, more settings)`."""
     monkeypatch.setattr(flows, "METRICS", ("rouge_l",))
-    monkeypatch.setattr(flows, "missing_baselines", lambda *_: {})
-    monkeypatch.setattr(flows, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(asking, "missing_baselines", lambda *_: {})
+    monkeypatch.setattr(asking, "_SECONDS_BETWEEN_LOOKS", 0.1)
     with ExitStack() as running:
 
         def run(**models):
             for name, (respond, more) in models.items():
                 configure(running.enter_context(ChatServer(respond)).entry(name) + more)
-            return flows.evaluate(list(models), mode="zero-shot")
+            return flows.evaluate.fn(list(models), mode="zero-shot")
 
         yield run
 
@@ -65,7 +66,7 @@ def test_two_names_for_one_model_buy_an_answer_once(evaluate, configure, sql):
     with ChatServer() as server:
         twin = server.entry("mine").replace("models.mine", "models.twin")
         configure(server.entry("mine") + prices + twin + prices)
-        assert flows.evaluate(["mine", "twin"], mode="zero-shot") == []
+        assert flows.evaluate.fn(["mine", "twin"], mode="zero-shot") == []
     assert (sql(ANSWERED), len(server.requests)) == ([("mine", 9), ("twin", 9)], 9)
 
 

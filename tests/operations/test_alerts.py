@@ -54,7 +54,7 @@ def test_a_kill_is_told_once_the_channel_is_back_and_status_fails_until_then(hoo
     assert (hook.night(), cloudir("status").code) == (([], []), 0)
 
 
-def test_a_saved_block_gets_the_alert(configure, store, hook):
+def test_a_saved_block_gets_the_alert(configure, store, hook, recorded):
     from prefect.blocks.notifications import CustomWebhookNotificationBlock
 
     payload = {"subject": "saved", "text": "{{body}}"}

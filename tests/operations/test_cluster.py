@@ -26,7 +26,7 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def settings(configure, cluster):
+def settings(configure, cluster, recorded):
     return configure(f'[operations]\ndask_scheduler = "{cluster[0]}"')
 
 

@@ -13,7 +13,7 @@ from tests.support.chat_server import ChatServer, error
 
 
 @pytest.fixture
-def alerts(crawled, configure):
+def alerts(crawled, configure, recorded):
     """The requests to a webhook, which one good run has seen in the settings."""
     with ChatServer(lambda body: (200, {})) as server:
         configure(f'[alerts]\nwebhook = "{server.url}/secret"')

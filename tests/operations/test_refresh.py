@@ -27,7 +27,7 @@ NOW = datetime.now(UTC)
 
 
 @pytest.fixture
-def client():
+def client(recorded):
     with get_client(sync_client=True) as client:
         yield client
 

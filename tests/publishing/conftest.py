@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Planner
 from cloudir.flows.crawl import curate
 from cloudir.publishing.creation import create
 from cloudir.records import LIVE, Incident, Label
@@ -13,7 +14,7 @@ from cloudir.settings import load_settings
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.tasks.predict import predict
+from cloudir.tasks.predict import Asking, predict
 from cloudir.tasks.refresh import write_site
 from cloudir.tasks.score import score
 from tests.support.browser import browser, chromium  # noqa: F401
@@ -65,7 +66,7 @@ def busy_once(tmp_path_factory, crawled_once):
         settings = load_settings()
         curate(settings)
         for name in settings.chosen_models():
-            predict.fn(settings, name, ItemFilter())
+            predict(Asking(Planner(settings, ItemFilter())), name)
         for metric in ("match", "rouge_l", "bleu4"):
             score.fn(settings, metric, LIVE)
     Store(home).publish()

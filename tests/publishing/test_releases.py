@@ -3,13 +3,14 @@ import json
 import pytest
 
 from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Planner
 from cloudir.publishing import storage
 from cloudir.publishing.site import writer
 from cloudir.records import LIVE
 from cloudir.settings import load_settings
 from cloudir.store.engine import run
 from cloudir.store.live import Store
-from cloudir.tasks.predict import predict
+from cloudir.tasks.predict import Asking, predict
 from cloudir.tasks.score import score
 from tests.support.publishing import SECRET, files_with
 
@@ -26,7 +27,7 @@ def evaluated_board(cloudir):
     """The release's leaderboard for the baselines, in the home that is in force."""
     settings = load_settings()
     for name in ("constant", "copy-input", "nearest-incident"):
-        predict.fn(settings, name, ItemFilter(release="r1"))
+        predict(Asking(Planner(settings, ItemFilter(release="r1"))), name)
     score.fn(settings, "rouge_l", "r1")
     Store(settings.home).publish()
     result = cloudir("leaderboard", "--release", "r1", "--metric", "rouge_l", "--format", "json")

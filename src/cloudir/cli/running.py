@@ -1,17 +1,30 @@
 """Run a flow from the command line."""
 
+from typing import TYPE_CHECKING, ParamSpec
+
 import typer
 
 from cloudir.cli.output import complain
 from cloudir.errors import Problem
 from cloudir.settings import Settings
 
+if TYPE_CHECKING:
+    from cloudir.tasks.recording import Launchable
 
-def run_flow(settings: Settings, path: str, /, **parameters: object) -> list[Problem]:
-    """Run the flow `MODULE.NAME` of `flows/`, print its problems, and return them."""
+_Parameters = ParamSpec("_Parameters")
+
+
+def run_flow(
+    settings: Settings,
+    flow: "Launchable[_Parameters]",
+    /,
+    *arguments: _Parameters.args,
+    **named: _Parameters.kwargs,
+) -> list[Problem]:
+    """Run a flow, print its problems, and return them."""
     from cloudir.deployments.launch import launch
 
-    problems = launch(settings, path, **parameters)
+    problems = launch(settings, flow, *arguments, **named)
     show_problems(problems)
     return problems
 

@@ -2,17 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from cloudir.dataset.inputs import input_from
 from cloudir.dataset.leaks import gives_away
-from cloudir.evaluation.examples import Examples
-from cloudir.evaluation.prompt_config import prompt_config_of
-from cloudir.evaluation.questions import append_questions, request_for
-from cloudir.evaluation.selection import read_benchmark
-from cloudir.models import storage
-from cloudir.models.request import Request
-from cloudir.records import FORECASTS, LIVE, TASKS, Item, content_hash, text_hash
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Plan, Planner, append_questions
+from cloudir.evaluation.selection import first_of_each_board
+from cloudir.records import FORECASTS, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
@@ -25,6 +23,8 @@ _OPEN_DAYS = 30
 _LEAST_SHARE_EXPLAINED, _FEWEST_EVENTS = 0.05, 20
 # A report holds a reference if it has this share of its runs of three words.
 _SHARE_STATED = 0.5
+# One setup for ever, so that no setting hides a forecast.
+_SETUP = "forecast"
 
 
 def models_to_ask(settings: Settings, names: Sequence[str] | None) -> list[str]:
@@ -70,49 +70,34 @@ def open_items(settings: Settings) -> list[Item]:
     return items
 
 
-def requests_of(settings: Settings, name: str, items: Sequence[Item]) -> dict[str, Request]:
-    """Record the questions that a model has not answered, and return the requests by item."""
-    store, model = Store(settings.home), settings.models[name]
-    with store.transaction() as session:
-        storage.check_server(session, settings, name)
-        storage.note_server(session, name, model)
-        answered = set(session.values("forecasts.answered", model=name))
-        config = prompt_config_of(settings, session, LIVE)
-    newest = (
-        item for task in TASKS for item in [i for i in items if i.task == task][: model.limit]
-    )
-    wanted = {item.item_id for item in newest} - answered
-    items = [item for item in items if item.item_id in wanted]
-    if not items:
-        return {}
-    examples = {}
-    if model.backend == "baseline" and model.model == "nearest-incident":
-        with store.transaction() as session:
-            chooser = Examples(store, settings.evaluation, read_benchmark(session, LIVE))
-        examples = chooser.of(items)
-        chooser.save()
-    requests = [
-        request_for(model, config, item, "forecast", examples.get(item.item_id, ()))
-        for item in items
-    ]
-    facts = model.model_dump(include={"open_weights", "cutoff", "context_length"})
-    with store.transaction() as session:
-        session.append(
-            "models", [facts | {"model": name, "is_baseline": model.backend == "baseline"}]
-        )
-        record_questions(
-            session,
-            name,
-            [(i.item_id, i.input, r.key) for i, r in zip(items, requests, strict=True)],
-        )
-        unanswered = storage.unanswered(session, requests)
-    item_ids = {request.key: item.item_id for item, request in zip(items, requests, strict=True)}
-    return {item_ids[request.key]: request for request in unanswered}
+class ForecastPlanner(Planner):
+    """Plans the open forecasts, zero-shot. A model answers each once, even if it is changed."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, ItemFilter())
+        self._items = open_items(settings)
+
+    def plan(self, name: str, limit: int | None = None) -> Plan:
+        plan = super().plan(name, limit)
+        asked = [replace(q, request=replace(q.request, purpose="forecast")) for q in plan.questions]
+        return Plan(name, plan.model, FORECASTS, _SETUP, None, asked, plan.withheld)
+
+    def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
+        with self._store.transaction() as session:
+            answered = set(session.values("forecasts.answered", model=name))
+        newest = first_of_each_board(self._items, limit)
+        return [(item, "zero-shot") for item in newest if item.item_id not in answered]
+
+    def record(self, plan: Plan) -> None:
+        """In force at once, so that a run which is killed hides no answer that gets a seal."""
+        super().record(plan)
+        with self._store.transaction() as session:
+            session.append("setups", [plan.key] if plan.questions else [])
 
 
 def record_questions(session: Session, model: str, asked: Sequence[tuple[str, str, str]]) -> None:
-    """Each item id, input and request, under one setup for ever, so that no setting hides them."""
-    key = {"release": FORECASTS, "model": model, "setup": "forecast"}
+    """Each item id, input and request of a model's sealed forecasts."""
+    key = {"release": FORECASTS, "model": model, "setup": _SETUP}
     session.append("setups", [key])
     append_questions(session, key, [("zero-shot", *each) for each in asked])
 

@@ -8,14 +8,23 @@ from cloudir.evaluation.examples import Example, Examples
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import PromptConfig, prompt_config_of
 from cloudir.evaluation.prompts import conversation
-from cloudir.evaluation.selection import questions_for, read_benchmark
+from cloudir.evaluation.selection import first_of_each_board, read_benchmark
 from cloudir.models import storage
 from cloudir.models.request import Message, Request, configuration
-from cloudir.records import LIVE, Item, content_hash, text_hash
+from cloudir.records import FORECASTS, LIVE, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
+
+
+@dataclass(frozen=True)
+class Question:
+    """An item as it is put to one model in one mode, and the request that opens it."""
+
+    item: Item
+    mode: Mode
+    request: Request
 
 
 @dataclass(frozen=True)
@@ -30,9 +39,18 @@ class Plan:
     release: str
     setup: str
     prompts: str | None
-    questions: list[tuple[Item, Request]]
+    questions: list[Question]
     withheld: list[str]
     kindred: str | None = None
+
+    @property
+    def can_wait(self) -> bool:
+        """A forecast cannot wait for a batch, whose answers could come after the vendor's."""
+        return self.release != FORECASTS
+
+    @property
+    def in_batches(self) -> bool:
+        return self.model.batch and self.can_wait
 
     @property
     def key(self) -> dict[str, str]:
@@ -43,7 +61,7 @@ class Planner:
     """Plans the chosen items for any model. Only `record` writes to the store."""
 
     def __init__(self, settings: Settings, chosen: ItemFilter) -> None:
-        self._settings, self._chosen, self._store = settings, chosen, Store(settings.home)
+        self.settings, self.chosen, self._store = settings, chosen, Store(settings.home)
         with self._store.transaction() as session:
             self._benchmark = read_benchmark(session, chosen.release)
             self.config = prompt_config_of(settings, session, chosen.release)
@@ -53,12 +71,11 @@ class Planner:
 
     def plan(self, name: str, limit: int | None = None) -> Plan:
         """A `limit` holds beside the model's own."""
-        settings, config, release = self._settings, self.config, self._chosen.release
+        settings, config, release = self.settings, self.config, self.chosen.release
         model = settings.models[name]
         with self._store.transaction() as session:
             storage.check_server(session, settings, name)
-        limit = min(filter(None, (limit, model.limit)), default=None)
-        chosen = questions_for(model, self._items, self._chosen.mode, config.leave_one_out, limit)
+        chosen = self._to_ask(name, min(filter(None, (limit, model.limit)), default=None))
         withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
         chosen = [(item, mode) for item, mode in chosen if item.source not in withheld]
 
@@ -75,13 +92,28 @@ class Planner:
         for item, mode in chosen:
             shown = examples[item.item_id] if mode == "icl" or retrieves else ()
             if shown or mode != "icl":  # with no example it would be zero-shot under another name
-                questions.append((item, request_for(model, config, item, mode, shown)))
+                questions.append(
+                    Question(item, mode, request_for(model, config, item, mode, shown))
+                )
         prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
         setup = content_hash(configuration(model), prompts, method)
         kindred = None
         if method and not retrieves:
             kindred = content_hash(configuration(model), prompts, [method[0], False, method[2]])
         return Plan(name, model, release, setup, prompts, questions, sorted(withheld), kindred)
+
+    def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
+        model = self.settings.models[name]
+        # Baselines are the floor for every mode, and are stored under zero-shot.
+        modes = [
+            m for m in model.modes if self.chosen.mode in (None, m) or model.backend == "baseline"
+        ]
+        return [
+            (item, mode)
+            for item in first_of_each_board(self._items, limit)
+            for mode in modes
+            if mode != "icl" or item.split == "test" or item.source in self.config.leave_one_out
+        ]
 
     def record(self, plan: Plan) -> None:
         """Store the plan's questions and examples. They show only once their setup is in force."""
@@ -90,11 +122,11 @@ class Planner:
         with self._store.transaction() as session:
             storage.note_server(session, plan.name, plan.model)
             session.execute("questions.keep_zero_shot", **plan.key, kindred=plan.kindred)
-            asked = [(r.purpose, item.item_id, item.input, r.key) for item, r in plan.questions]
+            asked = [(q.mode, q.item.item_id, q.item.input, q.request.key) for q in plan.questions]
             append_questions(session, plan.key, asked)
             length = plan.model.context_length
             session.execute("questions.forget_overflows", model=plan.name, context_length=length)
-            identity = {"model": plan.name, "is_baseline": not plan.prompts}
+            identity = {"model": plan.name, "is_baseline": plan.model.backend == "baseline"}
             session.replace("models", [facts | identity])
 
 
@@ -110,9 +142,9 @@ def append_questions(
 
 
 def pending(store: Store, plan: Plan) -> list[Request]:
-    """The plan's requests that have no answer, newest item first."""
+    """The next request of each question that is not yet answered, in the order of the items."""
     with store.transaction() as session:
-        return storage.unanswered(session, [request for _, request in plan.questions])
+        return storage.unanswered(session, [each.request for each in plan.questions])
 
 
 def put_in_force(store: Store, plan: Plan) -> None:

@@ -1,13 +1,14 @@
 """Which items a run asks."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
+from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.records import Item, Mode, Task
+from cloudir.records import FORECASTS, Item, Task
 from cloudir.settings import Settings
-from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -26,25 +27,14 @@ def read_benchmark(session: Session, release: str) -> Benchmark:
     return Benchmark([Item(**row) for row in rows], provisional)
 
 
-def questions_for(
-    model: ModelSettings,
-    items: Sequence[Item],
-    mode: Mode | None,
-    leave_one_out: Collection[str],
-    limit: int | None,
-) -> list[tuple[Item, Mode]]:
-    """The first `limit` items of each board, in each of the model's modes that can ask them."""
-    # Baselines are the floor for every mode, and are stored under zero-shot.
-    modes = [each for each in model.modes if mode in (None, each) or model.backend == "baseline"]
+def first_of_each_board(items: Sequence[Item], limit: int | None) -> Iterator[Item]:
+    """A model's own limit counts as the filter's does."""
     taken: Counter[tuple[Task, str | None]] = Counter()
-    questions = []
     for item in items:
         board = item.task, item.source if item.private else None
         taken[board] += 1
-        if taken[board] <= (limit or len(items)):
-            has_examples = item.split == "test" or item.source in leave_one_out
-            questions += [(item, each) for each in modes if each != "icl" or has_examples]
-    return questions
+        if not limit or taken[board] <= limit:
+            yield item
 
 
 def missing_baselines(settings: Settings, names: Sequence[str] | None) -> dict[str, int | None]:
@@ -58,16 +48,22 @@ def missing_baselines(settings: Settings, names: Sequence[str] | None) -> dict[s
     }
 
 
-def why_nothing_is_chosen(settings: Settings, chosen: ItemFilter) -> str | None:
-    """None if there is an item to ask. An unknown name is refused, and no store is made."""
+def check_askable(settings: Settings, chosen: ItemFilter) -> None:
+    """Refuse a filter with an unknown name, without making a store."""
+    if chosen.release == FORECASTS:
+        raise BadInputError("A forecast cannot be asked once it is resolved. Run cloudir forecast.")
     store = Store(settings.home)
-    if store.live_path.exists():
+    with store.transaction() if store.live_path.exists() else nullcontext() as session:
+        chosen.check(session, settings)
+
+
+def why_nothing_is_chosen(settings: Settings, chosen: ItemFilter) -> str | None:
+    """None if there is an item to ask."""
+    check_askable(settings, chosen)
+    if (store := Store(settings.home)).live_path.exists():
         with store.transaction() as session:
-            chosen.check(session, settings)
             if chosen.choose(session, settings.evaluation.leave_one_out):
                 return None
             if ItemFilter(chosen.release).choose(session):
                 return "No item passes these filters. cloudir status shows what there is."
-    else:
-        chosen.check(None, settings)
     return "There are no items yet. Run cloudir crawl or cloudir import reports first."

@@ -5,9 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from cloudir.errors import CloudirError
-
-DOWNLOAD_FAILURE = "could not be downloaded"
+from cloudir.errors import DownloadError
 
 
 def load(
@@ -42,8 +40,8 @@ def downloading(name: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        raise CloudirError(
-            f"The model {name} {DOWNLOAD_FAILURE} ({str(error).splitlines()[0]}). "
+        raise DownloadError(
+            f"The model {name} could not be downloaded ({str(error).splitlines()[0]}). "
             "Check its name and that huggingface.co can be reached, then run this again."
         ) from None
 

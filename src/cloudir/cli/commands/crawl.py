@@ -31,7 +31,9 @@ def crawl(
     if sources:
         _check_crawled(settings, sources)
     day = since and since.date()
-    problems = run_flow(settings, "crawl.crawl", sources=sources, since=day, reparse=reparse)
+    from cloudir.flows.crawl import crawl as crawl_flow
+
+    problems = run_flow(settings, crawl_flow, sources=sources, since=day, reparse=reparse)
     with reading(settings.home) as session:
         show_rows(session.rows("crawl.totals"), form)
     exit_if_failed(problems)

@@ -11,7 +11,6 @@ from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.output import note
 from cloudir.cli.running import exit_if_failed, show_problems
 from cloudir.settings import load_settings
-from cloudir.text.pretrained import DOWNLOAD_FAILURE
 
 _NEXT = """
 The reports above are invented. example-answers are guesses that come with the demo, and no model's
@@ -47,4 +46,4 @@ def demo(
     show_forecast_totals(home, "table")
     command = "cloudir" if sys.argv[0].endswith(".py") else shlex.quote(sys.argv[0])
     note(_NEXT.format(home=shlex.quote(str(home)), cloudir=command))
-    exit_if_failed([problem for problem in problems if DOWNLOAD_FAILURE not in problem.message])
+    exit_if_failed([problem for problem in problems if problem.cause != "download"])

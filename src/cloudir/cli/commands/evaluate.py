@@ -9,10 +9,8 @@ from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.options import FormatOption, takes_filter
 from cloudir.cli.output import Format, complain, note, show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
-from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.selection import why_nothing_is_chosen
-from cloudir.records import FORECASTS
 from cloudir.settings import Settings, load_settings
 
 
@@ -35,8 +33,6 @@ def evaluate(
     """Ask the models what they have not yet answered, and score the answers."""
     settings = load_settings()
     names = settings.chosen_models(models)
-    if chosen.release == FORECASTS:
-        raise BadInputError("A forecast cannot be asked once it is resolved. Run cloudir forecast.")
     if reason := why_nothing_is_chosen(settings, chosen):
         note(reason)
         if form == "json":
@@ -44,7 +40,9 @@ def evaluate(
     elif dry_run:
         _show_costs(settings, names, chosen, form)
     else:
-        problems = run_flow(settings, "evaluate.evaluate", models=models, wait=wait, **vars(chosen))
+        from cloudir.flows.evaluate import evaluate as evaluate_flow
+
+        problems = run_flow(settings, evaluate_flow, models=models, wait=wait, **vars(chosen))
         show_leaderboard(settings, form, chosen)
         exit_if_failed(problems)
 

@@ -23,7 +23,9 @@ def forecast(
         return
     settings = load_settings()
     settings.chosen_models(models)
-    problems = run_flow(settings, "forecast.forecast", models=models)
+    from cloudir.flows.forecast import forecast as forecast_flow
+
+    problems = run_flow(settings, forecast_flow, models=models)
     show_forecast_totals(settings.home, form)
     exit_if_failed(problems)
 

@@ -45,6 +45,8 @@ def import_answers(
             complain("Warning", f"{place}{more}: left out, as {reason}.")
         count, items = sum(map(len, imported.answers.values())), len(imported.answers)
         note(f"Stored {count:,} answers of {imported.about.model} to {items:,} items.")
-    problems = run_flow(settings, "evaluate.score_answers", chosen=ItemFilter(release))
+    from cloudir.flows.evaluate import score_answers
+
+    problems = run_flow(settings, score_answers, chosen=ItemFilter(release))
     show_leaderboard(settings, form, ItemFilter(release))
     exit_if_failed(problems)

@@ -52,9 +52,9 @@ def judge(
     with Store(settings.home).transaction() as session:
         chosen.check(session, settings)
         Entrants(tuple(models or ())).check(session, settings)
-    problems = run_flow(
-        settings, "evaluate.score_answers", chosen=chosen, judge=name, models=models
-    )
+    from cloudir.flows.evaluate import score_answers
+
+    problems = run_flow(settings, score_answers, chosen=chosen, judge=name, models=models)
     show_leaderboard(settings, form, chosen)
     exit_if_failed(problems)
 

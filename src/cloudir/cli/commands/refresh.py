@@ -8,10 +8,13 @@ from cloudir.settings import load_settings
 @app.command(rich_help_panel=RUN)
 def refresh(form: FormatOption = "table") -> None:
     """Run the nightly flow now: crawl, forecast, evaluate and publish."""
-    from cloudir.deployments.launch import alerting
+    from cloudir.deployments.launch import alerting, prefect_server
 
     with alerting("refresh"):
         settings = load_settings()
-        problems = run_flow(settings, "refresh.refresh")
+        with prefect_server(settings.home, is_needed=True):
+            from cloudir.flows.refresh import refresh as refresh_flow
+
+            problems = run_flow(settings, refresh_flow)
     show_leaderboard(settings, form)
     exit_if_failed(problems)
