@@ -13,7 +13,7 @@ from cloudir.store.files import LIVE_NAME, VAULT_NAME
 from cloudir.store.schema import live_schema, vault_schema
 
 FORMATS = Path(__file__).with_name("formats")
-# What people stored, as the public views show it. A judge's scores are counted as verdicts.
+# What people stored, as the public views show it. A judge's scores count as verdicts.
 STORED = {
     "incidents": "source, incident_id, title, started_at, report, revision, duplicate_of",
     "labels": "source, incident_id, tier, root_cause, mitigation",
