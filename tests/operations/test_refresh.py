@@ -1,9 +1,12 @@
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import psutil
 import pytest
 from markdown_it import MarkdownIt
 from prefect import get_client
@@ -19,6 +22,7 @@ from cloudir.errors import BadInputError
 from cloudir.flows.evaluate import evaluate
 from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
+from cloudir.settings.models import BASELINES
 from cloudir.store.files import job_lock
 from cloudir.store.refreshes import record_refresh
 from cloudir.tasks.artifacts import _table
@@ -53,6 +57,21 @@ def test_a_partly_failed_night_fails_and_writes_its_artifacts(
     assert "| orvane | 10 | 0 | 10 |" in artifacts["what-was-new"]  # by an earlier crawl
     assert "| Source | New incidents | Revised | In all |" in artifacts["what-was-new"]
     assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
+
+
+def test_with_no_server_only_a_refresh_is_recorded_and_it_leaves_no_process(home, sites, configure):
+    configure("".join(f"[models.{name}]\nenabled = false\n" for name in BASELINES))
+    own = {name: value for name, value in os.environ.items() if "PREFECT" not in name}
+    records = home / "prefect" / "prefect.db"
+    subprocess.run([sys.executable, "-m", "cloudir", "crawl"], env=own, check=True)
+    assert not records.exists()
+    subprocess.run([sys.executable, "-m", "cloudir", "refresh"], env=own, check=True)
+    with closing(sqlite3.connect(records)) as database:
+        tasks = dict(database.execute("SELECT name, state_name FROM task_run"))
+    assert "record the refresh" in tasks  # the last of them
+    assert set(tasks.values()) == {"Completed"}
+    homes = [each.info["environ"] or {} for each in psutil.process_iter(["environ"])]
+    assert [each for each in homes if each.get("PREFECT_HOME") == str(records.parent)] == []
 
 
 def test_a_title_cannot_link_or_format_in_an_artifact():
