@@ -30,7 +30,7 @@ _LEFT_ALIGNED = (*_WRAPPED, "item", "source", "task", "mode", "metric")
 
 def show_standings(rows: Sequence[Standing], metric: str) -> None:
     """Ranked by one metric, with the Top1 of the others beside it."""
-    lacking = []
+    lacking: list[Standing] = []
     for (source, task, mode), group in groupby(rows, lambda row: (row.source, row.task, row.mode)):
         board = list(group)
         top1 = {(row.model, row.metric): row.top1 for row in board}
