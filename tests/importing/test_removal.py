@@ -40,10 +40,12 @@ def test_nothing_of_a_removed_source_is_left(evaluated, configure, cloudir, sql,
         )
     )
     assert cloudir("import", "reports", tmp_path / "a.csv", "--source", "ours").code == 0
+    settings = (store.home / "cloudir.toml").read_text()
     with ChatServer(stand_in) as server:
-        configure(f"{server.entry('m')}limit = 6")
+        configure(f"{server.entry('m')}limit = 6\n[sources.ours]\nallow_models = ['m']")
         assert cloudir("evaluate", "--model", "m").code == 0
         assert cloudir("judge", "m", "--source", "ours").code == 0
+    (store.home / "cloudir.toml").write_text(settings)  # an entry would list the source for ever
     files = [store.live_path, store.vault_path, store.home / "cloudir.duckdb"]
     assert {"revisions", "item_versions", "answers", "pair_scores"} <= rows_with_the_mark(files[0])
     assert rows_with_the_mark(files[1]) == {"thoughts"}

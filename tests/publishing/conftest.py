@@ -63,6 +63,7 @@ def busy_once(tmp_path_factory, crawled_once):
         with (home / "cloudir.toml").open("a") as file:
             extras = "cutoff = 2025-12-01\nprices = {input = 10, output = 10}\n"
             file.write(f"\n{server.entry('stand-in')}{extras}")
+            file.write(f'[sources.{SECRET}]\nallow_models = ["stand-in"]\n')
         settings = load_settings()
         curate(settings)
         for name in settings.chosen_models():
