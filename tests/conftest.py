@@ -121,28 +121,27 @@ def _succeed(flow):
 
 
 @pytest.fixture(scope="session")
-def crawled_once(tmp_path_factory):
-    from cloudir.flows.crawl import crawl
+def crawled_once(made_once):
+    def fill(path):
+        from cloudir.flows.crawl import crawl
 
-    path = tmp_path_factory.mktemp("crawled")
-    (path / "cloudir.toml").write_text(SAMPLE_SOURCES)
-    with SampleSites() as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CLOUDIR_HOME", str(path))
-        patch.setenv("CLOUDIR_MIRROR", server.address)
-        _succeed(crawl)
-    return path
+        (path / "cloudir.toml").write_text(SAMPLE_SOURCES)
+        with SampleSites() as server, pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CLOUDIR_MIRROR", server.address)
+            _succeed(crawl)
+
+    return made_once("crawled", fill)
 
 
 @pytest.fixture(scope="session")
-def evaluated_once(tmp_path_factory, crawled_once):
-    from cloudir.flows.evaluate import evaluate
+def evaluated_once(made_once, crawled_once):
+    def fill(path):
+        from cloudir.flows.evaluate import evaluate
 
-    path = tmp_path_factory.mktemp("evaluated")
-    shutil.copytree(crawled_once, path, dirs_exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CLOUDIR_HOME", str(path))
+        shutil.copytree(crawled_once, path, dirs_exist_ok=True)
         _succeed(evaluate)
-    return path
+
+    return made_once("evaluated", fill)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ def test_with_no_model_to_download_the_demo_says_so_and_finishes(tmp_path):
     assert result.returncode == 0, result.stderr
     assert "SmolLM2-135M-Instruct could not be downloaded" in result.stderr
     assert "Traceback" not in result.stderr
+    assert (tmp_path / "demo").stat().st_mode & 0o777 == 0o700
     assert "Ranked by ROUGE-L" in result.stderr
     assert "copy-input" in result.stdout
     ranks = re.findall(r"^ *(\S+) +example-answers ", result.stdout, flags=re.MULTILINE)

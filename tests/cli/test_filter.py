@@ -95,6 +95,7 @@ def exported(folder):
         ["--mode", "icl", "--since", "2026-01-01"],
     ],
 )
+@pytest.mark.one_metric
 def test_every_command_draws_the_same_sample(evaluated, configure, cloudir, sql, tmp_path, options):
     options = ["--sample", "3", "--task", "root_cause", *options]
     with ChatServer(reply) as server:

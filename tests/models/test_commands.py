@@ -7,6 +7,7 @@ from cloudir.errors import BadInputError
 from tests.support.chat_server import ChatServer, choice, error
 
 
+@pytest.mark.one_metric
 def test_a_bad_key_stops_one_model_and_the_others_are_scored(
     acme, server, home, configure, cloudir, sql, monkeypatch
 ):

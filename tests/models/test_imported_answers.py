@@ -54,6 +54,7 @@ def test_exports_hold_no_private_text_and_questions_no_reference(acme, store, co
     ]
 
 
+@pytest.mark.one_metric
 def test_exported_questions_come_back_answered_and_are_scored(rows, acme, cloudir, tmp_path, sql):
     answers = ["<think>Hm.</think>No idea.", acme.causes["login"]]
     (tmp_path / "out.jsonl").write_text(json.dumps(rows[0] | {"answer": answers}))

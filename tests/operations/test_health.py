@@ -64,6 +64,7 @@ def test_a_killed_run_fails_status_at_once_and_the_next_run_tells_of_it(alerts, 
     assert states()[0] == 0
 
 
+@pytest.mark.one_metric
 def test_a_model_with_no_credit_is_not_ok_until_it_answers(crawled, configure, cloudir, states):
     with ChatServer() as server:
         configure(server.entry("m"))

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import cloudir
 from tests.support.publishing import parsed, texts_in
 
@@ -24,6 +26,7 @@ def scorer(settings):
 """
 
 
+@pytest.mark.slow
 def test_a_new_module_is_scored_ranked_compared_tabled_and_published(evaluated, tmp_path):
     package = shutil.copytree(Path(cloudir.__file__).parent, tmp_path / "code" / "cloudir")
     (package / "scoring" / "metrics" / "brevity.py").write_text(MODULE)

@@ -1,8 +1,10 @@
 """A pytest plugin that spares each test the costly work which it does not look at."""
 
+import os
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from cloudir.store import live
 from cloudir.validation import suites
@@ -34,8 +36,27 @@ def migrations_run_once(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Gives a home that `fill(home)` has filled, in whichever of xdist's workers came first."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def make(name, fill):
+        with FileLock(shared / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
+            if not (shared / name).exists():
+                patch.setenv("CLOUDIR_HOME", str(home := tmp_path_factory.mktemp(name)))
+                fill(home)
+                home.rename(shared / name)
+        return shared / name
+
+    return make
+
+
 @pytest.fixture(autouse=True)
 def less_work(request, monkeypatch):
     """The homes that tests share are made before this, and so with nothing left out."""
     if not request.node.get_closest_marker("data_docs"):
         monkeypatch.setattr(suites, "_write_data_docs", lambda *_: None)
+    if request.node.get_closest_marker("one_metric"):
+        monkeypatch.setattr("cloudir.flows.evaluate.METRICS", ("rouge_l",))
