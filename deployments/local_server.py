@@ -111,8 +111,9 @@ def listen(host: str, port: int, setting: str) -> socket.socket:
 
 
 def is_healthy(api: str) -> bool:
+    """Our servers speak plain HTTP, and loading certificates at each look slows their start."""
     try:
-        return httpx.get(f"{api}/health", timeout=10, trust_env=False).is_success
+        return httpx.get(f"{api}/health", timeout=10, trust_env=False, verify=False).is_success
     except httpx.HTTPError:
         return False
 
