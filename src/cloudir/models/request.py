@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from cloudir.errors import CloudirError
+from cloudir.errors import Cause, CloudirError
 from cloudir.records import content_hash
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import ModelSettings
@@ -114,9 +114,9 @@ class Workload:
 class ModelError(CloudirError):
     """A model cannot go on. A server's own words may quote a report, so they are kept apart."""
 
-    def __init__(self, message: str, server_said: str = "") -> None:
+    def __init__(self, message: str, server_said: str = "", cause: Cause | None = None) -> None:
         super().__init__(message)
-        self.server_said = server_said
+        self.server_said, self.cause = server_said, cause
 
 
 class SomeRequestsError(ModelError):

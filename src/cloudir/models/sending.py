@@ -62,7 +62,8 @@ class Sender:
         try:
             self._send_all(name, left, in_batches)
         except ModelError as error:
-            return [Problem("model", name, f"{error} Requests still pending: {len(left):,}.")]
+            message = f"{error} Requests still pending: {len(left):,}."
+            return [Problem("model", name, message, cause=error.cause)]
         except BudgetSpentError:
             message = (
                 f"This run's budget of ${self.budget.dollars:g} does not cover its next request, "

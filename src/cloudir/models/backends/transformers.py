@@ -48,7 +48,7 @@ def _answer_all(workload: Workload, deliver: Deliver[Reply]) -> None:
     try:
         tokenizer, network = pretrained.load(workload.model.model, "AutoModelForCausalLM", "auto")
     except CloudirError as error:
-        raise ModelError(str(error)) from None
+        raise ModelError(str(error), cause=error.cause) from None
     layers = getattr(network.config, "layer_types", None) or ["full_attention"]
     if not tokenizer.chat_template or set(layers) != {"full_attention"}:
         raise ModelError(
