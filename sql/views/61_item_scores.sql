@@ -8,7 +8,7 @@ WITH asked AS MATERIALIZED (
     FROM internal.active_questions
     JOIN query_table(items) USING (release, item_id, input_hash)
 ),
-firsts AS (
+firsts AS NOT MATERIALIZED (
     SELECT
         release, question, answer_hash, reference_hash, context AS item_context, rank,
         -- A refusal can have words of its own, which earn nothing.

@@ -105,7 +105,7 @@ def test_the_changes_page_lists_what_changed(published, store):
     assert gone.exists()
     writer.write(published)
     moves = {(m["task"], m["mode"], m["model"]): m for m in latest_moves(store)}
-    move = moves["root_cause", "zero-shot", "stand-in"]
+    move = moves["mitigation", "zero-shot", "stand-in"]
     assert (move["change"], move["rank"], move["top1"]) == ("up", 1, 99)
     assert move["rank_before"] > 1
     newest = parsed(published / "site" / "changes.html").select_one(".publication")
