@@ -19,7 +19,7 @@ def get(mirror, *urls, **settings):
         try:
             return await asyncio.gather(*(client.get(url, {}) for url in urls))
         finally:
-            await client.close()
+            await client.aclose()
 
     return asyncio.run(get_all())
 

@@ -20,7 +20,7 @@ def get(url):
         try:
             return (await client.get(url, {})).body
         finally:
-            await client.close()
+            await client.aclose()
 
     return asyncio.run(one())
 

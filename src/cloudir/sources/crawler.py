@@ -60,7 +60,7 @@ class Crawler:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await asyncio.gather(self._client.close(), self._writer.finish())
+        await asyncio.gather(self._client.aclose(), self._writer.finish())
 
     async def crawl(self, site: StatusSite, since: date | None) -> list[Problem]:
         source = self._sources[site.source]

@@ -54,7 +54,7 @@ class Fetcher:
 
     async def _try_routes(self, page: Page, today: datetime) -> FetchedPage:
         link, errors = page.link, []
-        routes = self._kind.routes(link.url)
+        routes = self._kind.routes(link.url) if hasattr(self._kind, "routes") else [Route(link.url)]
         if self._browser_use == "first":
             routes = [route for route in routes if route.steps] or routes
         elif self._browser_use == "never":

@@ -130,7 +130,7 @@ class HttpClient:
         )
         self._proxies: dict[str, str | None] = {}
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         for reading in self._robots_by_origin.values():
             reading.cancel()
         await self._session.close()

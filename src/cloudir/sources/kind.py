@@ -49,7 +49,7 @@ class Kind(Protocol):
         """Where a crawl starts."""
 
     def routes(self, url: str) -> list[Route]:
-        """The ways to a page, best first."""
+        """The ways to a page, best first. Needed only where a plain request may not do."""
 
     def links(self, document: Document) -> list[Link]:
         """Needed only by a kind that has pages which hold links."""

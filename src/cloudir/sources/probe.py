@@ -71,8 +71,7 @@ def probe_site(settings: Settings, address: str) -> ProbedSite:
 
 
 async def _probe(settings: Settings, url: str) -> ProbedSite:
-    client = HttpClient(settings.crawl, settings.mirror)
-    try:
+    async with aclosing(HttpClient(settings.crawl, settings.mirror)) as client:
         for vendor, site, kind in _known_sites(url):
             with suppress(*_WRONG_KIND):  # the vendor may have moved to another kind of site
                 return ProbedSite(site, kind, vendor, await _newest(client, site, kind))
@@ -86,8 +85,6 @@ async def _probe(settings: Settings, url: str) -> ProbedSite:
                 return ProbedSite(site, kind, None, await _newest(client, site, kind))
             except _WRONG_KIND as error:
                 errors.append(error)
-    finally:
-        await client.close()
     if response:
         response.raise_if_bot_check()
     if isinstance(errors[0], DisallowedError | RefusedError):

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 from cloudir.records import Incident
 from cloudir.sources.aws_posts import aws_incident, is_resolved
 from cloudir.sources.html_text import typed_text
-from cloudir.sources.kind import Document, Link, Route
+from cloudir.sources.kind import Document, Link
 from cloudir.sources.report import UpdateText
 
 _DASHBOARD = "health.aws.amazon.com"
@@ -18,10 +18,6 @@ _BUCKET = "https://history-events-us-west-2-prod.s3.amazonaws.com"
 def entries(site: str, today: date) -> list[Link]:
     folder = _BUCKET if urlsplit(site).hostname == _DASHBOARD else site
     return [Link(f"{folder}/historyevents.json", "incidents", every_crawl=True)]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def parse(document: Document) -> list[Incident]:

@@ -10,7 +10,7 @@ from dateutil.parser import parse as parse_time
 from cloudir.records import Incident
 from cloudir.sources.aws_posts import aws_incident
 from cloudir.sources.html_text import typed_text
-from cloudir.sources.kind import Document, Link, Route, quarter
+from cloudir.sources.kind import Document, Link, quarter
 from cloudir.sources.report import UpdateText, nearest_year
 from cloudir.sources.time_windows import ZONES
 
@@ -20,10 +20,6 @@ _DAY = timedelta(days=1)
 
 def entries(site: str, today: date) -> list[Link]:
     return [Link(f"{site}/data.json", "incidents", quarter(today))]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def parse(document: Document) -> list[Incident]:

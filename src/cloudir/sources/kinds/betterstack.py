@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from cloudir.records import Incident
 from cloudir.sources.html_text import markdown_text, one_line
-from cloudir.sources.kind import Document, Link, Route
+from cloudir.sources.kind import Document, Link
 from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
 
 _WORST_FIRST = ("downtime", "degraded", "maintenance", "resolved")
@@ -15,10 +15,6 @@ _WORST_FIRST = ("downtime", "degraded", "maintenance", "resolved")
 
 def entries(site: str, today: date) -> list[Link]:
     return [Link(f"{site}/index.json", "incidents", every_crawl=True)]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def parse(document: Document) -> list[Incident]:

@@ -12,7 +12,7 @@ import feedparser
 
 from cloudir.records import Incident, content_hash
 from cloudir.sources.html_text import element_text, one_line, parse_html, typed_text
-from cloudir.sources.kind import Document, Link, Route
+from cloudir.sources.kind import Document, Link
 from cloudir.sources.report import (
     CLOSED_STATUSES,
     MAINTENANCE_STATUSES,
@@ -46,10 +46,6 @@ _STATUS = re.compile(rf"({'|'.join(_STATUSES).replace('_', ' ')}) [-–—]\s", 
 
 def entries(site: str, today: date) -> list[Link]:
     return [Link(site, "incidents", every_crawl=True)]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def parse(document: Document) -> list[Incident]:

@@ -11,7 +11,7 @@ from dateutil.parser import parse as parse_time
 
 from cloudir.records import Incident, content_hash
 from cloudir.sources.html_text import element_text, markdown_text, one_line, parse_html, require
-from cloudir.sources.kind import Document, Link, Route, quarter
+from cloudir.sources.kind import Document, Link, quarter
 from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
 from cloudir.sources.time_windows import ZONES
 
@@ -28,10 +28,6 @@ def entries(site: str, today: date) -> list[Link]:
         Link(f"{site}/incidents.json", "links", every_crawl=True),
         Link(f"{site}/summary", "links", quarter(today)),
     ]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def links(document: Document) -> list[Link]:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from cloudir.records import Incident
 from cloudir.sources.html_text import markdown_text, one_line
-from cloudir.sources.kind import Document, Link, Route
+from cloudir.sources.kind import Document, Link
 from cloudir.sources.report import (
     CLOSED_STATUSES,
     MAINTENANCE_STATUSES,
@@ -22,10 +22,6 @@ _ROUTE = "/api/v2/incidents.json"
 
 def entries(site: str, today: date) -> list[Link]:
     return [Link(f"{site}{_ROUTE}", "incidents", every_crawl=True)]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def parse(document: Document) -> list[Incident]:

@@ -6,16 +6,12 @@ from typing import Any
 
 from cloudir.records import Incident
 from cloudir.sources.html_text import one_line, typed_text
-from cloudir.sources.kind import Document, Link, Route
+from cloudir.sources.kind import Document, Link
 from cloudir.sources.report import MAINTENANCE_STATUSES, UpdateText, compose, stated_window
 
 
 def entries(site: str, today: date) -> list[Link]:
     return [Link(f"{site}/api/v2.0.0/history", "incidents", every_crawl=True)]
-
-
-def routes(url: str) -> list[Route]:
-    return [Route(url)]
 
 
 def parse(document: Document) -> list[Incident]:
