@@ -39,12 +39,8 @@ def ask(home: Path, query: str, **parameters: object) -> tuple[list[str], list[d
 
 def named_queries() -> dict[str, str]:
     """The SQL of each ready-made query, by its name."""
-    paths = sorted((files("cloudir.sql") / "queries").iterdir(), key=lambda path: path.name)
-    return {
-        path.name.removesuffix(".sql"): path.read_text(encoding="utf-8")
-        for path in paths
-        if path.name.endswith(".sql")
-    }
+    folder = Path(str(files("cloudir.sql") / "queries"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql"))}
 
 
 def meaning(query: str) -> str:

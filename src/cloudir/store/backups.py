@@ -156,12 +156,9 @@ def _set_aside(home: Path) -> Path:
     folder = home / "backups" / _new_name("replaced")
     with replacing(folder, series="replaced") as copy:
         _copy_home(home, copy)
-        _write_manifest(copy, _checksums(copy))
+        copied = [name for name in _FILES if (copy / name).exists()]
+        _write_manifest(copy, {name: Contents(sha256=_sha256(copy / name)) for name in copied})
     return folder
-
-
-def _checksums(folder: Path) -> dict[str, Contents]:
-    return {n: Contents(sha256=_sha256(folder / n)) for n in _FILES if (folder / n).exists()}
 
 
 def _copy_home(home: Path, target: Path) -> None:

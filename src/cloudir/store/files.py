@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -87,35 +87,26 @@ def check_space(home: Path) -> None:
         raise StoreError(f"The disk of {home} is full. What was stored is kept. Make room.")
 
 
-@contextmanager
-def locked(database: Path) -> Iterator[None]:
+def locked(database: Path) -> AbstractContextManager[object]:
     """Wait for the database. A thread may lock it again while it holds it."""
     store_folder(database.parents[1])
     lock = FileLock(database.with_suffix(".lock"), is_singleton=True)
     try:
-        lock.acquire(timeout=_LOCK_WAIT_SECONDS, poll_interval=0.005)
+        return lock.acquire(timeout=_LOCK_WAIT_SECONDS, poll_interval=0.005)
     except Timeout:
         raise CloudirError(
             f"The database {database} is in use by another cloudir process, and stayed so for "
             f"{_LOCK_WAIT_SECONDS} seconds. Let that process end, then run this again."
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
-@contextmanager
-def job_lock(home: Path, job: str, wait_seconds: float = _JOB_WAIT_SECONDS) -> Iterator[None]:
+def job_lock(
+    home: Path, job: str, wait_seconds: float = _JOB_WAIT_SECONDS
+) -> AbstractContextManager[object]:
     """Held for a whole job. The system frees it when its holder dies, however that happens."""
-    lock = FileLock(store_folder(home) / f"{job}.lock")
     try:
-        lock.acquire(timeout=wait_seconds)
+        return FileLock(store_folder(home) / f"{job}.lock").acquire(timeout=wait_seconds)
     except Timeout:
         if job == "serve":
             raise BusyError(f"cloudir serve is running in {home}. Stop it first.") from None
         raise BusyError(f"Another {job} is running in {home}. Let it end first.") from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -43,11 +43,11 @@ class Session:
         """The first column."""
         return [row[0] for row in self.connection.execute(statement(name), parameters).fetchall()]
 
-    def append(self, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame") -> None:
+    def append(self, table: str, rows: Iterable[dict[str, Any]]) -> None:
         """Add rows to a table of `internal`. One whose key is taken is left out."""
         self._insert("IGNORE", table, rows)
 
-    def replace(self, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame") -> None:
+    def replace(self, table: str, rows: Iterable[dict[str, Any]]) -> None:
         """Add rows to a table of `internal`, over any that have their keys."""
         self._insert("REPLACE", table, rows)
 
@@ -56,12 +56,10 @@ class Session:
         rows = f"internal.{table} WHERE {json.dumps(column)} IN (SELECT unnest($1::TEXT[]))"
         run(self.connection, f"DELETE FROM {rows}", [values])
 
-    def _insert(
-        self, conflict: str, table: str, rows: "Iterable[dict[str, Any]] | pl.DataFrame"
-    ) -> None:
+    def _insert(self, conflict: str, table: str, rows: Iterable[dict[str, Any]]) -> None:
         import pyarrow  # slow to import, and readers never need it
 
-        frame = rows.to_arrow() if hasattr(rows, "to_arrow") else pyarrow.Table.from_pylist([*rows])
+        frame = pyarrow.Table.from_pylist([*rows])
         if frame.num_rows:
             self.connection.register("new_rows", frame)
             target = f"internal.{table} ({', '.join(map(json.dumps, frame.column_names))})"

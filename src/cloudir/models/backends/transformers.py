@@ -32,8 +32,8 @@ class Sample:
 
 
 def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
-    turn = holding_gpus(workload.name, lambda: deliver([]))
-    with turn if torch.cuda.is_available() else nullcontext():
+    has_gpu = torch.cuda.is_available()
+    with holding_gpus(workload.name, lambda: deliver([])) if has_gpu else nullcontext():
         try:
             _answer_all(workload, deliver)
         except torch.OutOfMemoryError:
