@@ -193,7 +193,8 @@ class Batches:
         results = list(batch_api.read_results(files, requests, self._model, batch.asked_without))
         replies = [each for each in results if isinstance(each, Reply)]
         state = "queue_full" if _QUEUE_FULL in status.codes else status.state
-        storage.close_batch(self._store, batch, self._name, self._model, replies, state)
+        ended = replace(batch, state=state)
+        storage.save(self._store, self._name, self._model, replies, batch.run, ended)
         answered = sum(reply.is_complete for reply in replies)
         said = (
             f"{batch_id} ended as {status.state}, with {answered:,} of {len(requests):,} answered"

@@ -1,8 +1,7 @@
 """Store ranked answers, their cost and open batches, so that no request is sent twice."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -74,10 +73,35 @@ def _begun(session: Session) -> dict[str, list[Answer]]:
 
 
 def save(
-    store: Store, name: str, model: ModelSettings, replies: Sequence[Reply], run: str | None
+    store: Store,
+    name: str,
+    model: ModelSettings,
+    replies: Sequence[Reply],
+    run: str | None,
+    ended_batch: OpenBatch | None = None,
 ) -> None:
-    with _saving(store, replies) as session:
-        session.append("usage", _usage_rows(name, model, replies, run))
+    """A batch closes in the same transaction, so a kill neither loses nor recounts its answers."""
+    save_thoughts(store, replies)
+    latest = {reply.request: reply for reply in replies}.values()
+    # Ranking is done before the store is locked.
+    complete = [row for reply in latest if reply.is_complete for row in ranked_rows(reply)]
+    begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
+    price = prices.BATCH_PRICE if ended_batch else 1
+    usage = [
+        vars(reply.usage)
+        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
+        | {"dollars": price * prices.dollars(model.prices, reply.usage)}
+        for reply in replies
+        if reply.usage
+    ]
+    with store.transaction() as session:
+        session.append("answers", complete)
+        session.append("unranked_answers", begun)
+        if ended := [reply.request for reply in latest if reply.is_complete]:
+            session.execute("answers.forget_begun", requests=ended)
+        session.append("usage", usage)
+        if ended_batch:
+            session.execute("batches.close", key=ended_batch.key, state=ended_batch.state)
 
 
 def open_batch(
@@ -126,47 +150,6 @@ def batch_requests(store: Store, key: str) -> dict[str, Request]:
         )
         for row in rows
     }
-
-
-def close_batch(
-    store: Store,
-    batch: OpenBatch,
-    name: str,
-    model: ModelSettings,
-    replies: Sequence[Reply],
-    state: str,
-) -> None:
-    """In one transaction, so that a kill neither loses its answers nor counts them twice."""
-    with _saving(store, replies) as session:
-        session.append("usage", _usage_rows(name, model, replies, batch.run, prices.BATCH_PRICE))
-        session.execute("batches.close", key=batch.key, state=state)
-
-
-@contextmanager
-def _saving(store: Store, replies: Sequence[Reply]) -> Iterator[Session]:
-    """A transaction that holds the replies' answers. Ranking is done before the store is locked."""
-    save_thoughts(store, replies)
-    latest = {reply.request: reply for reply in replies}.values()
-    complete = [row for reply in latest if reply.is_complete for row in ranked_rows(reply)]
-    begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
-    with store.transaction() as session:
-        session.append("answers", complete)
-        session.append("unranked_answers", begun)
-        if ended := [reply.request for reply in latest if reply.is_complete]:
-            session.execute("answers.forget_begun", requests=ended)
-        yield session
-
-
-def _usage_rows(
-    name: str, model: ModelSettings, replies: Sequence[Reply], run: str | None, price: float = 1
-) -> list[dict[str, Any]]:
-    return [
-        vars(reply.usage)
-        | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
-        | {"dollars": price * prices.dollars(model.prices, reply.usage)}
-        for reply in replies
-        if reply.usage
-    ]
 
 
 def save_thoughts(store: Store, replies: Sequence[Reply]) -> None:
