@@ -34,12 +34,12 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
-    def __str__(self) -> str:
+    def __format__(self, form: str) -> str:
         if self.value is None:
             return ""
         if self.low is None or self.high is None:
-            return f"{self.value:.1f}"
-        return f"{self.value:.1f} ±{(self.high - self.low) / 2:.1f}"
+            return f"{self.value:{form}}"
+        return f"{self.value:{form}} ±{(self.high - self.low) / 2:.1f}"
 
 
 Cell = str | int | float | Estimate | None
@@ -116,7 +116,8 @@ def _with_bounds(row: Row) -> dict[str, object]:
 
 def _lines(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
     def text(cell: Cell) -> str:
-        shown = "" if cell is None else f"{cell:.1f}" if isinstance(cell, float) else str(cell)
+        form = ".1f" if isinstance(cell, float | Estimate) else ""
+        shown = "" if cell is None else format(cell, form)
         return escape(" ".join(shown.split()))
 
     header = [text(name.replace("_", " ")) for row in table.rows[:1] for name in row]

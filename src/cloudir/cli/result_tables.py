@@ -15,6 +15,7 @@ from rich.text import Text
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.leaderboard import Standing
 from cloudir.analysis.results import LEAST_COVERAGE
+from cloudir.analysis.table_formats import Estimate
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.output import WIDTH, note, printable
 from cloudir.records import ALL
@@ -122,7 +123,7 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
     return {
         "rank": ranks if row.rank else f"n={row.items}",
         "model": row.model + "†" * bool(row.asked_without),
-        row.metric: _with_interval(row.top1, row.top1_low, row.top1_high) if row.items else "",
+        row.metric: f"{Estimate(row.top1, row.top1_low, row.top1_high):.1f}" if row.items else "",
         "top5": _number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
         **{name: _number(top1.get((row.model, name))) for name in others},
@@ -164,7 +165,7 @@ def show_cutoff_changes(rows: Sequence[CutoffChange], metric: str) -> None:
                 "after": f"{_number(row.after)} ({row.items_after})",
                 "change": _number(row.change, "+.1f"),
                 "baselines": _number(row.baseline_change, "+.1f"),
-                "excess": _with_interval(row.excess, row.excess_low, row.excess_high, "+.1f")
+                "excess": f"{Estimate(row.excess, row.excess_low, row.excess_high):+.1f}"
                 + ("*" if row.drops else ""),
             }
             for row in group
@@ -206,8 +207,8 @@ def show_comparisons(rows: Sequence["Comparison"], ranking: str) -> None:
                     "items": str(row.items),
                     "A": _number(row.a_top1),
                     "B": _number(row.b_top1),
-                    "A - B": _with_interval(
-                        row.difference, row.difference_low, row.difference_high, "+.1f"
+                    "A - B": format(
+                        Estimate(row.difference, row.difference_low, row.difference_high), "+.1f"
                     ),
                     "p": _number(row.p_corrected, ".4f"),
                     "finding": _conclusion(row),
@@ -279,10 +280,3 @@ def source_title(source: str) -> str:
 
 def _number(value: float | None, form: str = ".1f") -> str:
     return "" if value is None else format(value, form)
-
-
-def _with_interval(
-    value: float | None, low: float | None, high: float | None, form: str = ".1f"
-) -> str:
-    half_width = "" if low is None or high is None else f" ±{(high - low) / 2:.1f}"
-    return _number(value, form) + half_width
