@@ -81,16 +81,8 @@ def temporary_server() -> str:
 
 
 def _command(host: str, port: int) -> list[str]:
-    return [
-        sys.executable,
-        "-P",
-        "-m",
-        "prefect",
-        "server",
-        "start",
-        f"--host={host}",
-        f"--port={port}",
-    ]
+    prefect = [sys.executable, "-P", "-m", "prefect"]
+    return [*prefect, "server", "start", f"--host={host}", f"--port={port}"]
 
 
 def api_address(host: str, port: int) -> str:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
 from functools import partial
+from typing import Annotated
 
 from prefect import flow
 
@@ -14,7 +16,7 @@ from cloudir.flows import forms
 from cloudir.flows.asking import ask_models
 from cloudir.flows.outcome import exclusive, named_after, problems_of
 from cloudir.models.requirements import gpus
-from cloudir.records import LIVE
+from cloudir.records import LIVE, Mode, Split, Task, Tier
 from cloudir.scoring.metrics import METRICS, metric
 from cloudir.settings import Settings, load_settings
 from cloudir.tasks.predict import Asking, warn_of_other_prompts
@@ -26,18 +28,18 @@ from cloudir.tasks.validate import validate_scores
 @flow(flow_run_name=named_after("models", "every model"))
 def evaluate(
     models: forms.Models = None,
-    task: forms.OneTask = None,
-    mode: forms.OneMode = None,
+    task: Annotated[Task | None, forms.label("Task")] = None,
+    mode: Annotated[Mode | None, forms.label("Mode")] = None,
     sources: forms.Sources = None,
-    limit: forms.Limit = None,
-    release: forms.Release = None,
-    sample: forms.Sample = None,
+    limit: Annotated[int | None, forms.label("Number of newest items", minimum=1)] = None,
+    release: Annotated[str | None, forms.label("Release")] = None,
+    sample: Annotated[int | None, forms.label("Number of items to draw", minimum=1)] = None,
     since: forms.Since = None,
-    wait: forms.Wait = False,
-    until: forms.Until = None,
-    split: forms.OneSplit = None,
-    tiers: forms.Tiers = None,
-    failure_type: forms.FailureType = None,
+    wait: Annotated[bool, forms.label("Wait for batches")] = False,
+    until: Annotated[date | None, forms.label("Latest day")] = None,
+    split: Annotated[Split | None, forms.label("Split")] = None,
+    tiers: Annotated[list[Tier] | None, forms.label("Label tiers")] = None,
+    failure_type: Annotated[str | None, forms.label("Type of failure")] = None,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 

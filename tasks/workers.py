@@ -53,14 +53,13 @@ def sender_for_run(settings: Settings) -> Sender:
 
 
 def _dispatch(settings: Settings, workload: Workload, save: Deliver[Reply]) -> None:
-    if workload.model.backend == "baseline":
-        return generate(workload, save)
-    return run_work(
+    is_private = any(request.is_private for request in workload.requests)
+    run_work(
         settings,
         partial(generate, workload),
         save,
         name=workload.name,
         needs_gpu=workload.model.needs_gpu,
-        stays_here=any(request.is_private for request in workload.requests),
+        stays_here=is_private or workload.model.backend == "baseline",
         each_wait=partial(save, []),
     )

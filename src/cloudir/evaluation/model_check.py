@@ -53,10 +53,9 @@ def check_model(settings: Settings, name: str) -> ModelCheck:
             said = f"\nThe server said: {error.server_said[:1000]}" if error.server_said else ""
             raise CloudirError(f"{name}: {error}{said}") from None
 
-    for problem in Sender(settings, Ledger(settings.evaluation.budget), watch).send(
-        name, [request]
-    ):
-        raise CloudirError(str(problem))
+    sender = Sender(settings, Ledger(settings.evaluation.budget), watch)
+    if problems := sender.send(name, [request]):
+        raise CloudirError(str(problems[0]))
     Store(settings.home).publish()
     return ModelCheck(request, replies)
 

@@ -82,12 +82,10 @@ def catch_up(store: Store) -> None:
     folder = store.home / FOLDER
     with store.transaction() as session:
         stored = session.values("forecasts.files")
-    paths = [folder / file_name(number) for number in range(1, len(stored) + 1)]
-    if missing := {
-        path: text for path, text in zip(paths, stored, strict=True) if not path.exists()
-    }:
-        for path, text in missing.items():
-            write_atomically(path, text.encode())
+    texts = {folder / file_name(number): text for number, text in enumerate(stored, start=1)}
+    if missing := [path for path in texts if not path.exists()]:
+        for path in missing:
+            write_atomically(path, texts[path].encode())
         raise CloudirError(
             f"{folder} lacked {len(missing):,} files of seals, as after a restore on another "
             "machine. They were written again from the store, and nothing was sealed. If the "

@@ -129,7 +129,3 @@ def configuration(model: ModelSettings) -> str:
 
 def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // BYTES_PER_TOKEN)
-
-
-def plain_answer(text: str) -> Answer:
-    return Answer(text.strip(), outcome="ok" if text.strip() else "empty")

@@ -1,6 +1,6 @@
 """A baseline's request is its answers, so that answers which change get a new key."""
 
-from cloudir.models.request import Reply, Request, Workload, plain_answer
+from cloudir.models.request import Answer, Reply, Request, Workload
 from cloudir.records import Deliver
 
 
@@ -9,5 +9,6 @@ def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
 
 
 def _reply(request: Request) -> Reply:
-    answers = tuple(plain_answer(message.content) for message in request.messages)
+    texts = (message.content.strip() for message in request.messages)
+    answers = tuple(Answer(text, outcome="ok" if text else "empty") for text in texts)
     return Reply(request.key, request.purpose, answers, is_ranked=True)

@@ -41,10 +41,9 @@ def _serving(workload: Workload, each_second: Callable[[], None]) -> Iterator[st
             f"vLLM is not at {workload.vllm.command}. Install it with: {VLLM_INSTALLATION} ; or "
             "set command under [evaluation.vllm], or base_url for a server that is running."
         )
-    port, log = (
-        _free_port(),
-        user_log_path("cloudir", ensure_exists=True) / f"vllm-{workload.name}.log",
-    )
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        _, port = probe.getsockname()
+    log = user_log_path("cloudir", ensure_exists=True) / f"vllm-{workload.name}.log"
     _log.info("Starting vLLM for %s; its log is %s", workload.name, log)
     # vLLM runs tools from its own environment, and must not import from ours.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -98,8 +97,3 @@ def _await_health(
     errors = re.findall(r"\w*[Ee]rror: .*", log.read_text(errors="replace"))
     cause = f" ({errors[0][:300]})" if errors else ""
     raise ModelError(f"vLLM ended before it was ready{cause}.")
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])

@@ -42,10 +42,8 @@ class Weights:
         total = sum(weight * terms[name] for name, weight in self.coefficients[task].items())
         return 50 * (1 + tanh(total / 2))
 
-    def needs_entailment(self, task: Task, features: Features) -> bool:
+    def needs_entailment(self, task: Task, features: Mapping[str, float]) -> bool:
         """The costly model seldom saves an answer that all the other features reject."""
-        if features is None:
-            return False
         return self.score(task, {**features, "support": 0}) >= self.entailment_from
 
 
