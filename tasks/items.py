@@ -1,10 +1,10 @@
 """From validated reports to items: de-duplicate, label, merge by cause, and make the items."""
 
-from cloudir.dataset import condenser, events, items
+from cloudir.dataset import events, items
 from cloudir.errors import Problem
-from cloudir.labelling import model_labeller, storage
+from cloudir.labelling import default_labeller, model_labeller
+from cloudir.labelling.storage import Named
 from cloudir.models.json_model import JsonModel
-from cloudir.progress import Progress
 from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
@@ -17,21 +17,17 @@ def deduplicate(settings: Settings) -> None:
 
 
 @step("label")
-def label_reports(settings: Settings) -> list[Problem]:
-    store, screen, name = (
-        Store(settings.home),
-        settings.labelling.screen,
-        settings.labelling.labeller,
-    )
-    model = JsonModel(sender_for_run(settings), name, "label") if name else None
-    version = model.version(model_labeller.INSTRUCTIONS) if model else None
-    posts = storage.pending(store, screen, version, model.readable if model else [])
-    progress, labels = Progress("Labelling", len(posts)), []
-    for post in posts:
-        labels.append(storage.label_by_rules(post, screen))
-        progress.advance()
-    storage.save(store, model_labeller.relabel(model, posts, labels) if model else labels)
-    return model.problems if model else []
+def label_reports(settings: Settings) -> None:
+    default_labeller.label_pending(Store(settings.home), settings.labelling.screen)
+
+
+@step("write cases")
+def write_cases(settings: Settings, request: Named | None = None) -> list[Problem]:
+    """By the labeller that an import names, or else by that of the settings, if there is one."""
+    if not (name := request.labeller if request else settings.labelling.labeller):
+        return []
+    model = JsonModel(sender_for_run(settings), name, "label")
+    return model_labeller.label_pending(Store(settings.home), model, request)
 
 
 @step("merge by cause")
@@ -40,11 +36,5 @@ def merge_by_cause(settings: Settings) -> None:
 
 
 @step("make items")
-def make_items(settings: Settings) -> list[Problem]:
-    store, name = Store(settings.home), settings.labelling.condenser
-    model = JsonModel(sender_for_run(settings), name, "condense") if name else None
-    version = model.version(condenser.INSTRUCTIONS) if model else None
-    labels = items.pending(store, version, model.readable if model else [])
-    proposals = items.propose_all(labels)
-    items.save(store, labels, condenser.condense(model, labels, proposals) if model else proposals)
-    return model.problems if model else []
+def make_items(settings: Settings) -> None:
+    items.bring_up_to_date(Store(settings.home))

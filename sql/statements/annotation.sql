@@ -35,7 +35,7 @@ SELECT report
 FROM internal.labels
 JOIN internal.posts AS posts USING (source, incident_id)
 JOIN internal.revisions AS labelled USING (source, incident_id)
-WHERE source = $source AND event_id = $event_id AND tier <> 'auto'
+WHERE source = $source AND event_id = $event_id AND tier IN ('single', 'consensus')
     AND labelled.revision = labels.revision AND report <> $report
 ORDER BY labelled_at DESC
 LIMIT 1;
@@ -66,14 +66,10 @@ INSERT OR IGNORE INTO internal.withdrawn_labels
 SELECT label_id
 FROM internal.labels
 WHERE source = $source AND incident_id = $incident_id AND revision = $revision
-    AND tier <> 'auto' AND list_contains(string_split(author, ' + '), $annotator);
+    AND tier IN ('single', 'consensus') AND list_contains(string_split(author, ' + '), $annotator);
 
 -- name: withdraw_decision
 DELETE FROM internal.decisions WHERE subject = $subject AND annotator = $annotator;
-
--- name: renew_label
-UPDATE internal.labels SET labelled_at = now()
-WHERE label_id = $label_id AND label_id IN (FROM internal.withdrawn_labels);
 
 -- name: agreement
 SELECT * FROM agreement WHERE source IN $sources::TEXT[] ORDER BY source;

@@ -10,7 +10,7 @@ ORDER BY sample;
 DELETE FROM internal.unranked_answers WHERE request IN (SELECT unnest($requests::TEXT[]));
 
 -- name: first_texts
-SELECT request, text
+SELECT request, text, outcome
 FROM internal.answers
 WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
 

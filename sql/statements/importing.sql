@@ -50,11 +50,19 @@ SELECT incident_id, title FROM internal.current_revisions WHERE source = $source
 -- name: corrections
 -- Each report's latest row from an edited sheet.
 SELECT
-    incident_id, arg_max(label_id, labelled_at) AS label_id,
-    arg_max(revision, labelled_at) AS revision
+    incident_id, started_at,
+    struct_pack(symptoms, findings, cases.root_cause, cases.mitigation, failure_type) AS "case"
 FROM internal.labels
-WHERE source = $source AND version = 'as written'
-GROUP BY ALL;
+JOIN internal.cases USING (label_id)
+WHERE source = $source AND author = 'sheet'
+QUALIFY row_number() OVER (PARTITION BY incident_id ORDER BY labelled_at DESC) = 1;
+
+-- name: table_labels
+SELECT label_id
+FROM internal.labels
+ANTI JOIN internal.withdrawn_labels USING (label_id)
+WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]))
+    AND author = 'import' AND tier = 'single';
 
 -- name: proposals
 -- What each report of a source gives for each task, held or not.

@@ -1,53 +1,52 @@
--- name: pending_labels
--- With $readable NULL, a proposal is taken however it was condensed.
-WITH label AS MATERIALIZED (
-    FROM internal.best_labels
-),
-proposed AS (
-    SELECT label_id
-    FROM internal.proposals AS proposal
-    JOIN label USING (label_id)
-    GROUP BY ALL
-    HAVING bool_and(
-        builder = $builder
-        AND proposal.fallback_id IS NOT DISTINCT FROM label.fallback_id
-        AND (
-            $readable::TEXT[] IS NULL
-            OR condenser IS NOT DISTINCT FROM $condenser::TEXT
-            OR (condenser = '' AND NOT list_contains($readable::TEXT[], source))
-        )
+-- name: pending
+WITH waiting AS MATERIALIZED (
+    SELECT source, event_id, label_id, fallback_id
+    FROM internal.best_labels AS best
+    WHERE NOT EXISTS (
+        FROM internal.proposals AS made
+        WHERE made.label_id = best.label_id
+            AND made.fallback_id IS NOT DISTINCT FROM best.fallback_id
     )
 )
 SELECT
-    label_id, source, title, report, fallback_id, tier, label.version, coalesce(spans, []) AS spans,
-    source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
-        AND post.status = 'postmortem'
-        AND (tier = 'auto' OR (tier = 'single' AND author = 'import')) AS is_postmortem,
-    map_from_entries(list_filter(
-        map_entries(MAP {
-            'summary': summary, 'impact': impact, 'diagnosis': diagnosis,
-            'root_cause': root_cause, 'mitigation': mitigation
-        }),
-        lambda entry: entry.value IS NOT NULL
-    )) AS texts
-FROM label
-ANTI JOIN proposed USING (label_id)
-JOIN internal.revisions AS post USING (source, incident_id, revision)
-ORDER BY post.started_at DESC, label_id;
+    waiting.label_id, fallback_id,
+    list((tier, struct_pack(
+        symptoms, cases.root_cause, cases.mitigation, failure_type
+    )) ORDER BY standing) AS cases
+FROM waiting
+JOIN internal.standing_labels AS standing_labels USING (source, event_id)
+LEFT JOIN internal.cases AS cases ON cases.label_id = standing_labels.label_id
+GROUP BY ALL
+ORDER BY ALL;
 
--- name: made_by_earlier_builder
--- The last proposals for the same reports as $labels, where another version made them.
-WITH last_made AS (
-    SELECT own.label_id, proposal.task, proposal.outcome, proposal.builder, proposal.version
+-- name: earlier
+-- What another program or version last made of the same reports as $labels, and what its
+-- questions cost. People's corrections and vendors' revisions are no news, and are left out.
+WITH last_made AS MATERIALIZED (
+    SELECT
+        own.label_id, task, outcome, proposal.version,
+        sha256(source || '/' || event_id || '/' || task)[:16] AS item_id
     FROM internal.labels AS own
-    JOIN internal.labels AS earlier USING (source, incident_id, revision, tier)
+    JOIN internal.labels AS earlier USING (source, incident_id, revision)
     JOIN internal.proposals AS proposal ON proposal.label_id = earlier.label_id
+    JOIN internal.posts USING (source, incident_id)
     WHERE own.label_id IN (SELECT unnest($labels::TEXT[]))
+        AND own.tier IN ('auto', 'model') AND earlier.tier IN ('auto', 'model')
     QUALIFY row_number() OVER (
-        PARTITION BY own.label_id, proposal.task ORDER BY earlier.labelled_at DESC, earlier.label_id
+        PARTITION BY own.label_id, task ORDER BY earlier.labelled_at DESC, earlier.label_id
     ) = 1
+),
+paid AS (
+    SELECT item_id, input_hash, count(DISTINCT request) AS questions, sum(dollars) AS dollars
+    FROM internal.active_questions
+    JOIN internal.models USING (model)
+    LEFT JOIN (SELECT request, dollars FROM internal.usage) USING (request)
+    WHERE release = '' AND NOT is_baseline
+    GROUP BY ALL
 )
-SELECT label_id, task, outcome, input, reference
+SELECT
+    label_id, task, outcome, input, reference,
+    coalesce(questions, 0) AS questions, coalesce(dollars, 0) AS dollars
 FROM last_made
 LEFT JOIN internal.item_versions USING (version)
-WHERE builder <> $builder;
+LEFT JOIN paid USING (item_id, input_hash);

@@ -1,22 +1,48 @@
 -- name: unlabelled
-WITH wanted AS (
-    SELECT
-        source, incident_id, revision,
-        if(source IN $readable::TEXT[], $version || '+' || $labeller::TEXT, $version) AS version
-    FROM internal.posts
-    WHERE is_main
-)
 SELECT
-    source, incident_id, revision, report, version,
+    source, incident_id, revision, report,
     source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
         AND status = 'postmortem' AS is_postmortem
-FROM wanted
-ANTI JOIN internal.auto_labels USING (source, incident_id, revision, version)
--- What the model has labelled stays, though it may no longer read the source.
-ANTI JOIN (FROM internal.auto_labels WHERE version = $version || '+' || $labeller::TEXT)
+FROM internal.posts
+ANTI JOIN (FROM internal.standing_labels WHERE tier = 'auto' AND version = $version)
     USING (source, incident_id, revision)
 JOIN internal.revisions USING (source, incident_id, revision)
+WHERE is_main
 ORDER BY started_at DESC, source, incident_id;
+
+-- name: unwritten
+-- A report that people have written whole needs no model. With a $source, its $incident_ids are
+-- meant, pinned or not.
+WITH standing AS MATERIALIZED (
+    FROM internal.standing_labels
+),
+done AS (
+    SELECT source, event_id
+    FROM standing
+    JOIN internal.cases AS cases USING (label_id)
+    WHERE CASE tier
+        WHEN 'auto' THEN false
+        WHEN 'model' THEN version = $version OR (is_pinned AND $source::TEXT IS NULL)
+        ELSE excluded IS NOT NULL
+            OR (symptoms IS NOT NULL AND cases.root_cause IS NOT NULL AND cases.mitigation IS NOT NULL)
+    END
+)
+SELECT
+    source, incident_id, revision, report, coalesce(spans, []) AS spans,
+    coalesce(root_cause, mitigation) IS NOT NULL AS has_answer,
+    source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
+        AND status = 'postmortem' AS is_postmortem
+FROM standing
+ANTI JOIN done USING (source, event_id)
+ANTI JOIN (FROM internal.declined_reports WHERE labeller = $labeller)
+    USING (source, incident_id, revision)
+JOIN internal.revisions AS post USING (source, incident_id, revision)
+WHERE tier = 'auto' AND source IN $readable::TEXT[]
+    AND ($source IS NULL OR (source = $source AND incident_id IN $incident_ids::TEXT[]))
+ORDER BY post.started_at DESC, source, incident_id;
+
+-- name: count_written
+SELECT count(*) FROM internal.labels WHERE tier = 'model' AND version = $version;
 
 -- name: renew
 UPDATE internal.labels SET labelled_at = now() WHERE label_id IN (SELECT unnest($labels));

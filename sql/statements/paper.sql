@@ -1,5 +1,5 @@
 -- name: known
-SELECT incident_id, current.revision, current.report, label_id, record_hash
+SELECT incident_id, current.revision, current.report, record_hash
 FROM internal.current_revisions AS current
 LEFT JOIN internal.paper_records USING (source, incident_id)
 WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]));
@@ -19,7 +19,7 @@ WITH own AS MATERIALIZED (
     SELECT source, event_id, label_id
     FROM internal.best_labels
     WHERE label_id NOT IN (SELECT label_id FROM internal.paper_records) AND (
-        tier <> 'auto'
+        tier IN ('single', 'consensus')
         OR label_id IN (SELECT label_id FROM internal.proposals WHERE outcome = 'included')
     )
 ),

@@ -26,12 +26,14 @@ kept_versions AS (
 own_versions AS (
     FROM internal.item_versions ANTI JOIN kept_versions USING (version)
 ),
--- Nor does a labeller's, condenser's or judge's request say what it read. Its result is stored
--- elsewhere, so the replies go unless they are older than the source.
+-- Nor does a judge's request say what it read. Its verdict is stored elsewhere, so the replies go
+-- unless they are older than the source. A labeller's request names its source.
 older_requests AS (
     SELECT request FROM internal.usage
     GROUP BY ALL
-    HAVING max(used_at) < (SELECT min(seen_at) FROM internal.revisions WHERE source = $source)
+    HAVING max(used_at) < (
+        SELECT coalesce(min(seen_at), 'infinity') FROM internal.revisions WHERE source = $source
+    )
 ),
 own_requests AS (
     SELECT request FROM internal.answers
@@ -39,6 +41,8 @@ own_requests AS (
     UNION SELECT request FROM internal.questions
     EXCEPT SELECT request FROM kept_questions
     EXCEPT FROM older_requests
+    UNION SELECT request FROM internal.labeller_requests WHERE source = $source
+    EXCEPT SELECT request FROM internal.labeller_requests WHERE source <> $source
 )
 SELECT
     ARRAY(FROM own_labels) AS labels,

@@ -1,49 +1,31 @@
--- The label that an event rests on: people's on any of its posts, else the automatic one.
+-- The label that an event rests on. If its case lacks a part, `fallback_id` names the next best.
 CREATE OR REPLACE VIEW internal.best_labels AS
-WITH automatic AS MATERIALIZED (
-    FROM internal.auto_labels
+WITH standing AS MATERIALIZED (
+    FROM internal.standing_labels
 ),
-peoples AS MATERIALIZED (
-    SELECT labels.*, posts.event_id
-    FROM internal.labels AS labels
-    JOIN internal.posts AS posts USING (source, incident_id)
-    ANTI JOIN internal.withdrawn_labels USING (label_id)
-    WHERE labels.tier <> 'auto'
-    QUALIFY row_number() OVER (
-        PARTITION BY labels.source, posts.event_id
-        ORDER BY
-            labels.tier = 'consensus' DESC,
-            labels.labelled_at DESC,
-            labels.version = 'as written' DESC, -- a sheet may be imported along with its reports
-            labels.label_id
-    ) = 1
+partial AS MATERIALIZED (
+    SELECT own.label_id, string_agg(other.label_id, ' ' ORDER BY other.standing) AS fallback_id
+    FROM standing AS own
+    JOIN internal.cases AS cases USING (label_id)
+    JOIN standing AS other USING (source, event_id)
+    WHERE own.standing = 1 AND other.standing > 1
+        AND (symptoms IS NULL OR cases.root_cause IS NULL OR cases.mitigation IS NULL)
+    GROUP BY ALL
 )
 SELECT
-    own.* REPLACE (
-        coalesce(own.summary, fallback.summary) AS summary,
-        coalesce(own.impact, fallback.impact) AS impact,
-        coalesce(own.root_cause, fallback.root_cause) AS root_cause,
-        coalesce(own.mitigation, fallback.mitigation) AS mitigation,
-        coalesce(own.prevention, fallback.prevention) AS prevention,
-        coalesce(own.diagnosis, fallback.diagnosis) AS diagnosis,
-        coalesce(own.workaround, fallback.workaround) AS workaround
+    own.* EXCLUDE (standing) REPLACE (
+        coalesce(own.summary, next.summary) AS summary,
+        coalesce(own.impact, next.impact) AS impact,
+        coalesce(own.root_cause, next.root_cause) AS root_cause,
+        coalesce(own.mitigation, next.mitigation) AS mitigation,
+        coalesce(own.prevention, next.prevention) AS prevention,
+        coalesce(own.diagnosis, next.diagnosis) AS diagnosis,
+        coalesce(own.workaround, next.workaround) AS workaround
     ),
-    fallback.label_id AS fallback_id,
-    -- The tasks whose answer is the automatic label's.
-    list_filter(
-        -- Not if(), which DuckDB 1.x clients cannot read in a stored view.
-        [
-            CASE WHEN own.root_cause IS NULL THEN 'root_cause' END,
-            CASE WHEN own.mitigation IS NULL THEN 'mitigation' END
-        ],
-        lambda task: task IS NOT NULL
-    ) AS borrowed
-FROM peoples AS own
--- An imported label has text and no spans. What an annotator leaves unmarked is not there.
-LEFT JOIN automatic AS fallback
-    ON (fallback.source, fallback.event_id) = (own.source, own.event_id)
-    AND len(coalesce(own.spans, [])) = 0
-    AND own.version <> 'as written' -- nor is what was deleted from a sheet
-    AND coalesce(own.summary, own.impact, own.root_cause, own.mitigation, own.prevention) IS NOT NULL
-UNION ALL
-SELECT *, NULL, [] FROM automatic ANTI JOIN peoples USING (source, event_id);
+    fallback_id
+FROM standing AS own
+LEFT JOIN partial USING (label_id)
+-- A label with no spans borrows the paper's fields too. What people left unmarked is not there.
+LEFT JOIN standing AS next
+    ON next.label_id = CASE WHEN len(coalesce(own.spans, [])) = 0 THEN fallback_id[:16] END
+WHERE own.standing = 1;

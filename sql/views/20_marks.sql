@@ -4,6 +4,6 @@ SELECT
     label_id,
     {
         'spans': spans, 'started_at': started_at, 'ended_at': ended_at, 'excluded': excluded,
-        'released': version = 'marked and released'
+        'released': is_released
     } AS work
 FROM internal.labels;

@@ -25,7 +25,7 @@ SELECT
     versions.input_hash,
     versions.reference,
     versions.reference_hash,
-    CASE WHEN proposal.task IN label.borrowed THEN 'auto' ELSE label.tier END AS tier,
+    proposal.tier,
     CASE WHEN sides.is_test THEN 'test' ELSE 'pool' END AS split,
     NOT main_post.has_final_report AND coalesce(
         coalesce(main_post.ended_at, main_post.started_at) > todays.today - INTERVAL 21 DAY, false

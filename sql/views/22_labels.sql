@@ -1,10 +1,10 @@
--- The best current label of an event, as full text.
+-- The best current label of an event, with the paper's fields in the report's own words.
 -- source: The source's name.
 -- incident_id: The event's first post.
--- tier: auto (rules or a model), single (one person, or imported) or consensus.
+-- tier: auto (the default labeller), model, single (one person, a table or a sheet) or consensus.
 -- author: Who or what made the label.
 -- confidence: The labeller's confidence from 0 to 1; NULL for people.
--- version: The labeller's version; for people, how the label was made, or empty.
+-- version: The version of the default labeller, or of a model and its prompts; empty for people.
 -- summary: What happened.
 -- impact: Who and what was affected.
 -- root_cause: Why it happened.

@@ -4,8 +4,8 @@
 -- incident_id: The event's first post.
 -- task: root_cause or mitigation.
 -- input: All that a model is told of the incident, title included.
--- reference: The vendor's answer, shortened.
--- tier: The tier of the label that the item rests on.
+-- reference: The vendor's answer, as the case gives it.
+-- tier: The tier of the case that gave the reference.
 -- split: pool (70%, the examples for in-context learning) or test; only a merge moves an item, to test.
 -- provisional: True until the vendor's final report is in, or 21 days have passed.
 -- started_at: When the incident began.

@@ -12,8 +12,8 @@ FROM internal.best_labels AS label
 JOIN internal.proposals AS proposal USING (label_id)
 JOIN internal.sources AS sources ON sources.source = label.source AND NOT private
 JOIN todays ON todays.source = label.source
-JOIN internal.auto_labels AS automatic
-    ON (automatic.source, automatic.event_id) = (label.source, label.event_id)
+JOIN internal.standing_labels AS automatic
+    ON (automatic.source, automatic.event_id, automatic.tier) = (label.source, label.event_id, 'auto')
 JOIN internal.current_revisions AS post
     ON (post.source, post.incident_id, post.revision)
     = (automatic.source, automatic.incident_id, automatic.revision);

@@ -21,7 +21,7 @@ outdated AS (
     FROM best
     JOIN internal.revisions AS labelled USING (source, incident_id, revision)
     JOIN main_posts ON (main_posts.source, main_posts.event_id) = (best.source, best.event_id)
-    WHERE best.tier <> 'auto'
+    WHERE best.tier IN ('single', 'consensus')
         AND sha256(labelled.source || '/' || labelled.report)[:16] <> main_posts.subject
         AND (best.incident_id = main_posts.incident_id OR main_posts.seen_at > best.labelled_at)
 ),

@@ -5,15 +5,25 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, TypeVar, get_args
+from typing import Literal, Self, TypeVar, get_args
 
 Task = Literal["root_cause", "mitigation"]
 Breakdown = Literal["source", "cutoff", "month"]
 Mode = Literal["zero-shot", "icl"]
 Split = Literal["pool", "test"]
-Tier = Literal["auto", "single", "consensus"]
+Tier = Literal["auto", "model", "single", "consensus"]
 Field = Literal[
     "summary", "impact", "root_cause", "mitigation", "prevention", "diagnosis", "workaround"
+]
+Topic = Literal["changes", "alerts", "metrics", "logs", "dependencies", "attempts"]
+FailureType = Literal[
+    "configuration",
+    "dependency",
+    "cascading_failure",
+    "resource_exhaustion",
+    "software_bug",
+    "infrastructure",
+    "other",
 ]
 Verdict = Literal[
     "correct_precise",
@@ -28,6 +38,7 @@ Verdict = Literal[
 TASKS: tuple[Task, ...] = get_args(Task)
 MODES: tuple[Mode, ...] = get_args(Mode)
 FIELDS: tuple[Field, ...] = get_args(Field)
+TOPICS: tuple[Topic, ...] = get_args(Topic)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 VERDICT_NAMES: dict[Verdict, str] = {
@@ -44,11 +55,6 @@ VERDICT_NAMES: dict[Verdict, str] = {
 ALL = "all"
 # The `release` of work on the current data, as against a frozen release.
 LIVE = ""
-# The `version` of a label whose summary is the input, and whose answers are the references.
-AS_WRITTEN = "as written"
-# The `version` of a label from the annotation app, whose items are those of the app's preview.
-# With RELEASED, its author has read an input that would be held back, and found it fit.
-MARKED, RELEASED = "marked", "marked and released"
 # The `release` of forecasts. No frozen release can have this name.
 FORECASTS = "@forecasts"
 
@@ -102,22 +108,72 @@ class Incident:
 
 @dataclass(frozen=True)
 class Span:
-    """Code points of a report that belong to a field, or that give an answer away."""
+    """Code points of a report that belong to a field or a finding, or that give an answer away."""
 
-    field: Field | Literal["leak"]
+    field: Field | Literal["finding", "leak"]
     start: int
     end: int
 
 
 @dataclass(frozen=True)
+class Finding:
+    """What someone could have seen by looking during the incident."""
+
+    topic: Topic
+    text: str
+
+
+@dataclass(frozen=True)
+class Reference:
+    """An author's answer to a task. An `objection` says why it gives no item.
+
+    With a text, it is then held for people. With none, the author found no answer.
+    """
+
+    text: str
+    objection: str | None = None
+
+    @classmethod
+    def missing(cls, task: Task) -> Self:
+        is_cause = task == "root_cause"
+        lack = "names no specific cause" if is_cause else "does not say what was done"
+        return cls("", f"The report {lack}.")
+
+    @property
+    def outcome(self) -> Literal["included", "held", "no_answer"]:
+        return "no_answer" if not self.text else "held" if self.objection else "included"
+
+
+@dataclass(frozen=True)
+class Case:
+    """The finished text of an incident's items. A part that is None is left to the next author."""
+
+    symptoms: str | None = None
+    findings: tuple[Finding, ...] | None = None
+    root_cause: Reference | None = None
+    mitigation: Reference | None = None
+    failure_type: FailureType | None = None
+
+    @property
+    def references(self) -> dict[Task, Reference]:
+        return {task: given for task in TASKS if (given := getattr(self, task))}
+
+
+@dataclass(frozen=True)
 class Label:
-    """What one person, model or rule set found in one revision of a report."""
+    """What one author made of one revision of a report: a case, and what that rests on.
+
+    `texts` are the paper's fields, and `spans` their places in the report. `version` is that of
+    the program or the prompts that wrote it, and empty for people. A label that `is_pinned` was
+    asked for by name, so the nightly labeller does not write its report again.
+    """
 
     source: str
     incident_id: str
     revision: int
     tier: Tier
     author: str
+    case: Case
     texts: Mapping[Field, str]
     spans: tuple[Span, ...] = ()
     version: str = ""
@@ -125,6 +181,8 @@ class Label:
     excluded: str | None = None
     started_at: datetime | None = None
     ended_at: datetime | None = None
+    is_pinned: bool = False
+    is_released: bool = False  # its author read what would be held, and found it fit
 
     @property
     def label_id(self) -> str:

@@ -3,9 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from cloudir.dataset import items, proposals
-from cloudir.labelling import fields, storage
-from cloudir.records import Label
+from cloudir.labelling import default_labeller, excerpts, storage
+from cloudir.records import Finding
 from tests.support.accounts import (
     CAUSE,
     DAY,
@@ -17,6 +16,7 @@ from tests.support.accounts import (
     add_reports,
     curate,
     marked,
+    typed,
 )
 
 ITEMS = "SELECT task, tier, input, reference FROM items ORDER BY task DESC"
@@ -31,7 +31,7 @@ def settings(configure, store):
 
 
 def test_an_imported_label_borrows_what_it_lacks_and_follows_the_auto_label(settings, sql):
-    imported = Label("acme", "one", 1, "single", "import", {"root_cause": "A lapsed certificate."})
+    imported = typed("acme", "one", root_cause="A lapsed certificate.")
     add_label(settings, imported)
     assert sql(ITEMS) == [
         ("root_cause", "single", TOLD, "A lapsed certificate."),
@@ -39,6 +39,39 @@ def test_an_imported_label_borrows_what_it_lacks_and_follows_the_auto_label(sett
     ]
     add_label(settings, marked(REPORT, "auto", summary=SUMMARY, mitigation="renewing the cert"))
     assert sql(ITEMS)[1] == ("mitigation", "auto", TOLD, "Renewing the cert.")
+
+
+def test_each_part_comes_from_the_best_case_that_has_it(settings, sql):
+    seen, found = (
+        "One upload in ten timed out in Europe for an hour.",
+        Finding("logs", "TLS errors."),
+    )
+    parts = {
+        "symptoms": seen,
+        "findings": (found,),
+        "root_cause": "Lapsed.",
+        "mitigation": "Renewed.",
+    }
+    add_label(settings, typed("acme", "one", "model", **parts))
+    add_label(settings, typed("acme", "one", "single", mitigation="They bought a new one."))
+    add_label(settings, typed("acme", "one", "consensus", root_cause="A lapsed certificate."))
+    assert sql(ITEMS) == [
+        ("root_cause", "consensus", seen, "A lapsed certificate."),
+        ("mitigation", "single", seen, "They bought a new one."),
+    ]
+    assert sql("FROM findings") == [("acme", "one", 1, "logs", "TLS errors.")]
+
+
+def test_a_reference_that_another_authors_symptoms_give_away_is_held(settings, sql):
+    add_label(settings, typed("acme", "one", root_cause="Image uploads in Europe timed out."))
+    assert sql("SELECT task FROM items") == [("mitigation",)]
+
+
+def test_a_models_case_holds_only_for_the_text_that_it_read(settings, store, sql):
+    add_label(settings, typed("acme", "one", "model", symptoms=SUMMARY, root_cause="Lapsed."))
+    add_reports(store, {"one": f"{REPORT} Galleries were empty too."}, revision=2)
+    curate(settings)
+    assert sql("SELECT DISTINCT tier FROM items") == [("auto",)]
 
 
 def test_what_an_annotator_leaves_unmarked_gives_no_item(settings, sql):
@@ -72,10 +105,9 @@ def test_stage_says_why_an_incident_gives_no_item(settings, store, sql):
 
 
 def test_a_quiet_night_has_nothing_to_do(settings, store):
-    assert (storage.pending(store, "specific", None, []), items.pending(store, None, [])) == (
-        [],
-        [],
-    )
+    assert storage.unlabelled(store, default_labeller.VERSION) == []
+    with store.transaction() as session:
+        assert session.rows("items.pending") == []
 
 
 def test_a_new_labeller_changes_no_item_that_it_labels_alike_and_no_persons_label(
@@ -86,7 +118,7 @@ def test_a_new_labeller_changes_no_item_that_it_labels_alike_and_no_persons_labe
     add_label(settings, marked(REPORT, root_cause=CAUSE))
     versions = "SELECT item_id, version FROM internal.current_items ORDER BY ALL"
     before = sql(versions)
-    monkeypatch.setattr(fields, "VERSION", "next")
+    monkeypatch.setattr(default_labeller, "VERSION", "next")
     curate(settings)
     assert sql("SELECT tier, version FROM labels ORDER BY incident_id") == [
         ("single", ""),
@@ -126,10 +158,9 @@ def test_an_item_is_provisional_for_21_days_by_the_sites_date_unless_final(setti
 
 
 def test_the_first_run_of_a_new_version_says_how_many_items_changed(settings, monkeypatch, caplog):
-    monkeypatch.setattr(fields, "VERSION", "next")
-    monkeypatch.setattr(items, "BUILDER", "next")
-    monkeypatch.setattr(proposals, "compose_input", lambda *_: f"{TOLD} Galleries were empty.")
+    monkeypatch.setattr(default_labeller, "VERSION", "next")
+    monkeypatch.setattr(excerpts, "compose_input", lambda *_: f"{TOLD} Galleries were empty.")
     curate(settings)
     curate(settings)
-    [message] = [each for each in caplog.messages if "makes items differently" in each]
+    [message] = [each for each in caplog.messages if "has changed the items" in each]
     assert "2 have a new input, 0 have a new reference, 0 were added and 0 dropped" in message

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cloudir.dataset.proposals import Labelled, propose
 from cloudir.importing.part_names import PartNames
 from cloudir.importing.reading import read_reports
-from cloudir.labelling.postmortems import find_fields
-from cloudir.records import texts_of
+from cloudir.labelling.default_labeller import label
+from cloudir.labelling.storage import MainPost
 
 SEEN = "Riders could not unlock any bike in the north of the city for an hour."
 CAUSE = "The certificate of the lock gateway had expired."
@@ -22,12 +21,9 @@ def items(tmp_path):
     def of(text, title="Review"):
         (tmp_path / "a.md").write_text(f"# {title}\n{text}")
         [read] = read_reports([tmp_path], PartNames(), None, {}).reports
-        report = read.incident.report
-        texts = texts_of(report, find_fields(report).spans) | read.texts
-        proposals = propose(Labelled("id", "ours", title, report, texts, (), is_postmortem=True))
-        included = [each for each in proposals if each.outcome == "included"]
-        told = next((each.input for each in included), None)
-        return told, {each.task: each.reference for each in included}
+        case = label(MainPost("ours", "a", 1, read.incident.report, is_postmortem=True)).case
+        included = {task: r.text for task, r in case.references.items() if r.outcome == "included"}
+        return case.symptoms if included else None, included
 
     return of
 
@@ -99,7 +95,7 @@ WORDING = ["This ", ", so ", "due to ", "caused ", "noticed that ", "a bug ", "e
 @given(st.lists(st.sampled_from(LAYOUT + WORDING)))
 def test_any_mix_of_wording_gives_spans_within_the_report(pieces):
     report = "".join(pieces)
-    spans = find_fields(report).spans
-    assert all(0 <= span.start < span.end <= len(report) for span in spans)
-    label = Labelled("id", "ours", "", report, texts_of(report, spans), (), is_postmortem=True)
-    assert all(each.input for each in propose(label) if each.outcome == "included")
+    made = label(MainPost("ours", "a", 1, report, is_postmortem=True))
+    assert all(0 <= span.start < span.end <= len(report) for span in made.spans)
+    outcomes = [each.outcome for each in made.case.references.values()]
+    assert made.case.symptoms or "included" not in outcomes

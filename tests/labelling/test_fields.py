@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cloudir.dataset.proposals import Labelled, propose
+from cloudir.labelling.default_labeller import label
 from cloudir.labelling.fields import find_fields
 from cloudir.labelling.keywords import screened
+from cloudir.labelling.storage import MainPost
 from cloudir.records import TASKS, texts_of
 from cloudir.text.sentences import sentence_bounds, sentences_of
 from tests.support.accounts import misread
@@ -20,21 +21,19 @@ def fields(report):
     return texts_of(report, find_fields(report).spans)
 
 
-def proposals(report):
-    spans = find_fields(report).spans
-    title = report.partition("\n")[0]
-    return propose(Labelled("id", "source", title, report, texts_of(report, spans), spans))
+def case_of(report):
+    return label(MainPost("acme", "one", 1, report)).case
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_each_style_of_report_gives_its_answers_and_an_input_without_them(style):
     wanted = STYLES[style]
-    found, made = fields(wanted["report"]), proposals(wanted["report"])
+    found, made = fields(wanted["report"]), case_of(wanted["report"])
     for task in TASKS:
         assert [words for words in wanted[task] if words not in found.get(task, "")] == []
         assert [words for words in wanted["neither"] if words in found[task]] == []
-    assert [each.outcome for each in made] == ["included", "included"]
-    [text] = {each.input for each in made}
+    assert [each.outcome for each in made.references.values()] == ["included", "included"]
+    text = made.symptoms
     assert [words for words in wanted["in_input"] if words not in text] == []
     assert [words for words in wanted["not_in_input"] if words in text] == []
 
@@ -105,7 +104,7 @@ def test_what_says_what_was_done_is_the_mitigation(fix):
 )
 def test_a_symptom_that_sounds_like_an_answer_stays_in_the_input(symptom):
     cause = "This was caused by a failed disk and a high volume of thumbnail jobs."
-    assert symptom in proposals(f"{SYMPTOM} {symptom} {cause}")[0].input
+    assert symptom in case_of(f"{SYMPTOM} {symptom} {cause}").symptoms
 
 
 def test_a_rollback_under_the_remedys_heading_is_no_plan():
@@ -174,4 +173,6 @@ PIECES = [word for style in STYLES.values() for word in style["report"].split(" 
 def test_any_jumble_gives_spans_inside_it_and_no_included_input_that_holds_its_reference(pieces):
     report = f"{SYMPTOM} {' '.join(pieces)}"
     assert all(0 <= span.start < span.end <= len(report) for span in find_fields(report).spans)
-    assert not [d for d in proposals(report) if d.outcome == "included" and d.reference in d.input]
+    case = case_of(report)
+    included = [each.text for each in case.references.values() if each.outcome == "included"]
+    assert not [text for text in included if text in case.symptoms]

@@ -1,25 +1,20 @@
-"""Stored labels and items are made again only for a new version, so new output needs one.
+"""Stored labels are made again only for a new version, so new output needs one.
 
-recorded_outputs.json holds a hash of each output under a hash of its input. After raising a
+recorded_outputs.json holds a hash of each label under a hash of its report. After raising the
 version, or adding or editing a report, run: python -m tests.labelling.test_versions
 """
 
 import json
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 
-import pytest
-
-from cloudir.dataset import items
-from cloudir.dataset.proposals import Labelled, propose
-from cloudir.labelling import fields
+from cloudir.labelling.default_labeller import VERSION, label
 from cloudir.labelling.keywords import screened
-from cloudir.records import TASKS, content_hash, texts_of
+from cloudir.labelling.storage import MainPost
+from cloudir.records import content_hash
 from cloudir.sample.sites import load_reports
 
 RECORD = Path(__file__).with_name("recorded_outputs.json")
-VERSIONS = {"fields.VERSION": fields.VERSION, "items.BUILDER": items.BUILDER}
 
 
 def reports():
@@ -32,50 +27,24 @@ def reports():
         yield report.title + "".join(f"\n\n[undated] update\n{text}" for _, text in sections)
 
 
-def outputs():
-    """For each version's name: the title, the input and the output of every case."""
-    labels, proposals = [], []
-    for report in reports():
-        title = report.partition("\n")[0]
-        spans, confidence = fields.find_fields(report)
-        labels.append((title, report, (spans, confidence, screened(report, spans))))
-        automatic = Labelled("id", "source", title, report, texts_of(report, spans), spans)
-        answers = {task: text for task, text in automatic.texts.items() if task in TASKS}
-        imported = replace(automatic, texts=answers, spans=(), tier="consensus")
-        for label in (automatic, imported):
-            made = [
-                (each.outcome, each.reason, each.input, each.reference, each.failure_type)
-                for each in propose(label)
-            ]
-            proposals.append((title, (report, sorted(label.texts.items()), label.spans), made))
-    return {"fields.VERSION": labels, "items.BUILDER": proposals}
-
-
-def record_of(name, cases):
-    """Raises if an input that is recorded under the present version now gives another output."""
-    recorded = json.loads(RECORD.read_text(encoding="utf-8"))[name]
-    before = recorded["outputs"] if recorded["version"] == VERSIONS[name] else {}
+def record():
+    """Raises if a report that is recorded under the present version now gives another label."""
+    recorded = json.loads(RECORD.read_bytes())
+    before = recorded["outputs"] if recorded.get("version") == VERSION else {}
     now, changed = {}, set()
-    for title, given, made in cases:
-        key = content_hash(repr(given))
-        now[key] = content_hash(repr(made))
+    for report in reports():
+        made, key = label(MainPost("acme", "one", 1, report)), content_hash(report)
+        now[key] = content_hash(made.label_id, screened(report, made.spans))
         if before.get(key, now[key]) != now[key]:
-            changed.add(title)
-    assert not changed, f"Raise {name}, since the output has changed for: {sorted(changed)}"
-    return {"version": VERSIONS[name], "outputs": now}
+            changed.add(report.partition("\n")[0])
+    assert not changed, f"Raise VERSION, since the label has changed for: {sorted(changed)}"
+    return {"version": VERSION, "outputs": now}
 
 
-@pytest.fixture(scope="module")
-def cases():
-    return outputs()
-
-
-@pytest.mark.parametrize("name", VERSIONS)
-def test_the_output_changes_only_with_its_version(name, cases):
-    is_recorded = record_of(name, cases[name]) == json.loads(RECORD.read_bytes())[name]
+def test_a_label_changes_only_with_the_version():
+    is_recorded = record() == json.loads(RECORD.read_bytes())
     assert is_recorded, "Record the new version or reports: python -m tests.labelling.test_versions"
 
 
 if __name__ == "__main__":
-    record = {name: record_of(name, each) for name, each in outputs().items()}
-    RECORD.write_text(json.dumps(record, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+    RECORD.write_text(json.dumps(record(), indent=1, sort_keys=True) + "\n", encoding="utf-8")

@@ -4,14 +4,16 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cloudir.records import Incident, Label, Span, texts_of
+from cloudir.labelling.excerpts import marked_case
+from cloudir.labelling.failure_types import failure_type
+from cloudir.records import TASKS, Case, Incident, Label, Reference, Span, texts_of
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
-from cloudir.tasks.items import label_reports, make_items
+from cloudir.tasks.items import label_reports, make_items, write_cases
 
 DAY = datetime(2025, 5, 2, tzinfo=UTC)
 TITLE = "Slow image uploads"
-SUMMARY = "On 2 May, about 9% of image uploads in Europe took over a minute or timed out."
+SUMMARY = "About 9% of image uploads in Europe took over a minute or timed out."
 CAUSE = "This was caused by an expired certificate on the thumbnail proxy."
 FIX = "We mitigated the incident by renewing the certificate."
 REPORT = f"{TITLE}\n{SUMMARY} {CAUSE} {FIX}"
@@ -23,8 +25,8 @@ def misread(*case):
     return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason=reason))
 
 
-def add_reports(store, reports, source="acme", private=False, is_final=False):
-    """`reports` maps an id to a first revision's text."""
+def add_reports(store, reports, source="acme", private=False, is_final=False, revision=1):
+    """`reports` maps an id to its text."""
     incidents = [
         Incident(name, text.partition("\n")[0], "", None, "resolved", DAY, DAY, text, (),
                  has_final_report=is_final)
@@ -35,12 +37,24 @@ def add_reports(store, reports, source="acme", private=False, is_final=False):
         about = {"source": source, "kind": "imported", "vendor": source, "private": private}
         session.append("sources", [about])
         append_revisions(session, source, incidents)
-        session.append("checks", [key | {"revision": 1, "suite_hash": ""} for key in keys])
+        session.append("checks", [key | {"revision": revision, "suite_hash": ""} for key in keys])
         session.append("assignments", [key | {"event_id": key["incident_id"]} for key in keys])
 
 
 def curate(settings):
-    return label_reports.fn(settings) + make_items.fn(settings)
+    label_reports.fn(settings)
+    problems = write_cases.fn(settings)
+    make_items.fn(settings)
+    return problems
+
+
+def typed(source, incident_id, tier="single", author="tester", **parts):
+    """A label with just these parts of a case."""
+    texts = {task: parts.pop(task) for task in TASKS if task in parts}
+    references = {task: Reference(text) for task, text in texts.items()}
+    kind = failure_type(texts["root_cause"]) if "root_cause" in texts else None
+    case = Case(**parts, **references, failure_type=kind)
+    return Label(source, incident_id, 1, tier, author, case, texts)
 
 
 def marked(report, tier="single", author="annotator", **fields):
@@ -49,7 +63,9 @@ def marked(report, tier="single", author="annotator", **fields):
         Span(field, report.index(text), report.index(text) + len(text))
         for field, text in fields.items()
     )
-    return Label("acme", "one", 1, tier, author, texts_of(report, spans), spans)
+    return Label(
+        "acme", "one", 1, tier, author, marked_case(report, spans), texts_of(report, spans), spans
+    )
 
 
 def add_label(settings, label):

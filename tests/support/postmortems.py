@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from cloudir.dataset.items import bring_up_to_date
-from cloudir.records import Label, text_hash
+from cloudir.records import text_hash
 from cloudir.store.appends import append_labels
+from tests.support.accounts import typed
 
 TITLE = "Incident on the hosted platform"
 FIRST_DAY = datetime(2025, 1, 1, tzinfo=UTC)
@@ -32,8 +33,9 @@ def add_postmortems(store, source, postmortems, private=False):
             | {"report": f"{TITLE}\n{summary}", "started_at": FIRST_DAY + timedelta(days=day)}
             | {"is_open": False, "is_maintenance": False, "has_final_report": True}
         )
-        texts = {"summary": summary, "root_cause": cause}
-        labels.append(Label(source, key["incident_id"], 1, "single", "test", texts))
+        labels.append(
+            typed(source, key["incident_id"], symptoms=f"{TITLE}\n{summary}", root_cause=cause)
+        )
     with store.transaction() as session:
         about = {"source": source, "kind": "imported", "vendor": source.title(), "private": private}
         session.append("sources", [about])

@@ -83,9 +83,6 @@ def _agree(session: Session, case: Case, annotator: str, work: Work, others: lis
 def _add_label(session: Session, case: Case, work: Work, tier: Tier, author: str) -> str:
     label = label_of(work, case.report, tier, author)
     append_labels(session, [label])
-    # A person may go back to what they withdrew.
-    session.execute("annotation.renew_label", label_id=label.label_id)
-    session.delete("withdrawn_labels", "label_id", [label.label_id])
     return label.label_id
 
 

@@ -10,7 +10,8 @@ from typing import Annotated
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, StringConstraints
 
 from cloudir.errors import BadInputError
-from cloudir.records import FIELDS, MARKED, RELEASED, Label, Span, Tier, Update, texts_of
+from cloudir.labelling.excerpts import marked_case, released
+from cloudir.records import FIELDS, Label, Span, Tier, Update, texts_of
 
 MARKS = (*FIELDS, "leak")
 TIMES = ("started_at", "ended_at")
@@ -103,15 +104,17 @@ def tidy(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
 
 
 def label_of(work: Work, report: Report, tier: Tier, author: str) -> Label:
+    case = marked_case(report.report, work.spans)
     return Label(
         source=report.source,
         incident_id=report.incident_id,
         revision=report.revision,
         tier=tier,
         author=author,
+        case=released(case) if work.released else case,
         texts=texts_of(report.report, work.spans),
         spans=work.spans,
-        version=RELEASED if work.released else MARKED,
+        is_released=work.released,
         excluded=work.excluded,
         started_at=work.started_at,
         ended_at=work.ended_at,

@@ -6,10 +6,10 @@ from typing import Any
 
 from cloudir.atomic import copy_atomically
 from cloudir.dataset import events, items
-from cloudir.dataset.postmortems import input_and_references
 from cloudir.importing.reading import ImportedReport
 from cloudir.importing.storage import save_reports
 from cloudir.labelling import storage as labels
+from cloudir.labelling.postmortem_case import input_and_references
 from cloudir.records import TASKS
 from cloudir.settings import Settings
 from cloudir.store.files import locked, log_of, scratch_folder

@@ -1,92 +1,101 @@
-"""Which labels wait for their items, and the saving of those."""
+"""From cases to items. An item is the best case's text, unchanged."""
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from cloudir.dataset.proposals import Labelled, Proposal, propose
-from cloudir.progress import Progress
-from cloudir.records import Label
+from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, is_usable, repeats, says_enough
+from cloudir.records import TASKS, Case, Reference, Tier, content_hash
 from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
 
-# Change it with any change to what `propose` gives, and every item is made again.
-BUILDER = "7"
 
+@dataclass(frozen=True)
+class _Event:
+    """`cases` are the best label's and, if it lacks a part, the next best ones', with their tiers."""
 
-def with_report(label: Label, title: str, report: str) -> Labelled:
-    made = label.label_id, label.source, title, report, label.texts, label.spans
-    return Labelled(*made, tier=label.tier, version=label.version)
+    label_id: str
+    fallback_id: str | None
+    cases: list[tuple[Tier, Case]]
 
 
 def bring_up_to_date(store: Store) -> None:
-    """Make the items of every new label, with no model."""
+    """Make the items of every event whose best label, or what that borrows from, has changed."""
     with store.transaction() as session:
-        labels = session.records(
-            Labelled, "items.pending_labels", builder=BUILDER, condenser=None, readable=None
-        )
-    save(store, labels, propose_all(labels))
-
-
-def pending(store: Store, condenser: str | None, readable: Sequence[str]) -> list[Labelled]:
-    """The new labels, and those whose items were not condensed as the settings now ask."""
-    with store.transaction() as session:
-        return session.records(
-            Labelled,
-            "items.pending_labels",
-            builder=BUILDER,
-            condenser=condenser,
-            readable=readable,
-        )
-
-
-def propose_all(labels: Sequence[Labelled]) -> list[Proposal]:
-    progress, proposals = Progress("Making items", len(labels)), []
-    for label in labels:
-        proposals += propose(label)
-        progress.advance()
-    return proposals
-
-
-def save(store: Store, labels: Sequence[Labelled], proposals: Sequence[Proposal]) -> None:
-    if not proposals:
-        return
-    fallbacks = {label.label_id: label.fallback_id for label in labels}
-    columns = ("label_id", "task", "outcome", "reason", "version", "failure_type", "condenser")
-    rows = [
-        {name: getattr(each, name) for name in columns}
-        | {"builder": BUILDER, "fallback_id": fallbacks[each.label_id]}
-        for each in proposals
-    ]
-    with store.transaction() as session:
-        earlier = session.rows(
-            "items.made_by_earlier_builder", builder=BUILDER, labels=[*fallbacks]
-        )
-        append_item_versions(session, [(p.input, p.reference) for p in proposals if p.version])
+        events = session.records(_Event, "items.pending")
+        if not events:
+            return
+        rows = [row for event in events for row in _proposals(event)]
+        earlier = session.rows("items.earlier", labels=[event.label_id for event in events])
+        texts = [(row.pop("input"), row.pop("reference")) for row in rows]
+        append_item_versions(session, [each for each in texts if each[1]])
         session.replace("proposals", rows)
-    if earlier:
-        _report_changes(earlier, proposals)
+    _report_changes(
+        earlier, {(r["label_id"], r["task"]): (r, *t) for r, t in zip(rows, texts, strict=True)}
+    )
 
 
-def _report_changes(earlier: Sequence[Mapping[str, Any]], proposals: Sequence[Proposal]) -> None:
-    """Say what an upgrade did to the items, since a changed input is paid for again."""
-    now = {(each.label_id, each.task): each for each in proposals}
+def _proposals(event: _Event) -> Iterator[dict[str, Any]]:
+    """What the event gives for each task. Each part is that of the best case which has it."""
+    cases = [case for _, case in event.cases]
+    describing = next((case for case in cases if case.symptoms is not None), Case())
+    told = describing.symptoms or ""
+    kind = next((case.failure_type for case in cases if case.root_cause), None)
+    for task in TASKS:
+        tier, case = next(
+            (each for each in event.cases if task in each[1].references), event.cases[0]
+        )
+        reference = case.references.get(task, Reference.missing(task))
+        if reference.outcome == "included" and case is not describing:
+            reference = Reference(reference.text, _clash(told, reference.text))
+        yield {
+            "label_id": event.label_id,
+            "fallback_id": event.fallback_id,
+            "task": task,
+            "tier": tier,
+            "outcome": reference.outcome,
+            "reason": reference.objection,
+            "version": content_hash(told, reference.text) if reference.text else None,
+            "failure_type": (kind or "other") if reference.text else None,
+            "input": told,
+            "reference": reference.text,
+        }
+
+
+def _clash(input_text: str, reference: str) -> str | None:
+    """Two authors' parts, which neither has seen together."""
+    if not says_enough(input_text):
+        return TOO_LITTLE
+    is_fair = is_usable(input_text, reference) and not repeats(input_text, reference)
+    return None if is_fair else TOO_MUCH
+
+
+def _report_changes(
+    earlier: Sequence[Mapping[str, Any]],
+    made: Mapping[tuple[str, str], tuple[Mapping[str, Any], str, str]],
+) -> None:
+    """Say what a new version or labeller did to the items, since a new input is paid for again."""
     counts: Counter[str] = Counter()
-    for row in earlier:
-        proposal = now[row["label_id"], row["task"]]
-        was_item, is_item = row["outcome"] == "included", proposal.outcome == "included"
-        if was_item and is_item:
-            counts["input"] += row["input"] != proposal.input
-            counts["reference"] += row["reference"] != proposal.reference
+    dollars = 0.0
+    for before in earlier:
+        row, input_text, reference = made[before["label_id"], before["task"]]
+        was_item, is_item = before["outcome"] == "included", row["outcome"] == "included"
+        if was_item and is_item and before["input"] != input_text:
+            counts.update(input=1, questions=before["questions"])
+            dollars += before["dollars"]
+        counts["reference"] += was_item and is_item and before["reference"] != reference
         counts["new"] += is_item and not was_item
         counts["dropped"] += was_item and not is_item
     if counts.total():
         _log.warning(
-            "This version makes items differently: %d have a new input, %d have a new reference, "
-            "%d were added and %d dropped. Models are asked each new input, within the budget. "
-            "People's labels and releases are unchanged.",
-            *(counts[name] for name in ("input", "reference", "new", "dropped")),
+            "A new labeller or version has changed the items: %d have a new input, %d have a new "
+            "reference, %d were added and %d dropped. Models are asked each new input, within the "
+            "budget: %d questions, which cost $%.2f when they were first asked. People's labels "
+            "and releases are unchanged.",
+            *(counts[name] for name in ("input", "reference", "new", "dropped", "questions")),
+            dollars,
         )

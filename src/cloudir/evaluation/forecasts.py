@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from cloudir.dataset.inputs import input_from
-from cloudir.dataset.leaks import gives_away
+from cloudir.labelling.inputs import input_from
+from cloudir.labelling.leaks import gives_away
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Plan, Planner, append_questions
 from cloudir.evaluation.selection import first_of_each_board

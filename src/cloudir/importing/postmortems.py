@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cloudir.errors import BadInputError
+from cloudir.importing import sheets
 from cloudir.importing.documents import documents_in, text_sections
 from cloudir.importing.files import read_text
 from cloudir.importing.formats import (
@@ -21,7 +22,7 @@ from cloudir.importing.formats import (
 from cloudir.importing.outline import Section
 from cloudir.importing.part_names import PartNames
 from cloudir.importing.tables import TABLE_SUFFIXES, Row, column_name, listed_texts, read_table
-from cloudir.records import FIELDS, TASKS
+from cloudir.records import FIELDS, TASKS, Case
 from cloudir.sources.html_text import one_line
 from cloudir.spreadsheet import as_typed
 
@@ -33,7 +34,6 @@ _PLACEHOLDER = re.compile(
     r"(?i)\W*(n/?a|tb[cd]|todo|none|null|nan|unknown|pending|no comments added)?\W*"
 )
 _MARKED_HEADING = re.compile(rb"(?m)^(?:#{1,6} |==+)(.+)|^(.+)\r?\n(?:---|===)")
-_SHEET_COLUMNS = {"incident_id", "input", *TASKS}
 
 
 class NoReportsError(BadInputError):
@@ -45,7 +45,7 @@ class Postmortem:
     """`parts` has the text of each part that it names, and `sections` all that it says.
 
     A document has its `file`, and an `anchor` if the file holds several. A row of an edited sheet
-    has its `input`.
+    has its `case`.
     """
 
     place: str
@@ -53,7 +53,7 @@ class Postmortem:
     sections: list[tuple[str, str]]
     file: Path | None = None
     anchor: str = ""
-    input: str | None = None
+    case: Case | None = None
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -112,7 +112,7 @@ def _is_document(path: Path, names: PartNames) -> bool:
 def _in_table(path: Path, names: PartNames) -> Iterator[Postmortem]:
     rows = read_table(path, {*names.known, "input"})
     present = dict.fromkeys(column for row in rows for column in row)
-    if present.keys() >= _SHEET_COLUMNS:
+    if present.keys() >= sheets.COLUMNS:
         yield from _in_sheet(rows)
         return
     columns = {column: names.of(column) for column in present}
@@ -153,27 +153,17 @@ def _row_sections(
 
 
 def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
-    """The sheet of a dry run. A row that gave no item, and was given none, corrects nothing."""
+    has_findings = any("findings" in row for row in rows)
     for row in rows:
         cells = {name: as_typed(text) for name, text in row.items() if text}
-        answers: dict[str, str] = {task: cells[task] for task in TASKS if task in cells}
-        if not answers and "reason" in cells and cells.get("items", "0") in ("0", "0.0"):
-            continue
-        for needed in ("incident_id", "input") if answers else ("incident_id",):
-            if needed not in cells:
-                raise BadInputError(f"{row.place} has no {needed}. Fill it in, or delete the row.")
-        for task, answer in answers.items():
-            if answer.casefold() in cells["input"].casefold():
-                raise BadInputError(
-                    f"{row.place}: the input holds its {task}. Take that out of it."
-                )
-        facts: dict[str, str] = {
-            part: one_line(cells[part]) for part in ("title", "date") if part in cells
-        }
-        told = {"summary": cells.get("input", "No input.")} | answers
-        body = [(_heading_of(part), text) for part, text in told.items()]
-        parts = {"id": cells["incident_id"], **facts, **answers}
-        yield Postmortem(row.place, parts, body, input=told["summary"])
+        if case := sheets.case_in(cells, row.place, has_findings):
+            facts = {part: one_line(cells[part]) for part in ("title", "date") if part in cells}
+            told = {"summary": cells.get("input", "No input.")}
+            told |= {task: cells[task] for task in TASKS if task in cells}
+            body = [(_heading_of(part), text) for part, text in told.items()]
+            yield Postmortem(
+                row.place, {"id": cells["incident_id"]} | facts | told, body, case=case
+            )
 
 
 def _heading_of(part: str) -> str:

@@ -11,20 +11,24 @@ from cloudir.importing.part_names import PartNames
 from cloudir.importing.postmortems import NoReportsError, Postmortem, files_in, postmortems_in
 from cloudir.importing.times import times_of
 from cloudir.progress import Progress
-from cloudir.records import FIELDS, Field, Incident, content_hash
+from cloudir.records import FIELDS, Case, Field, Incident, content_hash
 from cloudir.sources.html_text import one_line
 from cloudir.sources.report import compose, to_minute
 
 
 @dataclass(frozen=True)
 class ImportedReport:
-    """A document has a `path_id`, for when its own is taken. A sheet's row `is_correction`."""
+    """A document has a `path_id`, for when its own is taken. A sheet's row has a `case`."""
 
     place: str
     incident: Incident
     texts: dict[Field, str]
     path_id: str | None = None
-    is_correction: bool = False
+    case: Case | None = None
+
+    @property
+    def is_correction(self) -> bool:
+        return self.case is not None
 
 
 @dataclass
@@ -162,10 +166,7 @@ def _report(postmortem: Postmortem, day_first: bool | None, path: Path) -> Impor
         has_final_report=True,
     )
     texts = {name: parts[name] for name in FIELDS if name in parts}
-    if postmortem.input is not None:
-        texts["summary"] = postmortem.input
     path_id = one_line("#".join(filter(None, (path.as_posix(), postmortem.anchor))))
-    is_correction = postmortem.input is not None
     return ImportedReport(
-        postmortem.place, incident, texts, path_id if postmortem.file else None, is_correction
+        postmortem.place, incident, texts, path_id if postmortem.file else None, postmortem.case
     )

@@ -1,19 +1,26 @@
 """Store imported reports as the incidents and labels of a private source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
 
 from pydantic import TypeAdapter, ValidationError
 
 from cloudir.errors import BadInputError
 from cloudir.importing.reading import ImportedReport
-from cloudir.records import AS_WRITTEN, TASKS, Label
+from cloudir.labelling.excerpts import answers_of
+from cloudir.labelling.postmortem_case import postmortem_case
+from cloudir.records import TASKS, Case, Label
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.settings.sources import IMPORTED
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
 from cloudir.store.session import Session
+
+# The authors of imported labels.
+TABLE, SHEET = "import", "sheet"
 
 
 def check_source(settings: Settings, source: str) -> None:
@@ -35,68 +42,85 @@ def stored_titles(store: Store, source: str) -> dict[str, str]:
     return {row["incident_id"]: row["title"] for row in rows}
 
 
+def register(session: Session, settings: Settings, source: str) -> None:
+    if session.values("importing.is_public", source=source):
+        raise _public_source_error(source)
+    entry = settings.sources.get(source)
+    row = {"source": source, "kind": IMPORTED, "vendor": (entry and entry.vendor) or source}
+    session.replace("sources", [row | {"private": True}])
+
+
 def save_reports(
     store: Store, settings: Settings, source: str, reports: Sequence[ImportedReport]
 ) -> int:
     """Returns how many were new or changed."""
-    entry = settings.sources.get(source)
-    row = {"source": source, "kind": IMPORTED, "vendor": (entry and entry.vendor) or source}
+    originals = [each for each in reports if not each.is_correction]
+    rows = [each for each in reports if each.is_correction]
     with store.transaction() as session:
-        if session.values("importing.is_public", source=source):
-            raise _public_source_error(source)
-        session.replace("sources", [row | {"private": True}])
-        originals = [each for each in reports if not each.is_correction]
+        register(session, settings, source)
         changed = append_revisions(session, source, [each.incident for each in originals])
-        corrected = session.rows("importing.corrections", source=source)
-        ids = {row["incident_id"] for row in corrected}
-        answered = [each for each in originals if any(task in each.texts for task in TASKS)]
-        uncorrected = [each for each in answered if each.incident.incident_id not in ids]
-        append_labels(session, _labels(session, source, uncorrected))
-        corrections = [each for each in reports if each.is_correction]
-        revisions = {row["label_id"]: row["revision"] for row in corrected}
-        changed += _correct(session, source, corrections, revisions)
+        # A row of a sheet stands in for its report until the report itself is imported.
+        stored = _revisions(session, source, rows)
+        unseen = [row.incident for row in rows if row.incident.incident_id not in stored]
+        append_revisions(session, source, unseen)
+        revisions = _revisions(session, source, reports)
+        corrections = {
+            each.incident_id: each
+            for each in session.records(_Correction, "importing.corrections", source=source)
+        }
+        uncorrected = [each for each in originals if each.incident.incident_id not in corrections]
+        _label_rows(session, source, uncorrected, revisions)
+        labels = [
+            _label(source, row, revisions, SHEET, row.case)
+            for row in rows
+            if row.case
+            and _Correction.of(row, row.case) != corrections.get(row.incident.incident_id)
+        ]
+        append_labels(session, labels)
     # A report and its row in a sheet are one.
-    return min(changed, len({each.incident.incident_id for each in reports}))
+    return min(changed + len(labels), len({each.incident.incident_id for each in reports}))
 
 
-def _correct(
-    session: Session, source: str, rows: Sequence[ImportedReport], in_force: Mapping[str, int]
-) -> int:
-    """A row of a sheet stands in for its report until the report itself is imported.
+@dataclass(frozen=True)
+class _Correction:
+    """What a sheet says of a report. Saying it again changes nothing."""
 
-    `in_force` has the revision that each earlier row was a label of.
-    """
-    stored = _revisions(session, source, rows)
-    append_revisions(
-        session, source, [row.incident for row in rows if row.incident.incident_id not in stored]
-    )
-    revisions = set(in_force.values())
+    incident_id: str
+    started_at: datetime | None
+    case: Case
+
+    @classmethod
+    def of(cls, row: ImportedReport, case: Case) -> Self:
+        return cls(row.incident.incident_id, row.incident.started_at, case)
+
+
+def _label_rows(
+    session: Session, source: str, reports: Sequence[ImportedReport], revisions: Mapping[str, int]
+) -> None:
+    """A table's columns give answers. A document's headings are left to the labeller."""
     labels = [
-        label
-        for label in _labels(session, source, rows)
-        if not any(replace(label, revision=each).label_id in in_force for each in revisions)
-    ]
-    append_labels(session, labels)
-    if labels:  # an earlier wording that returns is the newest again
-        session.execute("labelling.renew", labels=[label.label_id for label in labels])
-    return len(labels)
-
-
-def _labels(session: Session, source: str, reports: Sequence[ImportedReport]) -> list[Label]:
-    revisions = _revisions(session, source, reports)
-    return [
-        Label(
-            source,
-            each.incident.incident_id,
-            revisions[each.incident.incident_id],
-            "single",
-            "import",
-            each.texts,
-            version=AS_WRITTEN if each.is_correction else "",
-            started_at=each.incident.started_at if each.is_correction else None,
-        )
+        _label(source, each, revisions, TABLE, _answers_in(each))
         for each in reports
+        if not each.path_id and any(task in each.texts for task in TASKS)
     ]
+    key = {"source": source, "incident_ids": [each.incident.incident_id for each in reports]}
+    standing = set(session.values("importing.table_labels", **key))
+    outdated = standing - {label.label_id for label in labels}
+    session.append("withdrawn_labels", [{"label_id": each} for each in outdated])
+    append_labels(session, [label for label in labels if label.label_id not in standing])
+
+
+def _answers_in(row: ImportedReport) -> Case:
+    return answers_of(postmortem_case(row.incident.report, row.texts), row.texts)
+
+
+def _label(
+    source: str, report: ImportedReport, revisions: Mapping[str, int], author: str, case: Case
+) -> Label:
+    incident_id, started_at = report.incident.incident_id, report.incident.started_at
+    key = source, incident_id, revisions[incident_id]
+    corrected_start = started_at if report.is_correction else None
+    return Label(*key, "single", author, case, report.texts, started_at=corrected_start)
 
 
 def _revisions(session: Session, source: str, reports: Sequence[ImportedReport]) -> dict[str, int]:

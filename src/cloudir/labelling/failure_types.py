@@ -1,8 +1,10 @@
 """Sort a cause into one of the paper's kinds of failure."""
 
+import re
 from collections import Counter
 
 from cloudir.labelling.words import either, phrases
+from cloudir.records import FailureType
 
 _CHANGE = either(r"""
     changes?, updates?, deploy(ment)?s?, releases?, roll-?outs?, upgrades?, migrations?, push, patch
@@ -39,7 +41,7 @@ _SUPPLY = either(r"""
 """)
 
 # Faults that no symptom shows, by the paper's failure types.
-_FAULTS = {
+_FAULTS: dict[FailureType, re.Pattern[str]] = {
     "configuration": phrases(rf"""
         mis-?config\w+
         config(uration)?s? ({_CHANGE}|error|issue|problem|drift|file|setting|value)s?
@@ -103,7 +105,7 @@ _OUTSIDER = phrases(r"""
 """)
 
 # What decides when the cause names no known fault. The first that matches wins.
-_HINTS = [
+_HINTS: list[tuple[FailureType, re.Pattern[str]]] = [
     ("configuration", phrases(r"config\w*, settings?, rules?, permissions?, flags?")),
     ("configuration", phrases(r"certificates?, credentials?, passwords?")),
     ("software_bug", _ANY_CHANGE),
@@ -113,7 +115,7 @@ _HINTS = [
 ]
 
 
-def failure_type(cause: str) -> str:
+def failure_type(cause: str) -> FailureType:
     """The kind whose faults the cause names most. Early ones weigh more, as effects come later."""
     named = sorted(
         (match.end(), kind) for kind, cue in _FAULTS.items() for match in cue.finditer(cause)
@@ -121,8 +123,8 @@ def failure_type(cause: str) -> str:
     outsider = _OUTSIDER.search(cause)
     if outsider and (not named or outsider.start() < named[0][0]):
         return "dependency"
-    votes: Counter[str] = Counter()
+    votes: Counter[FailureType] = Counter()
     for place, (_, kind) in enumerate(named):
         votes[kind] += 3 if place == 0 else 2
-    hinted = (kind for kind, cue in _HINTS if cue.search(cause))
-    return votes.most_common()[0][0] if votes else next(hinted, "other")
+    hinted = [kind for kind, cue in _HINTS if cue.search(cause)]
+    return votes.most_common()[0][0] if votes else hinted[0] if hinted else "other"

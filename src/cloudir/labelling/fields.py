@@ -9,10 +9,6 @@ from cloudir.labelling.roles import Reading, read_report
 from cloudir.labelling.symptoms import symptoms_in
 from cloudir.records import Field, Span, Task
 
-AUTHOR = "rules"
-# Change it with any change to what `find_fields` gives, and every report is labelled again.
-VERSION = "7"
-
 # An answer that is less probable than this is not marked.
 _POSSIBLE = 0.15
 _PROBABLE, _LIKELY, _SURE = 0.3, 0.5, 0.8

@@ -1,66 +1,78 @@
-"""Which reports wait for a label, and the labels that the rules give them."""
+"""Which reports wait for a label, and the saving of labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cloudir.labelling import fields, keywords, postmortems
-from cloudir.records import Label, texts_of
-from cloudir.settings.labelling import Screen
+from cloudir.records import Label, Span
 from cloudir.store.appends import append_labels
 from cloudir.store.live import Store
 
 
 @dataclass(frozen=True)
 class MainPost:
-    """The fullest post of an event, and the version of label that the settings ask for."""
+    """The fullest post of an event."""
 
     source: str
     incident_id: str
     revision: int
     report: str
-    version: str
     is_postmortem: bool = False  # a team's own
 
 
-def pending(
-    store: Store, screen: Screen, labeller: str | None, readable: Sequence[str]
-) -> list[MainPost]:
-    """`labeller` is the version of the model that labels the `readable` sources."""
+@dataclass(frozen=True, kw_only=True)
+class Unwritten(MainPost):
+    """With what the default labeller found in it."""
+
+    spans: tuple[Span, ...]
+    has_answer: bool
+
+
+@dataclass(frozen=True)
+class Named:
+    """The labeller that one import names for its reports, whoever has written them before."""
+
+    labeller: str
+    source: str
+    incident_ids: list[str]
+
+
+def unlabelled(store: Store, version: str) -> list[MainPost]:
+    """Those with no label by this version of the default labeller, newest first."""
     with store.transaction() as session:
-        return session.records(
-            MainPost,
-            "labelling.unlabelled",
-            version=_version(screen),
-            labeller=labeller,
-            readable=readable,
-        )
+        return session.records(MainPost, "labelling.unlabelled", version=version)
 
 
-def label_by_rules(main_post: MainPost, screen: Screen) -> Label:
-    labeller = postmortems if main_post.is_postmortem else fields
-    spans, confidence = labeller.find_fields(main_post.report)
-    if screen == "keywords":
-        spans = keywords.screened(main_post.report, spans)
-    return Label(
-        source=main_post.source,
-        incident_id=main_post.incident_id,
-        revision=main_post.revision,
-        tier="auto",
-        author=fields.AUTHOR,
-        version=_version(screen),
-        texts=texts_of(main_post.report, spans),
-        spans=spans,
-        confidence=confidence,
-    )
+def unwritten(
+    store: Store,
+    version: str,
+    labeller: str,
+    readable: Sequence[str],
+    named: Named | None,
+) -> list[Unwritten]:
+    """Those that a model's `version` has neither written nor, as `labeller`, declined."""
+    source, ids = (named.source, named.incident_ids) if named else (None, [])
+    key = {"version": version, "labeller": labeller, "source": source, "incident_ids": ids}
+    with store.transaction() as session:
+        return session.records(Unwritten, "labelling.unwritten", readable=readable, **key)
+
+
+def count_written(store: Store, version: str) -> int:
+    with store.transaction() as session:
+        return int(session.values("labelling.count_written", version=version)[0])
+
+
+def decline(store: Store, labeller: str, reasons: Sequence[tuple[MainPost, str]]) -> None:
+    rows = [
+        {"source": post.source, "incident_id": post.incident_id, "revision": post.revision}
+        | {"labeller": labeller, "reason": reason}
+        for post, reason in reasons
+    ]
+    if rows:
+        with store.transaction() as session:
+            session.append("declined_reports", rows)
 
 
 def save(store: Store, labels: Sequence[Label]) -> None:
     if labels:
         with store.transaction() as session:
-            # A label that an earlier setting made is the newest again when that setting returns.
-            session.execute("labelling.renew", labels=[label.label_id for label in labels])
             append_labels(session, labels)
-
-
-def _version(screen: Screen) -> str:
-    return fields.VERSION if screen == "specific" else f"{fields.VERSION}+{screen}"

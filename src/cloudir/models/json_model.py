@@ -1,19 +1,20 @@
-"""Ask a configured model for JSON, as a labeller, a condenser or a judge."""
+"""Ask a configured model for JSON, as a labeller or a judge."""
 
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Generic, NamedTuple, TypeVar
 
 import json_repair
 from pydantic import BaseModel, ValidationError
 
 from cloudir.errors import BadInputError, Problem
 from cloudir.models import storage
-from cloudir.models.request import Message, Request, Sampling
+from cloudir.models.request import Answer, Message, Request, Sampling
 from cloudir.models.sending import Sender
 from cloudir.records import content_hash
 from cloudir.settings import Settings
@@ -23,6 +24,7 @@ from cloudir.store.live import Store
 _log = logging.getLogger(__name__)
 _Schema = TypeVar("_Schema", bound=BaseModel)
 _OBJECT = re.compile(r"""\{\s*(?:["'“}/]|\w+\s*:)""")
+_MALFORMED = "It was not whole JSON that fits the schema."
 _SAMPLING = Sampling(samples=1, temperature=0, max_tokens=1000)
 
 
@@ -30,6 +32,16 @@ class Prompt(NamedTuple):
     instructions: str
     text: str
     is_private: bool = False
+    source: str | None = None  # whose report it holds, so that removing that source finds the reply
+
+
+@dataclass(frozen=True)
+class Result(Generic[_Schema]):
+    """A reply that passed its checks, if one has, and how many have not."""
+
+    value: _Schema | None = None
+    bad_replies: int = 0
+    is_too_long: bool = False
 
 
 class JsonModel:
@@ -53,10 +65,63 @@ class JsonModel:
 
     def ask(self, prompts: Sequence[Prompt], schema: type[BaseModel]) -> list[str | None]:
         """Each prompt's reply: unchecked, "" if it was refused, and None if there is none yet."""
+        requests = [self._request(prompt, schema, _SAMPLING.max_tokens) for prompt in prompts]
+        self._send(requests, schema)
+        return [answer and answer.text for answer in self._stored(requests)]
+
+    def read(
+        self,
+        prompts: Sequence[Prompt],
+        schema: type[_Schema],
+        faults_of: Callable[[int, _Schema], list[str]],
+        max_tokens: int,
+    ) -> list[Result[_Schema]]:
+        """Each prompt's first reply that fits the schema, and in which `faults_of` finds none.
+
+        A prompt is sent once at most. If its stored replies are all bad, it goes with the last
+        one's faults, which makes it a new request.
+        """
+        results = [Result[_Schema]() for _ in prompts]
+        waiting, unsent = dict(enumerate(prompts)), dict[int, Request]()
+
+        def check(requests: dict[int, Request]) -> None:
+            for number, answer in zip(requests, self._stored([*requests.values()]), strict=True):
+                if answer is None:
+                    unsent[number] = requests[number]
+                    continue
+                value = read_json(schema, answer.text)
+                faults = faults_of(number, value) if value else [_MALFORMED]
+                bad, is_too_long = results[number].bad_replies, answer.outcome == "too_long"
+                if faults and not is_too_long:
+                    results[number] = Result(bad_replies=bad + 1)
+                    waiting[number] = _asked_again(prompts[number], bad + 1, faults)
+                else:
+                    results[number] = Result(value, bad, is_too_long)
+
+        while waiting:
+            stored = {n: self._request(each, schema, max_tokens) for n, each in waiting.items()}
+            waiting.clear()
+            check(stored)
+        self._note_sources([(prompts[n].source, request) for n, request in unsent.items()])
+        self._send([*unsent.values()], schema)
+        check(dict(unsent))
+        return results
+
+    def _request(self, prompt: Prompt, schema: type[BaseModel], max_tokens: int) -> Request:
+        # Models that think loop at temperature 0.
+        temperature = 0.6 if self.model.thinking_tokens else _SAMPLING.temperature
+        sampling = replace(_SAMPLING, temperature=temperature, max_tokens=max_tokens)
         # Some servers ignore `response_format`, so the schema is also given in words.
-        shape = json.dumps(schema.model_json_schema())
-        rule = f"Reply with nothing but JSON that fits this schema: {shape}"
-        requests = [self._request(prompt, rule) for prompt in prompts]
+        system = f"{prompt.instructions}\n\n{_rule_for(schema)}"
+        messages = [Message("system", system), Message("user", prompt.text)]
+        return Request.to(self.model, self._purpose, messages, sampling, prompt.is_private)
+
+    def _note_sources(self, requests: Sequence[tuple[str | None, Request]]) -> None:
+        rows = [{"source": source, "request": each.key} for source, each in requests if source]
+        with self._store.transaction() as session:
+            session.append("labeller_requests", rows)
+
+    def _send(self, requests: Sequence[Request], schema: type[BaseModel]) -> None:
         with self._store.transaction() as session:
             missing = storage.unanswered(session, requests)
         if missing:
@@ -65,17 +130,26 @@ class JsonModel:
             strict = pydantic_function_tool(schema)["function"]["parameters"]
             missing = [replace(request, json_schema=strict) for request in missing]
             self.problems += self._sender.send(self.name, missing)
-        with self._store.transaction() as session:
-            rows = session.rows("answers.first_texts", requests=[each.key for each in requests])
-        texts = {row["request"]: row["text"] for row in rows}
-        return [texts.get(request.key) for request in requests]
 
-    def _request(self, prompt: Prompt, rule: str) -> Request:
-        # Models that think loop at temperature 0.
-        sampling = replace(_SAMPLING, temperature=0.6) if self.model.thinking_tokens else _SAMPLING
-        system = Message("system", f"{prompt.instructions}\n\n{rule}")
-        messages = [system, Message("user", prompt.text)]
-        return Request.to(self.model, self._purpose, messages, sampling, prompt.is_private)
+    def _stored(self, requests: Sequence[Request]) -> list[Answer | None]:
+        """A refusal for length is given once: it cost nothing, and the context may grow."""
+        keys = [each.key for each in requests]
+        with self._store.transaction() as session:
+            rows = session.rows("answers.first_texts", requests=keys)
+            answers = {row.pop("request"): Answer(**row) for row in rows}
+            overflows = [key for key, each in answers.items() if each.outcome == "too_long"]
+            session.delete("answers", "request", overflows)
+        return [answers.get(key) for key in keys]
+
+
+@cache
+def _rule_for(schema: type[BaseModel]) -> str:
+    return f"Reply with nothing but JSON that fits this schema: {json.dumps(schema.model_json_schema())}"
+
+
+def _asked_again(prompt: Prompt, bad_replies: int, faults: Sequence[str]) -> Prompt:
+    note = f"Reply {bad_replies} to this message could not be used. {' '.join(faults)}"
+    return prompt._replace(text=f"{note}\n\n{prompt.text}")
 
 
 def language_model(settings: Settings, name: str, purpose: str) -> ModelSettings:

@@ -29,12 +29,18 @@ def append_revisions(
 
 
 def append_labels(session: Session, labels: Iterable[Label]) -> None:
-    rows = []
+    """A label that was stored before, and since outdone or withdrawn, is the newest again."""
+    rows, cases = [], []
     for label in labels:
         row = asdict(label) | {"label_id": label.label_id}
-        del row["texts"]
-        rows.append(row | {field: label.texts.get(field) for field in FIELDS})
+        cases.append(row.pop("case") | {"label_id": row["label_id"]})
+        texts = row.pop("texts")
+        rows.append(row | {field: texts.get(field) for field in FIELDS})
+    if ids := [row["label_id"] for row in rows]:
+        session.execute("labelling.renew", labels=ids)
+        session.delete("withdrawn_labels", "label_id", ids)
     session.append("labels", rows)
+    session.append("cases", cases)
 
 
 def append_item_versions(session: Session, versions: Iterable[tuple[str, str]]) -> None:

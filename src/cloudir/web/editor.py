@@ -8,9 +8,7 @@ from typing import Any
 from cloudir.annotation.cases import Case
 from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import TIMES, YEARS, Report, Work, differences, label_of
-from cloudir.dataset.items import with_report
-from cloudir.dataset.proposals import INPUT_FIELDS, propose
-from cloudir.dataset.references import as_marked
+from cloudir.labelling.excerpts import INPUT_FIELDS, cut_from
 from cloudir.text.sentences import sentence_bounds
 from cloudir.web.wording import MARKS, NAMES
 
@@ -43,15 +41,14 @@ def editor_state(assignment: Assignment, case: Case) -> dict[str, Any]:
 def preview_of(work: Work, case: Case) -> list[dict[str, str | None]]:
     """The items that result, whether the label stays one person's or becomes a consensus."""
     report = case.report
-    label = with_report(label_of(work, report, "single", "preview"), report.title, report.report)
-    shown = ["task", "outcome", "reason", "reference"]
+    written = label_of(work, report, "single", "preview").case
     # With no symptoms marked, the input is the labeller's, which a blank page must not show.
-    if not case.is_blank or any(span.field in INPUT_FIELDS for span in work.spans):
-        shown.append("input")
+    is_hidden = case.is_blank and not any(span.field in INPUT_FIELDS for span in work.spans)
     return [
-        {name: getattr(proposal, name) for name in shown}
-        | {"cut": as_marked(proposal.task, label.readings(proposal.task))[1]}
-        for proposal in propose(label)
+        {"task": task, "outcome": each.outcome, "reason": each.objection, "reference": each.text}
+        | {"cut": cut_from(report.report, work.spans, task)}
+        | ({} if is_hidden else {"input": written.symptoms if each.text else ""})
+        for task, each in written.references.items()
     ]
 
 

@@ -10,6 +10,7 @@ from cloudir.annotation.paper.layout import FIELD_KEYS, UPDATE_STAMP, bare, zone
 from cloudir.annotation.paper.reading import PaperRecord
 from cloudir.annotation.work import tidy
 from cloudir.errors import BadInputError
+from cloudir.labelling.excerpts import imported_case
 from cloudir.records import Field, Incident, Label, Span, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import unknown_name
@@ -36,7 +37,6 @@ class _Known:
     incident_id: str
     revision: int
     report: str
-    label_id: str | None
     record_hash: str | None
 
 
@@ -90,21 +90,21 @@ def _known(session: Session, source: str, records: Sequence[PaperRecord]) -> dic
 def _label(source: str, record: PaperRecord, incident: _Known) -> tuple[Label, tuple[Field, ...]]:
     """The label, and its fields whose wording is not in the report."""
     found = {field: _locate(field, text, incident.report) for field, text in record.texts.items()}
+    spans = tidy((span for each in found.values() for span in each), incident.report)
     label = Label(
         source=source,
         incident_id=record.incident_id,
         revision=incident.revision,
         tier="consensus",
         author=AUTHOR,
-        # Naming the label that it replaces lets a file's earlier state become the newest again.
-        version=incident.label_id or "",
+        case=imported_case(incident.report, record.texts, spans),
         texts=record.texts,
-        spans=tidy((span for spans in found.values() for span in spans), incident.report),
+        spans=spans,
         excluded=None if record.is_included else "Excluded in the imported file",
         started_at=record.started_at,
         ended_at=record.ended_at,
     )
-    return label, tuple(field for field, spans in found.items() if not spans)
+    return label, tuple(field for field, each in found.items() if not each)
 
 
 def _locate(field: Field, text: str, report: str) -> list[Span]:

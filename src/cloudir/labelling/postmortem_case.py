@@ -8,8 +8,10 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from cloudir.dataset.references import cut_to_fit
 from cloudir.labelling import postmortem_wording as wording
+from cloudir.labelling.excerpts import case_of
+from cloudir.labelling.leaks import TOO_LITTLE, is_usable, objection_to, says_enough
+from cloudir.labelling.moments import without_moments
 from cloudir.labelling.postmortems import (
     DESCRIBING,
     best_of,
@@ -18,10 +20,11 @@ from cloudir.labelling.postmortems import (
     says_more,
     symptoms_in,
 )
+from cloudir.labelling.references import cut_to_fit
 from cloudir.labelling.statements import Statement, statements_in
 from cloudir.labelling.wording import as_sentence, plain
 from cloudir.labelling.words import content_words, stem, words_of
-from cloudir.records import TASKS, Field, Task
+from cloudir.records import TASKS, Case, Field, Task
 
 # A timeline adds to the input only until it has enough words.
 _MOST_WORDS, _ENOUGH_WORDS = 150, 40
@@ -35,7 +38,22 @@ _TITLE_CLUTTER = re.compile(
 )
 
 
-def input_and_references(
+def postmortem_case(report: str, texts: Mapping[Field, str]) -> Case:
+    told, answers = _input_and_references(report.partition("\n")[0], report, texts)
+    told = without_moments(told)
+    # A long report that gives only a few words has symptoms that were not found.
+    is_thin = len(content_words(told)) < _FEWEST_TERMS and len(words_of(report)) > _SHORT_REPORT
+    return case_of(told, answers, lambda _, text: TOO_LITTLE if is_thin else _objection(told, text))
+
+
+def _objection(input_text: str, reference: str) -> str | None:
+    """The input has been screened, and one word in common is then a name or a coincidence."""
+    shared = content_words(input_text) & content_words(reference)
+    is_fair = len(shared) == 1 and is_usable(input_text, reference) and says_enough(input_text)
+    return None if is_fair else objection_to(input_text, reference)
+
+
+def _input_and_references(
     title: str, report: str, texts: Mapping[Field, str]
 ) -> tuple[str, dict[Task, str]]:
     """Each reference is the best sentences of the label's text."""
@@ -53,11 +71,6 @@ def input_and_references(
         for task, answer in answers.items()
         if answer
     }
-
-
-def is_too_thin(input_text: str, report: str) -> bool:
-    """A long report that gives only a few words has symptoms that were not found."""
-    return len(content_words(input_text)) < _FEWEST_TERMS and len(words_of(report)) > _SHORT_REPORT
 
 
 def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Statement]:

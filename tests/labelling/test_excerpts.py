@@ -1,26 +1,30 @@
 import pytest
 
-from cloudir.dataset.inputs import input_from
-from cloudir.dataset.items import with_report
-from cloudir.dataset.leaks import gives_away
-from cloudir.dataset.proposals import propose
+from cloudir.labelling.excerpts import imported_case, marked_case
 from cloudir.labelling.failure_types import failure_type
+from cloudir.labelling.inputs import input_from
+from cloudir.labelling.leaks import gives_away
 from cloudir.labelling.words import words_of
-from cloudir.records import TASKS, Label
+from cloudir.records import Reference, Span
 from cloudir.sample.sites import load_reports
 from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, marked, misread
 
 
-def preview(label, title, report):
-    return propose(with_report(label, title, report))
-
-
 def imported(**texts):
-    return preview(Label("acme", "one", 1, "single", "import", texts), TITLE, REPORT)
+    return imported_case(REPORT, texts, ())
+
+
+def marked_in(*sentences):
+    """The case of a report whose summary, cause and fix are these, each marked."""
+    report = f"{TITLE}\n{' '.join(sentences)}"
+    fields = zip(("summary", "root_cause", "mitigation"), sentences, strict=False)
+    return marked_case(
+        report, tuple(Span(f, report.index(s), report.index(s) + len(s)) for f, s in fields)
+    )
 
 
 def shorten(task, sentences):
-    return imported(**{task: " ".join(sentences)})[TASKS.index(task)].reference
+    return imported(**{task: " ".join(sentences)}).references[task].text
 
 
 @pytest.mark.parametrize(
@@ -197,35 +201,39 @@ def test_marked_leaks_leave_the_title_and_the_summary():
         ("image ", f"Slow uploads\n{SUMMARY}"),
     ]:
         label = marked(REPORT, summary=SUMMARY, root_cause=CAUSE, leak=leak)
-        assert preview(label, TITLE, REPORT)[0].input == told
+        assert label.case.symptoms == told
 
 
 def test_a_label_with_no_symptoms_gets_those_that_the_rules_find():
-    cause, fix = preview(marked(REPORT, root_cause=CAUSE), TITLE, REPORT)
-    assert (cause.outcome, cause.input) == ("included", f"{TITLE}\n{SUMMARY}")
-    assert (fix.outcome, fix.reason) == ("no_answer", "The report does not say what was done.")
+    case = marked(REPORT, root_cause=CAUSE).case
+    assert (case.root_cause.outcome, case.symptoms) == ("included", f"{TITLE}\n{SUMMARY}")
+    assert case.mitigation == Reference("", "The report does not say what was done.")
 
 
 def test_the_input_stays_when_only_the_answers_are_reworded():
     before = imported(summary=SUMMARY, root_cause=CAUSE, mitigation=FIX)
     after = imported(summary=SUMMARY, root_cause="Nobody renewed the proxy's TLS certificate.")
-    assert after[0].input == before[0].input == before[1].input
-    assert after[0].version != before[0].version
+    assert after.symptoms == before.symptoms
+    assert after.root_cause != before.root_cause
 
 
 def test_an_input_that_still_holds_its_reference_is_held_for_that_task_alone():
-    cause, fix = imported(summary=SUMMARY, root_cause="Image uploads timed out.", mitigation=FIX)
-    assert (cause.outcome, cause.reason) == ("held", "The input gives the answer away.")
-    assert fix.outcome == "included"
+    case = marked_in(SUMMARY, "Image uploads timed out.", FIX)
+    assert case.root_cause.objection == "The input gives the answer away."
+    assert case.mitigation.outcome == "included"
 
 
 def test_a_consensus_overrules_the_guard():
     summary = "Uploads failed all day, as the clocks on the resizers ran five minutes ahead."
-    texts = {"summary": summary, "root_cause": "Resizer clocks ran ahead."}
-    [cause, _] = preview(Label("acme", "one", 1, "consensus", "import", texts), TITLE, REPORT)
-    assert cause.outcome == "included"
+    case = imported(summary=summary, root_cause="Resizer clocks ran ahead.")
+    assert case.root_cause.outcome == "included"
 
 
 def test_an_input_that_says_nothing_is_held():
-    [cause, _] = imported(summary="We apologize for the trouble.", root_cause=CAUSE)
-    assert (cause.outcome, cause.reason) == ("held", "The input says too little to answer from.")
+    case = marked_in("We apologize for the trouble.", CAUSE)
+    assert case.root_cause.objection == "The input says too little to answer from."
+
+
+def test_an_imported_label_gives_only_the_parts_that_it_has():
+    case = imported(root_cause=CAUSE)
+    assert (case.symptoms, case.findings, case.mitigation) == (None, None, None)

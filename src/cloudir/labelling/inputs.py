@@ -3,17 +3,15 @@
 import re
 from collections.abc import Collection, Iterable
 
+from cloudir.labelling.leaks import says_enough
+from cloudir.labelling.moments import without_moments
 from cloudir.labelling.roles import Reading, read_report
 from cloudir.labelling.symptoms import COMPONENT_STATE, is_harmless, symptom_text, symptoms_in
 from cloudir.labelling.wording import plain, speaks_of_response, without_long_lists, without_status
 from cloudir.labelling.words import content_words, stem, words_of
 
 _MOST_WORDS = 130
-_FEWEST_WORDS = 8
 _PLAIN_TITLE = 0.1
-_TIME_OF_DAY = re.compile(r"\d:\d\d|\d ?[AaPp]\.?[Mm]\b")
-_FIRST_POST = re.compile(r"\n\n\[(\d{4}-\d\d-\d\d) (\d\d:\d\d UTC)\]")
-_TIME_SENTENCE = re.compile(r"It was first reported on \S+ at \S+ UTC\.")
 _THAT = re.compile(
     r"\b(?:from|on|in|to) (?:that|those) (?!time|period|window|wh|\w+(?:ed|ing)\b)([a-z]+)"
 )
@@ -35,7 +33,7 @@ def input_from(report: str) -> str:
     """The input of a report that need have no reference yet, or "" if it says too little."""
     title, updates = read_report(report)
     text = compose_input(title, symptoms_in(updates))
-    return with_time(text, report) if says_enough(text) else ""
+    return text if says_enough(text) else ""
 
 
 def compose_input(
@@ -49,14 +47,14 @@ def compose_input(
     # What a title of plain symptoms names is the thing that was affected, and no secret.
     is_plain = max(roles.revealing for roles in title.roles) < _PLAIN_TITLE
     hidden = {*secrets} - content_words(title.sentence.text) if is_plain else secrets
-    texts = dict.fromkeys(symptom_text(each, hidden) for each in symptoms)
+    texts = dict.fromkeys(without_moments(symptom_text(each, hidden)) for each in symptoms)
     for text in texts:
         if 0 < (length := len(text.split())) <= room and _adds_to(told, title, text):
             told.append(text)
             room -= length
     description = _DEPENDS_ON_CAUSE.sub("An issue ", " ".join(_with_components_joined(told)))
     untold = {*secrets, *causes} - content_words(" ".join(texts))
-    heading = _title_text(title, untold if told else set())
+    heading = without_moments(_title_text(title, untold if told else set()))
     is_repeated = heading.rstrip(".") in description
     return description if is_repeated else f"{heading}\n{description}".strip()
 
@@ -84,22 +82,6 @@ def _with_components_joined(sentences: list[str]) -> list[str]:
         *prose,
         without_long_lists(f"Service was {'also ' * bool(prose)}degraded for {listed}."),
     ]
-
-
-def with_time(input_text: str, report: str) -> str:
-    """An input that names no time gets that of the report's first post."""
-    posted = _FIRST_POST.search(report)
-    is_timed = posted and not posted[2].startswith("00:00")  # some sites give only the day
-    if not (input_text and posted and is_timed) or _TIME_OF_DAY.search(input_text):
-        return input_text
-    gap = " " if input_text.endswith((".", '"', "”")) else "\n"
-    return f"{input_text}{gap}It was first reported on {posted[1]} at {posted[2]}."
-
-
-def says_enough(input_text: str, fewest_terms: int = 1) -> bool:
-    """The added time does not count, since nobody can answer from it."""
-    told = _TIME_SENTENCE.sub("", input_text)
-    return len(words_of(told)) >= _FEWEST_WORDS and len(content_words(told)) >= fewest_terms
 
 
 def _title_text(title: Reading, secrets: set[str]) -> str:

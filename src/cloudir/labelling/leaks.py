@@ -1,0 +1,57 @@
+"""Whether an input says too much, by handing its reader the answer, or too little."""
+
+from cloudir.labelling.roles import telling_words
+from cloudir.labelling.words import content_words, stem, words_of
+
+_MOST_SHARED_TRIPLES = 0.5
+_MOST_SHARED_WORDS = 0.8
+_FEWEST_WORDS = 8
+TOO_MUCH, TOO_LITTLE = (
+    "The input gives the answer away.",
+    "The input says too little to answer from.",
+)
+
+
+def objection_to(input_text: str, reference: str, fewest_terms: int = 1) -> str | None:
+    """Why the two make no fair item, if they do not."""
+    if gives_away(input_text, reference):
+        return TOO_MUCH
+    return None if says_enough(input_text, fewest_terms) else TOO_LITTLE
+
+
+def says_enough(input_text: str, fewest_terms: int = 1) -> bool:
+    is_long_enough = len(words_of(input_text)) >= _FEWEST_WORDS
+    return is_long_enough and len(content_words(input_text)) >= fewest_terms
+
+
+def is_usable(input_text: str, reference: str) -> bool:
+    """The least that is asked of an item that people have released."""
+    return bool(input_text) and reference.casefold() not in input_text.casefold()
+
+
+def secrets_of(reference: str) -> set[str]:
+    """The stems of the words that would point a reader to a reference."""
+    return set(map(stem, telling_words(reference))) & content_words(reference)
+
+
+def gives_away(input_text: str, reference: str) -> bool:
+    """Whether an input holds all of a reference's telling words, or most of its wording."""
+    if secrets := secrets_of(reference):
+        return len(secrets & content_words(input_text)) >= _MOST_SHARED_WORDS * len(secrets)
+    return repeats(input_text, reference)
+
+
+def repeats(input_text: str, reference: str) -> bool:
+    """Whether a text has most of a reference's wording."""
+    told = content_words(input_text)
+    triples, words = _triples(reference), content_words(reference)
+    if triples and len(triples & _triples(input_text)) >= _MOST_SHARED_TRIPLES * len(triples):
+        return True
+    if words:
+        return len(words & told) >= _MOST_SHARED_WORDS * len(words)
+    return f" {' '.join(words_of(reference))} " in f" {' '.join(words_of(input_text))} "
+
+
+def _triples(text: str) -> set[tuple[str, ...]]:
+    words = words_of(text)
+    return set(zip(words, words[1:], words[2:], strict=False))
