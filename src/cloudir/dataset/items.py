@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, is_usable, repeats, says_enough
-from cloudir.records import TASKS, Case, Reference, Tier, content_hash
+from cloudir.records import TASKS, Case, Reference, Task, Tier, content_hash
 from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
 
@@ -39,19 +39,31 @@ def bring_up_to_date(store: Store) -> None:
     )
 
 
-def _proposals(event: _Event) -> Iterator[dict[str, Any]]:
-    """What the event gives for each task. Each part is that of the best case which has it."""
-    cases = [case for _, case in event.cases]
+def case_in_force(cases: Sequence[Case]) -> Case:
+    """Each part is that of the first case which has it."""
     describing = next((case for case in cases if case.symptoms is not None), Case())
-    told = describing.symptoms or ""
-    kind = next((case.failure_type for case in cases if case.root_cause), None)
+    references: dict[Task, Reference] = {}
+    for case in reversed(cases):
+        for task, given in case.references.items():
+            is_joined = given.outcome == "included" and case is not describing
+            objection = clash(describing.symptoms or "", given.text) if is_joined else None
+            references[task] = Reference(given.text, given.objection or objection)
+    return Case(
+        describing.symptoms,
+        next((case.findings for case in cases if case.findings is not None), None),
+        references.get("root_cause"),
+        references.get("mitigation"),
+        next((case.failure_type for case in cases if case.root_cause), None),
+    )
+
+
+def _proposals(event: _Event) -> Iterator[dict[str, Any]]:
+    """What the event gives for each task."""
+    whole = case_in_force([case for _, case in event.cases])
+    told, kind = whole.symptoms or "", whole.failure_type
     for task in TASKS:
-        tier, case = next(
-            (each for each in event.cases if task in each[1].references), event.cases[0]
-        )
-        reference = case.references.get(task, Reference.missing(task))
-        if reference.outcome == "included" and case is not describing:
-            reference = Reference(reference.text, _clash(told, reference.text))
+        tier, _ = next((each for each in event.cases if task in each[1].references), event.cases[0])
+        reference = whole.references.get(task, Reference.missing(task))
         yield {
             "label_id": event.label_id,
             "fallback_id": event.fallback_id,
@@ -66,7 +78,7 @@ def _proposals(event: _Event) -> Iterator[dict[str, Any]]:
         }
 
 
-def _clash(input_text: str, reference: str) -> str | None:
+def clash(input_text: str, reference: str) -> str | None:
     """Two authors' parts, which neither has seen together."""
     if not says_enough(input_text):
         return TOO_LITTLE
