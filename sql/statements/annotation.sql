@@ -17,17 +17,59 @@ UNION
 -- Whoever proposed a settlement last waits for the other's reply.
 SELECT 'adjudicate', subject, arg_max(annotator, submitted_at) FROM internal.decisions GROUP BY subject;
 
+-- name: outdated
+SELECT DISTINCT author, source, version || '/' || answer_hash AS subject FROM internal.outdated_reviews;
+
 -- name: report
 SELECT source, incident_id, revision, title, url, report, started_at, ended_at, updates
 FROM internal.revisions
 WHERE source = $source AND incident_id = $incident_id AND revision = $revision;
 
--- name: automatic_spans
-SELECT spans
+-- name: standing
+-- As internal.standing_labels, the best first, but without what annotators made of this text.
+WITH opinions AS (
+    SELECT list(annotator) AS annotators
+    FROM (
+        SELECT subject, annotator FROM internal.annotations
+        UNION SELECT subject, annotator FROM internal.decisions
+    )
+    WHERE subject = sha256($source || '/' || $report)[:16]
+)
+SELECT tier, author, labelled_at, report, work, "case", texts
 FROM internal.labels
-WHERE source = $source AND incident_id = $incident_id AND revision = $revision AND tier = 'auto'
-ORDER BY labelled_at DESC, label_id
+JOIN internal.posts AS posts USING (source, incident_id)
+JOIN internal.revisions AS labelled USING (source, incident_id)
+JOIN internal.marks USING (label_id)
+ANTI JOIN internal.withdrawn_labels USING (label_id)
+CROSS JOIN opinions
+WHERE source = $source AND event_id = $event_id AND labelled.revision = labels.revision
+    AND CASE tier
+        WHEN 'auto' THEN incident_id = $incident_id AND labels.revision <= $revision
+        WHEN 'model' THEN incident_id = $incident_id AND labels.revision = $revision
+        ELSE report <> $report OR NOT coalesce(string_split(author, ' + ') && annotators, false)
+    END
+QUALIFY row_number() OVER (
+    PARTITION BY tier
+    ORDER BY
+        CASE WHEN tier = 'auto' THEN labels.revision END DESC,
+        labelled_at DESC,
+        author = 'sheet' DESC,
+        label_id
+) = 1
+ORDER BY list_position(['consensus', 'single', 'model', 'auto'], tier);
+
+-- name: unseen
+SELECT label_id
+FROM internal.labels
+ANTI JOIN internal.withdrawn_labels USING (label_id)
+WHERE source = $source AND incident_id = $incident_id AND labelled_at > $seen_at
+    AND tier = 'single' AND author IN ('import', 'sheet')
+    AND label_id NOT IN (SELECT label_id FROM internal.annotations)
+ORDER BY labelled_at DESC, author = 'sheet' DESC
 LIMIT 1;
+
+-- name: keep_newest
+UPDATE internal.labels SET labelled_at = now() + INTERVAL 1 MICROSECOND WHERE label_id = $label_id;
 
 -- name: earlier_report
 -- The text that people last labelled of this event, if it is not the present one.
@@ -41,14 +83,14 @@ ORDER BY labelled_at DESC
 LIMIT 1;
 
 -- name: opinions
-SELECT annotator, is_blank, submitted_at, work
+SELECT annotator, is_blank, submitted_at, work, "case", texts
 FROM internal.annotations
 JOIN internal.marks USING (label_id)
 WHERE subject = $subject
 ORDER BY submitted_at;
 
 -- name: decisions
-SELECT annotator, false AS is_blank, submitted_at, work
+SELECT annotator, false AS is_blank, submitted_at, work, "case", texts
 FROM internal.decisions
 JOIN internal.marks USING (label_id)
 WHERE subject = $subject
@@ -188,9 +230,12 @@ texts AS (
     SEMI JOIN judged USING (answer_hash)
     GROUP BY ALL
 )
-SELECT activity, subject, submitted_at, title, root_cause AS excerpt, NULL AS verdict, excluded AS remark
+SELECT
+    activity, subject, submitted_at, title, cases.root_cause['text'] AS excerpt, NULL AS verdict,
+    excluded AS remark
 FROM labelled
 JOIN internal.labels USING (label_id)
+LEFT JOIN internal.cases AS cases USING (label_id)
 JOIN internal.revisions USING (source, incident_id, revision)
 WHERE annotator = $annotator AND source IN $sources::TEXT[]
 UNION ALL

@@ -79,7 +79,7 @@ WITH scored AS (
 judged AS (
     SELECT model, mode, item_id, list_sort(list(DISTINCT [kind, verdict])) AS verdicts
     FROM verdicts
-    WHERE correct IS NOT NULL
+    WHERE correct IS NOT NULL AND NOT outdated
     GROUP BY ALL
 )
 SELECT

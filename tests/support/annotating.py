@@ -12,7 +12,7 @@ import uvicorn
 from cloudir.annotation import annotators
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.labelling.excerpts import default_case
-from cloudir.records import Incident, Label, Span, texts_of
+from cloudir.records import Case, Finding, Incident, Label, Reference, Span, texts_of
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
 
@@ -24,6 +24,16 @@ CAUSE = "This was caused by an expired certificate on the storage gateway."
 FIX = "We rotated the certificate and restarted the gateway."
 OTHER = "A monitoring rule had also been switched off the week before."
 AUTOMATIC = {"summary": SUMMARY, "root_cause": CAUSE, "mitigation": FIX}
+MODELS_CASE = Case(
+    "In Europe, roughly one photo upload in eight failed over 40 minutes. Viewing was normal.",
+    (
+        Finding("alerts", "One rule of the monitoring had been off for a week."),
+        Finding("logs", "The gateway's clients logged refused handshakes."),
+    ),
+    Reference("The storage gateway's certificate ran out."),
+    Reference("Engineers issued a fresh certificate and restarted the gateway.", "It is vague."),
+    "dependency",
+)
 
 
 def spans_in(report, **texts):
@@ -57,6 +67,17 @@ def add_report(store, name, *, day=1, text=None, marked=AUTOMATIC, confidence=0.
         append_labels(session, [label])
 
 
+def add_model_label(store, name, case=MODELS_CASE):
+    with store.transaction() as session:
+        key = {"source": SOURCE, "incident_id": name, "revision": 1}
+        report = session.rows("annotation.report", **key)[0]["report"]
+        marked = {"summary": SUMMARY, "root_cause": CAUSE, "finding": OTHER, "mitigation": FIX}
+        spans = tuple(Span(**span) for span in spans_in(report, **marked))
+        texts = texts_of(report, spans)
+        append_labels(session, [Label(SOURCE, name, 1, "model", "writer", case, texts, spans, "1")])
+    publish(store)
+
+
 def publish(store):
     bring_up_to_date(store)
     store.publish()
@@ -66,13 +87,13 @@ class Seat:
     """One signed-in annotator, on any client with the interface of httpx."""
 
     def __init__(self, client, store, name):
-        self.client = client
+        self.client, self.reopened = client, {}
         self.token = annotators.add(store, name)
         client.post("/api/sign-in", json={"token": self.token}).raise_for_status()
 
     def open(self, job="annotate"):
         """The incident's id, or a review's assignment; None when nothing waits."""
-        self.html = self.client.get(f"/{job}").raise_for_status().text
+        self.html = self.client.get(self.reopened.pop(job, f"/{job}")).raise_for_status().text
         self.client.headers["X-CSRF-Token"] = self._found(r'data-csrf="(\w+)"')
         self.assignment = self._found(r'data-assignment="(\w+)"')
         self.state = json.loads(self._found(r'id="state">(.*?)</script>') or "null")
@@ -82,7 +103,8 @@ class Seat:
         """Choose the newest submission in the list of one's work."""
         listed = self.client.get("/history").text
         subject = re.search(rf'data-activity="{job}" data-value="([^"]+)"', listed)[1]
-        self.client.post(f"/api/reopen/{job}", json={"subject": subject}).raise_for_status()
+        reply = self.client.post(f"/api/reopen/{job}", json={"subject": subject})
+        self.reopened[job] = reply.raise_for_status().json()["page"]
 
     def send(self, action, body=None):
         """As a tab does, it names the draft that the page came with, and the one that it saves."""

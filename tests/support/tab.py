@@ -38,7 +38,8 @@ class Tab:
 
     def text(self, selector):
         script = """
-            if (document.readyState !== "complete") return "";
+            if (document.readyState !== "complete" || "settling" in document.body.dataset)
+                return "";
             return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent).join("");
         """
         return self.browser.execute_script(script, selector)
@@ -53,9 +54,34 @@ class Tab:
         else:
             chain.send_keys(*keys).perform()
 
+    def type(self, selector, text):
+        """Over what the field holds."""
+        field = self.browser.find_element(By.CSS_SELECTOR, selector)
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(text or Keys.DELETE)
+
+    def mark(self, word, field):
+        """The sentence that has this word."""
+        self.drag(word, word)
+        self.click(field, ".palette")
+
+    @contextmanager
+    def another_tab(self):
+        """It is closed with whatever it holds."""
+        first = self.browser.current_window_handle
+        self.browser.switch_to.new_window()
+        try:
+            yield
+        finally:
+            self.browser.close()
+            self.browser.switch_to.window(first)
+
     def button(self, words, within="body"):
-        buttons = self.browser.find_elements(By.CSS_SELECTOR, f"{within} :is(button, a, label)")
-        return next(each for each in buttons if words in each.text)
+        script = """
+            return [...document.querySelectorAll(arguments[0])]
+                .find((each) => each.checkVisibility() && each.innerText.includes(arguments[1]));
+        """
+        return self.browser.execute_script(script, f"{within} :is(button, a, label)", words)
 
     def click(self, words, within="body"):
         self.button(words, within).click()
@@ -79,13 +105,17 @@ class Tab:
 
     @contextmanager
     def leaving(self):
-        script = "return document.readyState === 'complete' && performance.timeOrigin"
+        script = """
+            return document.readyState === "complete"
+                && !("settling" in document.body.dataset) && performance.timeOrigin;
+        """
         page = self.browser.execute_script(script)
         yield
         wait_for(self.browser, lambda: self.browser.execute_script(script) not in (False, page))
 
-    def drag(self, first, last, beyond=None):
+    def drag(self, first, last, beyond=None, slip=0):
         start, end = self.browser.execute_script(MIDDLES, first, last)
+        end[0] += slip
         chain = ActionChains(self.browser, duration=0)
         mouse = chain.w3c_actions.pointer_action
         mouse.move_to_location(*start).pointer_down().move_to_location(*end)

@@ -36,6 +36,17 @@ def test_work_that_does_not_fit_is_refused_in_words_and_the_draft_stays(lab):
         ("label", {"started_at": "2026-03-02T09:00"}, "timezone"),
         ("label", {"started_at": "0001-01-01T00:00+09:00"}, "started_at: the year must be from"),
         ("label", {"excluded": "  "}, "excluded"),
+        ("draft", {"typed": {"symptoms": "A bell \a rings"}}, "U+0007"),
+        ("draft", {"typed": {"findings": [{"topic": "gossip", "text": "Hm."}]}}, "0.topic"),
+        ("label", {"typed": {"symptoms": "Slow. " * 131}}, "Shorten it to 130"),
+        ("label", {"typed": {"mitigation": "Wait. " * 101}}, "Shorten it to 100"),
+        ("label", {"typed": {"findings": [{"topic": "logs", "text": "Hm. " * 61}]}}, "too long"),
+        ("label", {"typed": {"findings": [{"topic": "logs", "text": "Hm."}] * 11}}, "Keep 10"),
+        (
+            "label",
+            {"typed": {"symptoms": "DISKS filled!", "root_cause": "disks filled."}},
+            "hold",
+        ),
         ("verdict", {"verdict": "no_answer"}, "Reload"),
     ]:
         reply = a.send(action, body)

@@ -90,7 +90,7 @@ def test_a_blank_page_holds_no_suggestion_and_is_counted_apart(one_report, open_
     [a] = lab.seats("a")
     a.open()
     assert a.state["work"]["spans"] == []
-    assert [each["reference"] for each in a.state["preview"]] == ["", ""]
+    assert [a.state["preview"][task] for task in ("root_cause", "mitigation")] == ["", ""]
     assert SUMMARY not in a.send("draft", a.marked(root_cause=CAUSE)).text
     a.label(**AUTOMATIC)
     lab.file()
@@ -119,11 +119,11 @@ def test_a_consensus_gives_the_items_of_the_preview_held_or_not(store, open_lab,
     for seat in lab.seats("ab"):
         seat.open()
         work = seat.marked(**thin) | {"released": released}
-        cause, _ = seat.send("draft", work).json()["preview"]
-        assert cause["outcome"] == ("included" if released else "held")
+        preview = seat.send("draft", work).json()["preview"]
+        assert preview["items"][0]["outcome"] == ("included" if released else "held")
         seat.send("label", work)
         lab.file()
-        shown = [(cause["input"], cause["reference"])] * released
+        shown = [(preview["symptoms"], preview["root_cause"])] * released
         assert sql("SELECT input, reference FROM items") == shown
     assert sql("SELECT tier FROM labels") == [("consensus",)]
 
@@ -138,15 +138,20 @@ def test_every_marked_sentence_is_in_the_reference_or_shown_as_cut(store, open_l
     lab = open_lab()
     [a] = lab.seats("a")
     a.open()
+
+    def cause_of(work):
+        preview = a.send("draft", work).json()["preview"]
+        return preview["root_cause"], preview["items"][0]["cut"]
+
     short = a.marked(summary=SUMMARY, root_cause=f"{CAUSE}\n- {OTHER}")
-    cause, _ = a.send("draft", short).json()["preview"]
-    assert (cause["reference"], cause["cut"]) == (f"{CAUSE} {OTHER}", "")
+    reference, cut = cause_of(short)
+    assert (reference, cut) == (f"{CAUSE} {OTHER}", "")
 
     long = a.marked(summary=SUMMARY, root_cause=text.removeprefix(f"{SUMMARY} "))
-    cause, _ = a.send("draft", long).json()["preview"]
-    assert cause["cut"]
+    reference, cut = cause_of(long)
+    assert cut
     for sentence in CAUSE, OTHER, *steps:
-        assert (sentence in cause["reference"]) != (sentence in cause["cut"])
+        assert (sentence in reference) != (sentence in cut)
     a.send("label", long)
     lab.file()
-    assert sql("SELECT reference FROM items") == [(cause["reference"],)]
+    assert sql("SELECT reference FROM items") == [(reference,)]

@@ -6,19 +6,14 @@ from tests.support.annotating import CAUSE, OTHER, SUMMARY, add_report, publish,
 from tests.support.tab import Tab
 
 
-def mark(tab, word, field):
-    tab.drag(word, word)
-    tab.click(field, ".palette")
-
-
 def test_a_failed_save_shows_and_is_tried_again(lab, browser):
     with serving(lab.app) as address:
         tab = Tab(browser, address, lab.store).sign_in("annotator-a")
         with tab.offline():
-            mark(tab, "monitoring", "Root cause")
+            tab.mark("monitoring", "Root cause")
             tab.wait_for("#saved", "Not saved")
             assert OTHER not in tab.text("#preview")
-        tab.wait_for("#saved", "Saved")
+        tab.wait_for("#saved", "Draft saved")
         assert OTHER in tab.text("#preview")
 
 
@@ -31,7 +26,7 @@ def test_marks_made_offline_outlast_the_lease_and_the_report_going_to_others(
     with serving(lab.app) as address:
         tab = Tab(browser, address, store).sign_in("annotator-a")
         with tab.offline():
-            mark(tab, "monitoring", "Prevention")
+            tab.mark("monitoring", "Prevention")
             tab.wait_for("#saved", "Not saved")
             browser.get("about:blank")
         for seat in lab.seats("bc"):
@@ -49,23 +44,20 @@ def test_marks_made_offline_outlast_the_lease_and_the_report_going_to_others(
 def test_an_older_tab_asks_before_it_replaces_a_newer_tabs_marks(lab, browser, sql):
     with serving(lab.app) as address:
         tab = Tab(browser, address, lab.store).sign_in("annotator-a")
-        mark(tab, "uploads", "Impact")
-        tab.wait_for("#saved", "Saved")
-        older = browser.current_window_handle
-        browser.switch_to.new_window()
-        tab.visit("/annotate", "#report")
-        mark(tab, "monitoring", "Prevention")
-        tab.wait_for("#saved", "Saved")
-        browser.close()
-        browser.switch_to.window(older)
+        tab.mark("uploads", "Impact")
+        tab.wait_for("#saved", "Draft saved")
+        with tab.another_tab():
+            tab.visit("/annotate", "#report")
+            tab.mark("monitoring", "Prevention")
+            tab.wait_for("#saved", "Draft saved")
 
         tab.press(Keys.ENTER)
         tab.wait_for("dialog[open]", "Another tab")
         tab.click("Cancel", "dialog[open]")
-        mark(tab, "monitoring", "Workaround")
+        tab.mark("monitoring", "Workaround")
         tab.wait_for("dialog[open]", "Another tab")
         tab.click("This tab's")
-        tab.wait_for("#saved", "Saved")
+        tab.wait_for("#saved", "Draft saved")
         assert tab.text("#report .workaround") == OTHER
         tab.click("Undo")
         tab.leave_by(Keys.ENTER)

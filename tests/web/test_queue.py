@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cloudir.records import text_hash
-from tests.support.annotating import SUMMARY, add_report, publish
+from tests.support.annotating import OTHER, SUMMARY, add_report, publish
 
 
 def is_spot_checked(name):
@@ -92,11 +92,18 @@ def test_a_request_that_names_no_draft_replaces_none(lab, action):
     assert a.state["work"]["spans"] == draft["spans"]
 
 
-def test_a_submission_that_an_earlier_version_left_unstored_is_kept(lab, home, configure, sql):
-    lab.seats("a")[0].label()
+@pytest.mark.parametrize("state", ["submitted", "open"])
+def test_what_an_earlier_version_left_unstored_is_kept(lab, home, configure, sql, state):
+    lab.seats("a")[0].label(summary=SUMMARY, root_cause=OTHER)
     [path] = home.glob("store/desk/*.json")
-    fields = json.loads(path.read_text())
+    fields = json.loads(path.read_text()) | {"state": state, "stamp": ""}
     fields["job"] = fields.pop("activity")
+    fields["case"]["automatic"] = fields["case"].pop("suggestion")["work"]
+    del fields["work"]["typed"], fields["case"]["automatic"]["typed"], fields["case"]["own"]
     path.write_text(json.dumps(fields))
-    type(lab)(configure()).file()
+    upgraded = type(lab)(configure())
+    if state == "open":
+        upgraded.seats("a")[0].label()
+    upgraded.file()
     assert sql("SELECT annotator FROM internal.annotations") == [("annotator-a",)]
+    assert sql("SELECT tier, reference FROM items") == [("single", OTHER)]

@@ -16,6 +16,7 @@ from cloudir.store.live import Store
 from cloudir.store.session import Session
 
 _NAME = re.compile(r"\w[\w .'’@-]{0,63}")
+_IMPORTERS = ("import", "sheet")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ def add(store: Store, name: str) -> str:
             f"{name!r} cannot be a name. Use up to 64 letters, digits, spaces, dots and dashes."
         )
     # A second spelling would let one person give both opinions.
-    name = _as_stored(name, everyone(store))
+    known = everyone(store)
+    name = _as_stored(name, known)
+    if name.casefold() in _IMPORTERS and all(each.name != name for each in known):
+        raise BadInputError(f"{name!r} is the author of imported labels. Choose another name.")
     token = secrets.token_urlsafe(32)
     with store.vault() as session:
         session.replace("annotators", [{"name": name, "token_hash": _hash(token)}])

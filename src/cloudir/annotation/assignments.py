@@ -9,9 +9,9 @@ from functools import partial
 from cloudir.annotation.annotators import privacy_of_sources, readable_sources
 from cloudir.annotation.cases import (
     Activity,
-    Case,
     Judgement,
     OpenCase,
+    ReportToLabel,
     ReviewCase,
     load_case,
     load_queue,
@@ -19,7 +19,8 @@ from cloudir.annotation.cases import (
 from cloudir.annotation.history import Submission, UnavailableError, load_again, submissions_of
 from cloudir.annotation.in_progress import Assignment, ConflictError, InProgress, StaleError
 from cloudir.annotation.submissions import store_submissions
-from cloudir.annotation.work import Work, checked
+from cloudir.annotation.work import Typed, Work, checked
+from cloudir.annotation.writing import faults_in
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.errors import BadInputError
 from cloudir.settings import Settings
@@ -47,37 +48,52 @@ class Assignments:
         """How many this person could still do, counting their open one."""
         return len(self._available(activity, annotator))
 
-    def assign(self, activity: Activity, annotator: str) -> Assignment | None:
-        """The person's open assignment, or else a lease on their next case."""
+    def assign(self, activity: Activity, annotator: str, correcting: str = "") -> Assignment | None:
+        """The person's open assignment, or else a lease on their next case.
+
+        A correction is given only when its subject is asked for, since it may have been left.
+        """
         with self._assigning:
             with self._lock:
-                for mine in self._own(activity, annotator):
-                    is_kept = mine.work or mine.is_reopened or not self._local.has_expired(mine)
-                    if mine.state == "open" and is_kept:
-                        return mine
-                    if mine.state == "open":
-                        self._local.remove([mine])
+                opened = [each for each in self._own(activity, annotator) if each.state == "open"]
+                lapsed = [e for e in opened if self._local.has_expired(e) and not e.is_touched]
+                self._local.remove(lapsed)
+            opened = [each for each in opened if each not in lapsed]
+            for mine in opened:
+                if mine.is_correction and mine.case.subject == correcting:
+                    return mine
+            for mine in opened:
+                if not mine.is_correction and (kept := self._refreshed(mine)):
+                    return kept
             if not (available := self._available(activity, annotator)):
                 return None
             return self._open(activity, annotator, self._load(available[0], activity, annotator))
 
-    def reopen(self, activity: Activity, annotator: str, subject: str) -> None:
-        """Make a case the person's next: to correct their work, or to save marks made offline."""
+    def reopen(self, activity: Activity, annotator: str, subject: str) -> Assignment:
+        """Open a case again, for the person to correct their work."""
         with self._assigning:
             with self._lock:
-                mine = self._own(activity, annotator)
-                mine = [e for e in mine if e.case.subject == subject and e.state != "skipped"]
-                if mine and mine[0].state == "open":
-                    self._local.update(mine[0], is_reopened=True)
-                    return
-            if mine:
-                case, work = mine[0].case, mine[0].work
+                mine = [e for e in self._own(activity, annotator) if e.case.subject == subject]
+                if mine and mine[0].state == "open" and mine[0].is_touched:
+                    return self._local.update(mine[0])
+                self._local.remove(each for each in mine if each.state == "open")
+            if submitted := [each for each in mine if each.state == "submitted"]:
+                case, work = submitted[0].case, submitted[0].work
             else:
-                with reading(self._store.home) as session:
-                    share = self._settings.blank_share
-                    case, work = load_again(session, activity, annotator, subject, share)
-            self._check_readable(case, annotator)
-            self._open(activity, annotator, case, work, is_reopened=True)
+                case, work = self._load_again(activity, annotator, subject)
+            return self._open(activity, annotator, case, work, is_reopened=True)
+
+    def restore(self, activity: Activity, annotator: str, subject: str) -> Assignment:
+        """Open a case for work that was done offline, unless the person has closed it since."""
+        with self._assigning:
+            with self._lock:
+                mine = [e for e in self._own(activity, annotator) if e.case.subject == subject]
+                if mine and mine[0].state == "open":
+                    return self._local.update(mine[0], is_reopened=True)
+            case, work = self._load_again(activity, annotator, subject)
+            if mine or work or (activity, subject, annotator) in self._queue.passed_over:
+                raise StaleError("You have submitted or skipped that report since, which stands.")
+            return self._open(activity, annotator, case, is_reopened=True)
 
     def submissions(self, annotator: str) -> list[Submission]:
         with self._lock:
@@ -86,8 +102,19 @@ class Assignments:
         with reading(self._store.home) as session:
             return submissions_of(session, annotator, unstored, self.sources(annotator))
 
+    def outdated(self, annotator: str) -> set[str]:
+        """The subjects of this person's verdicts whose items have changed since."""
+        own = (each for each in self._queue.outdated if each["author"] == annotator)
+        sources = self.sources(annotator)
+        return {each["subject"] for each in own if each["source"] in sources}
+
     def warning(self, assignment: Assignment) -> str | None:
         """What happened to an assignment while the person was away from it."""
+        if assignment.case.subject in self.outdated(assignment.annotator):
+            return (
+                "This item's reference or input has changed since. Your verdict is kept with the "
+                "text that you saw, and counts in no figure."
+            )
         if assignment.is_correction:
             return None
         offers = self._queue.offers(assignment.activity, assignment.annotator)
@@ -127,7 +154,10 @@ class Assignments:
             warning = self.warning(self._find(assignment_id, annotator))
             if work != assignment.work:
                 _check_unchanged(assignment, stamps)
-            self._local.update(assignment, state="submitted", work=work)
+            if isinstance(work, Work) and isinstance(assignment.case, ReportToLabel):
+                _check_typed(work, assignment.case)
+            stamp = stamps[-1] if stamps else ""
+            self._local.update(assignment, state="submitted", work=work, stamp=stamp)
             return warning
 
     def skip(self, assignment_id: str, annotator: str, stamps: Sequence[str]) -> None:
@@ -137,7 +167,7 @@ class Assignments:
             _check_unchanged(assignment, stamps)
             self._local.update(assignment, state="skipped")
 
-    def undo(self, activity: Activity, annotator: str) -> None:
+    def undo(self, activity: Activity, annotator: str) -> Assignment:
         """Reopen what the person closed a moment ago, in place of what they were given next."""
         with self._assigning, self._lock:
             mine = self._own(activity, annotator)
@@ -147,8 +177,13 @@ class Assignments:
                     "There is nothing to undo. A submission can be taken back for "
                     f"{self._settings.undo_seconds:g} seconds. Later, correct it under Your work."
                 )
-            self._local.update(recent[0], state="open")
-            self._local.remove(each for each in mine if each.state == "open" and not each.work)
+            self._local.remove(
+                each
+                for each in mine
+                if each.state == "open"
+                and (not each.work or each.case.subject == recent[0].case.subject)
+            )
+            return self._local.update(recent[0], state="open")
 
     def sync_with_store(self, *, closing: bool = False) -> None:
         """Store what can no longer be undone, and reload the queue if the snapshot has changed."""
@@ -193,7 +228,7 @@ class Assignments:
         self._check_readable(assignment.case, annotator)
         return assignment
 
-    def _check_readable(self, case: Case | ReviewCase, annotator: str) -> None:
+    def _check_readable(self, case: ReportToLabel | ReviewCase, annotator: str) -> None:
         if case.source not in self.sources(annotator):
             raise UnavailableError
 
@@ -201,7 +236,7 @@ class Assignments:
         self,
         activity: Activity,
         annotator: str,
-        case: Case | ReviewCase,
+        case: ReportToLabel | ReviewCase,
         submitted: Work | Judgement | None = None,
         is_reopened: bool = False,
     ) -> Assignment:
@@ -219,9 +254,39 @@ class Assignments:
             self._local.put(assignment)
         return assignment
 
+    def _refreshed(self, mine: Assignment) -> Assignment | None:
+        """The assignment with what has happened since it was given, or None if it has ended."""
+        offers = self._queue.offers(mine.activity, mine.annotator)
+        entry = next((each for each in offers if each.subject == mine.case.subject), None)
+        case = entry and self._load(entry, mine.activity, mine.annotator)
+        with self._lock:
+            try:
+                mine = self._find(mine.assignment_id, mine.annotator)
+            except StaleError:  # another tab closed it meanwhile
+                return None
+            if case == mine.case:
+                return mine
+            if not mine.is_touched:
+                self._local.remove([mine])
+            elif isinstance(case, ReportToLabel) and case.proposal:
+                return self._local.update(mine, case=case)
+            else:
+                return mine
+        # Under a new id, so that a tab with the old page cannot accept what it has not shown.
+        return case and self._open(mine.activity, mine.annotator, case)
+
+    def _load_again(
+        self, activity: Activity, annotator: str, subject: str
+    ) -> tuple[ReportToLabel | ReviewCase, Work | Judgement | None]:
+        with reading(self._store.home) as session:
+            share = self._settings.blank_share
+            case, work = load_again(session, activity, annotator, subject, share)
+        self._check_readable(case, annotator)
+        return case, work
+
     def _load(
         self, entry: OpenCase | ReviewCase, activity: Activity, annotator: str
-    ) -> Case | ReviewCase:
+    ) -> ReportToLabel | ReviewCase:
         if isinstance(entry, ReviewCase):
             return entry
         with reading(self._store.home) as session:
@@ -233,11 +298,18 @@ def _check_unchanged(assignment: Assignment, stamps: Sequence[str]) -> None:
         raise ConflictError(assignment)
 
 
+def _check_typed(work: Work, case: ReportToLabel) -> None:
+    """A draft may have such faults, so that nothing typed is lost."""
+    if work.typed != Typed() and not work.excluded:
+        for fault in faults_in(work.typed, case.finish(work).case, case.shown):
+            raise BadInputError(f"Not submitted. {fault}")
+
+
 def _checked_for(work: Work | Judgement, assignment: Assignment) -> Work | Judgement:
-    if isinstance(work, Work) != isinstance(assignment.case, Case):
+    if isinstance(work, Work) != isinstance(assignment.case, ReportToLabel):
         raise BadInputError(
             f"That is not what the {assignment.activity} page sends. Reload the page."
         )
-    if isinstance(work, Work) and isinstance(assignment.case, Case):
+    if isinstance(work, Work) and isinstance(assignment.case, ReportToLabel):
         return checked(work, assignment.case.report)
     return work

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from cloudir.annotation.work import Record, Remark, Report, Work, tidy
-from cloudir.records import Span, Task, Verdict
+from cloudir.annotation.suggestions import Suggestion, load_suggestion
+from cloudir.annotation.work import Record, Remark, Report, Work
+from cloudir.annotation.writing import Finished, finish
+from cloudir.records import Task, Verdict
 from cloudir.settings.labelling import AnnotationSettings
 from cloudir.store.session import Session
 
@@ -27,28 +29,37 @@ class OpenCase(Record):
     reason: str
 
 
-class Opinion(Record):
+class Opinion(Finished):
     annotator: str
     is_blank: bool
-    work: Work
     submitted_at: datetime | None = None
 
 
-class Case(Record):
+class ReportToLabel(Record):
     """All that a page needs. Only an adjudication has `opinions`.
 
     `proposal` is how the other of the two who differ would settle it. `settled_by` are the authors
-    of a consensus that this person has no part in.
+    of a consensus that this person has no part in, and `own` is what they submitted before.
     """
 
     entry: OpenCase
     report: Report
-    automatic: Work
+    suggestion: Suggestion
     is_blank: bool
     earlier_report: str | None
     opinions: tuple[Opinion, ...]
     proposal: Opinion | None = None
     settled_by: tuple[str, ...] = ()
+    own: Opinion | None = None
+
+    @property
+    def shown(self) -> list[Finished]:
+        """The labels that this person may see, and whose parts their own can keep."""
+        suggested = None if self.is_blank or self.opinions else self.suggestion
+        return [each for each in (self.own, self.proposal, *self.opinions, suggested) if each]
+
+    def finish(self, work: Work) -> Finished:
+        return finish(work, self.report, self.shown)
 
     @property
     def parties(self) -> list[str]:
@@ -86,10 +97,10 @@ class Judgement(Record):
 
 def load_case(
     session: Session, entry: OpenCase, activity: Activity, annotator: str, blank_share: float
-) -> Case:
+) -> ReportToLabel:
     key = entry.model_dump(include={"source", "incident_id", "revision"})
     [report] = session.records(Report, "annotation.report", **key)
-    [spans] = session.values("annotation.automatic_spans", **key) or [None]
+    suggestion = load_suggestion(session, report, entry.event_id)
     opinions, earlier, decisions = [], [], []
     if entry.annotators:
         opinions = session.records(Opinion, "annotation.opinions", subject=entry.subject)
@@ -99,12 +110,13 @@ def load_case(
     if entry.first_reason == "revised":
         event = {"source": entry.source, "event_id": entry.event_id}
         earlier = session.values("annotation.earlier_report", **event, report=report.report)
-    return Case(
+    # Both opinions must be made alike, even if the share was changed between them.
+    is_blank = opinions[0].is_blank if opinions else _as_fraction(entry.subject) < blank_share
+    return ReportToLabel(
         entry=entry,
         report=report,
-        automatic=Work(spans=tidy((Span(**span) for span in spans or ()), report.report)),
-        # Both opinions must be made alike, even if the share was changed between them.
-        is_blank=opinions[0].is_blank if opinions else _as_fraction(entry.subject) < blank_share,
+        suggestion=suggestion,
+        is_blank=is_blank and not suggestion.is_by_people,
         earlier_report=earlier[0] if earlier else None,
         opinions=tuple(opinions[:2]) if activity == "adjudicate" else (),
         proposal=next((each for each in decisions if each.annotator != annotator), None),
@@ -122,6 +134,7 @@ class Queue:
     cases: Sequence[OpenCase]
     reviews: Mapping[Activity, Sequence[ReviewCase]]
     passed_over: frozenset[tuple[Activity, str, str]]
+    outdated: Sequence[Mapping[str, str]]  # verdicts on items that have changed since
 
     def offers(self, activity: Activity, annotator: str) -> list[OpenCase | ReviewCase]:
         """The cases that this person may be given, the most useful first."""
@@ -162,4 +175,5 @@ def load_queue(
         session.records(OpenCase, "annotation.open_cases"),
         reviews,
         frozenset((row["job"], row["subject"], row["annotator"]) for row in passed_over),
+        session.rows("annotation.outdated"),
     )

@@ -5,16 +5,17 @@ from datetime import datetime
 
 from cloudir.annotation.cases import (
     Activity,
-    Case,
     Judgement,
     OpenCase,
     Opinion,
+    ReportToLabel,
     ReviewCase,
     load_case,
 )
 from cloudir.annotation.in_progress import Assignment, StaleError
 from cloudir.annotation.work import Record, Work
-from cloudir.records import Verdict, texts_of
+from cloudir.annotation.writing import text_of
+from cloudir.records import Verdict
 from cloudir.store.session import Session
 
 
@@ -29,7 +30,7 @@ class UnavailableError(StaleError):
 
 
 class Submission(Record):
-    """`excerpt` is the marked root cause or, for a verdict, the answer that was judged."""
+    """`excerpt` is the root cause or, for a verdict, the answer that was judged."""
 
     activity: Activity
     subject: str
@@ -55,7 +56,7 @@ def submissions_of(
 
 def load_again(
     session: Session, activity: Activity, annotator: str, subject: str, blank_share: float
-) -> tuple[Case | ReviewCase, Work | Judgement | None]:
+) -> tuple[ReportToLabel | ReviewCase, Work | Judgement | None]:
     """A case that need no longer be queued, and what the person submitted for it, if anything."""
     if activity in ("review", "contested"):
         for row in session.rows("annotation.reviewed", subject=subject, annotator=annotator):
@@ -65,8 +66,9 @@ def load_again(
         if activity == "annotate" or (activity == "adjudicate" and len(entry.annotators) > 1):
             name = "annotation.opinions" if activity == "annotate" else "annotation.decisions"
             given = session.records(Opinion, name, subject=subject)
-            own = next((each.work for each in given if each.annotator == annotator), None)
-            return load_case(session, entry, activity, annotator, blank_share), own
+            own = next((each for each in given if each.annotator == annotator), None)
+            case = load_case(session, entry, activity, annotator, blank_share)
+            return case.model_copy(update={"own": own}), own.work if own else None
     raise UnavailableError
 
 
@@ -74,8 +76,8 @@ def _summary(assignment: Assignment) -> Submission:
     case, work = assignment.case, assignment.work
     known = {"activity": assignment.activity, "subject": case.subject}
     told: dict[str, object] = {"submitted_at": assignment.touched_at}
-    if isinstance(case, Case) and isinstance(work, Work):
-        cause = texts_of(case.report.report, work.spans).get("root_cause")
+    if isinstance(case, ReportToLabel) and isinstance(work, Work):
+        cause = text_of(case.finish(work).case)
         told |= {"title": case.report.title, "excerpt": cause, "remark": work.excluded}
     elif isinstance(case, ReviewCase) and isinstance(work, Judgement):
         told |= {"title": case.input.partition("\n")[0], "excerpt": case.answer}

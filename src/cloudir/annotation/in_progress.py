@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from cloudir.annotation.cases import Activity, Case, Judgement, ReviewCase
+from cloudir.annotation.cases import Activity, Judgement, ReportToLabel, ReviewCase
 from cloudir.annotation.work import Record, Work
 from cloudir.atomic import write_atomically
 from cloudir.errors import CloudirError
@@ -42,13 +42,17 @@ class Assignment(Record):
     assignment_id: str
     annotator: str
     activity: Activity
-    case: Case | ReviewCase
+    case: ReportToLabel | ReviewCase
     touched_at: datetime
     state: Literal["open", "submitted", "skipped"] = "open"
     work: Work | Judgement | None = None
     stamp: str = ""
     is_correction: bool = False
     is_reopened: bool = False
+
+    @property
+    def is_touched(self) -> bool:
+        return bool(self.stamp) if self.is_correction else bool(self.work or self.is_reopened)
 
 
 class InProgress:
@@ -62,8 +66,7 @@ class InProgress:
         self._assignments: dict[str, Assignment] = {}
         for path in self._folder.glob("*.json"):
             try:
-                _migrate(path)
-                self._assignments[path.stem] = Assignment.model_validate_json(path.read_bytes())
+                self._assignments[path.stem] = Assignment.model_validate(_migrated(path))
             except ValueError:
                 log.warning("%s is damaged, and is left out. Correct it or delete it.", path)
 
@@ -86,7 +89,8 @@ class InProgress:
         return {
             each.case.subject
             for each in self._assignments.values()
-            if each.state != "open"
+            if each.state == "submitted"
+            or (each.state == "skipped" and not each.is_correction)
             or (self._is_leased(each) and (each.activity, each.annotator) != (activity, annotator))
         }
 
@@ -96,7 +100,7 @@ class InProgress:
             return found
         raise StaleError(
             "This page is out of date: its lease ran out, or another tab has submitted or skipped "
-            "it. What was submitted stands. Reload to go on; what you have marked here comes back."
+            "it. Reload to go on. What was submitted stands; otherwise your work here comes back."
         )
 
     def has_expired(self, assignment: Assignment) -> bool:
@@ -124,17 +128,23 @@ class InProgress:
         self.remove([each for each in self._assignments.values() if each.case.source == source])
 
     def _is_leased(self, assignment: Assignment) -> bool:
-        """One of the two who disagree holds no lease by only looking, so a third can adjudicate."""
+        """A correction holds no lease, nor does one of two who disagree by only looking."""
         case = assignment.case
-        is_party = isinstance(case, Case) and assignment.annotator in case.parties
-        return not (self.has_expired(assignment) or (is_party and not assignment.work))
+        is_party = isinstance(case, ReportToLabel) and assignment.annotator in case.parties
+        is_free = assignment.is_correction or (is_party and not assignment.work)
+        return not (is_free or self.has_expired(assignment))
 
     def _path(self, assignment: Assignment) -> Path:
         return self._folder / f"{assignment.assignment_id}.json"
 
 
-def _migrate(path: Path) -> None:
-    """Rewrite, once, a file of version 0.1 or 0.2, in which the activity was named `job`."""
-    match json.loads(path.read_bytes()):
+def _migrated(path: Path) -> object:
+    """A file of version 0.1 or 0.2 names the activity `job`, and suggests only marks."""
+    fields = json.loads(path.read_bytes())
+    match fields:
         case {"job": activity, **rest}:
-            write_atomically(path, json.dumps(rest | {"activity": activity}).encode())
+            fields = rest | {"activity": activity}
+    match fields:
+        case {"case": {"automatic": marks, **rest}}:
+            fields["case"] = rest | {"suggestion": {"work": marks}}
+    return fields

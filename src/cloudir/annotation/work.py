@@ -1,4 +1,4 @@
-"""An annotator's marks on a report, and how two annotators' marks compare."""
+"""An annotator's marks and typed text, and how two annotators' marks compare."""
 
 import re
 from bisect import bisect_left
@@ -10,8 +10,7 @@ from typing import Annotated
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, StringConstraints
 
 from cloudir.errors import BadInputError
-from cloudir.labelling.excerpts import marked_case, released
-from cloudir.records import FIELDS, Label, Span, Tier, Update, texts_of
+from cloudir.records import FIELDS, Finding, Span, Topic, Update
 
 MARKS = (*FIELDS, "leak")
 TIMES = ("started_at", "ended_at")
@@ -26,6 +25,18 @@ def _in_a_possible_year(moment: datetime) -> datetime:
     return moment
 
 
+def _printable(text: str) -> str:
+    if found := re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", text):
+        raise ValueError(f"it has the control character U+{ord(found[0]):04X}")
+    return text
+
+
+LONGEST_TEXT = 20_000
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=LONGEST_TEXT),
+    AfterValidator(_printable),
+]
 Moment = Annotated[AwareDatetime, AfterValidator(_in_a_possible_year)]
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
@@ -57,6 +68,24 @@ class Report(Record):
         return self.model_dump(include={"source", "incident_id", "revision"})
 
 
+class TypedFinding(Record):
+    topic: Topic
+    text: Text
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.topic, self.text)
+
+
+class Typed(Record):
+    """The parts of a case that a person gave as text. The others follow the marks."""
+
+    symptoms: Text | None = None
+    findings: tuple[TypedFinding, ...] | None = None
+    root_cause: Text | None = None
+    mitigation: Text | None = None
+
+
 class Work(Record):
     """The times are corrections: None leaves the vendor's. `released` overrules a hold."""
 
@@ -65,6 +94,7 @@ class Work(Record):
     ended_at: Moment | None = None
     excluded: Remark | None = None
     released: bool = False
+    typed: Typed = Typed()
 
 
 def checked(work: Work, report: Report) -> Work:
@@ -78,13 +108,12 @@ def checked(work: Work, report: Report) -> Work:
     start, end = (_time(work, report, name) for name in TIMES)
     if start and end and end < start:
         raise BadInputError("The incident would end before it starts. Correct the times.")
-    return Work(
-        spans=tidy(work.spans, report.report),
-        started_at=None if start == report.started_at else start,
-        ended_at=None if end == report.ended_at else end,
-        excluded=work.excluded,
-        released=work.released,
-    )
+    return canonical(work, report)
+
+
+def canonical(work: Work, report: Report) -> Work:
+    as_reported = {name: None for name in TIMES if getattr(work, name) == getattr(report, name)}
+    return work.model_copy(update={"spans": tidy(work.spans, report.report)} | as_reported)
 
 
 def tidy(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
@@ -101,24 +130,6 @@ def tidy(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
         if (trimmed := _TRIMMED.search(text, span.start, span.end))
     )
     return tuple(sorted(pieces, key=lambda span: (span.start, span.field)))
-
-
-def label_of(work: Work, report: Report, tier: Tier, author: str) -> Label:
-    case = marked_case(report.report, work.spans)
-    return Label(
-        source=report.source,
-        incident_id=report.incident_id,
-        revision=report.revision,
-        tier=tier,
-        author=author,
-        case=released(case) if work.released else case,
-        texts=texts_of(report.report, work.spans),
-        spans=work.spans,
-        is_released=work.released,
-        excluded=work.excluded,
-        started_at=work.started_at,
-        ended_at=work.ended_at,
-    )
 
 
 def differences(first: Work, second: Work, report: Report) -> list[str]:
@@ -141,12 +152,12 @@ def ratings(first: Work, second: Work, report: Report) -> Iterator[tuple[str, st
         yield name, str(_time(first, report, name)), str(_time(second, report, name)), 1
     starts = [word.start() for word in _WORD.finditer(report.report)]
     for mark in MARKS:
-        ones, others = (_marked_words(work, mark, starts) for work in (first, second))
+        ones, others = (_marked_places(work, mark, starts) for work in (first, second))
         cells = Counter((word in ones, word in others) for word in range(len(starts)))
         yield from ((mark, str(one), str(other), count) for (one, other), count in cells.items())
 
 
-def _marked_words(work: Work, mark: str, starts: list[int]) -> set[int]:
+def _marked_places(work: Work, mark: str, starts: list[int]) -> set[int]:
     return {
         word
         for span in work.spans
@@ -165,5 +176,13 @@ def _comparable(work: Work, report: Report, aspect: str) -> object:
         return bool(getattr(work, aspect))
     if aspect in TIMES:
         return _time(work, report, aspect)
-    marked = (report.report[span.start : span.end] for span in work.spans if span.field == aspect)
-    return _WORD.findall(" ".join(marked).casefold())
+    return marked_words(work, report, aspect)
+
+
+def marked_words(work: Work, report: Report, field: str) -> list[str]:
+    marked = (report.report[span.start : span.end] for span in work.spans if span.field == field)
+    return words_in(" ".join(marked))
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())

@@ -1,6 +1,7 @@
 """The pages, and under `/api` the requests that their scripts send."""
 
 from typing import Annotated, Any, get_args
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import RedirectResponse
@@ -8,10 +9,11 @@ from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, PackageLoader
 
 from cloudir.annotation.assignments import Assignments
-from cloudir.annotation.cases import Activity, Case, Judgement
+from cloudir.annotation.cases import Activity, Judgement, ReportToLabel
 from cloudir.annotation.history import Submission
-from cloudir.annotation.work import ASPECTS, Work
-from cloudir.records import VERDICT_NAMES
+from cloudir.annotation.in_progress import Assignment
+from cloudir.annotation.work import ASPECTS, LONGEST_TEXT, Work
+from cloudir.records import TOPICS, VERDICT_NAMES
 from cloudir.store.snapshot import reading
 from cloudir.web import guard, wording
 from cloudir.web.editor import editor_state, preview_of, revision_changes
@@ -23,10 +25,13 @@ templates = Jinja2Templates(
         loader=PackageLoader("cloudir.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
 )
-templates.env.globals.update(wording=wording, verdict_names=VERDICT_NAMES)
+templates.env.globals.update(
+    wording=wording, verdict_names=VERDICT_NAMES, topics=TOPICS, longest=LONGEST_TEXT
+)
 
 # The drafts that a tab knows of, and so may replace. A review has no draft.
 Stamps = Annotated[tuple[str, ...], Query(alias="stamp", max_length=2)]
+Subject = Annotated[str, Body(embed=True)]
 _SUBMISSIONS_ON_A_PAGE = 50
 
 
@@ -64,7 +69,9 @@ def contested(request: Request, annotator: SignedIn) -> Response:
 def history(
     request: Request, annotator: SignedIn, q: str = "", page: Annotated[int, Query(ge=1)] = 1
 ) -> Response:
-    found = [each for each in _assignments(request).submissions(annotator) if _has_words(each, q)]
+    outdated = _assignments(request).outdated(annotator)
+    submissions = _assignments(request).submissions(annotator)
+    found = [each for each in submissions if _has_words(each, q, each.subject in outdated)]
     end = page * _SUBMISSIONS_ON_A_PAGE
     shown = found[end - _SUBMISSIONS_ON_A_PAGE : end]
     listing = {"submissions": shown, "total": len(found), "has_more": end < len(found)}
@@ -96,7 +103,7 @@ def save_draft(
     request: Request, key: str, work: Work, annotator: SignedIn, stamps: Stamps
 ) -> dict[str, Any]:
     saved = _assignments(request).save_draft(key, annotator, work, stamps)
-    assert isinstance(saved.case, Case)
+    assert isinstance(saved.case, ReportToLabel)
     assert isinstance(saved.work, Work)
     return {"preview": preview_of(saved.work, saved.case), "stamp": saved.stamp}
 
@@ -119,35 +126,51 @@ def skip(request: Request, key: str, annotator: SignedIn, stamps: Stamps = ()) -
 
 
 @router.post("/api/undo/{activity}")
-def undo(request: Request, activity: Activity, annotator: SignedIn) -> None:
-    _assignments(request).undo(activity, annotator)
+def undo(request: Request, activity: Activity, annotator: SignedIn) -> dict[str, str]:
+    return _place_of(_assignments(request).undo(activity, annotator))
 
 
 @router.post("/api/reopen/{activity}")
 def reopen(
-    request: Request,
-    activity: Activity,
-    subject: Annotated[str, Body(embed=True)],
-    annotator: SignedIn,
-) -> None:
-    _assignments(request).reopen(activity, annotator, subject)
+    request: Request, activity: Activity, subject: Subject, annotator: SignedIn
+) -> dict[str, str]:
+    return _place_of(_assignments(request).reopen(activity, annotator, subject))
 
 
-def _has_words(submission: Submission, query: str) -> bool:
+@router.post("/api/restore/{activity}")
+def restore(
+    request: Request, activity: Activity, subject: Subject, annotator: SignedIn
+) -> dict[str, str]:
+    return _place_of(_assignments(request).restore(activity, annotator, subject))
+
+
+def _place_of(assignment: Assignment) -> dict[str, str]:
+    query = f"?{urlencode({'correct': assignment.case.subject})}" * assignment.is_correction
+    return {"page": f"/{assignment.activity}{query}"}
+
+
+def _has_words(submission: Submission, query: str, is_outdated: bool) -> bool:
     verdict = submission.verdict and VERDICT_NAMES[submission.verdict]
-    told = submission.title, submission.excerpt, submission.remark, verdict
+    told = (
+        submission.title,
+        submission.excerpt,
+        submission.remark,
+        verdict,
+        "outdated" * is_outdated,
+    )
     shown = [wording.ACTIVITIES[submission.activity], f"{submission.submitted_at:%Y-%m-%d}", *told]
     text = " ".join(filter(None, shown)).casefold()
     return all(word in text for word in query.casefold().split())
 
 
 def _activity_page(request: Request, annotator: str, activity: Activity) -> Response:
-    assignment = _assignments(request).assign(activity, annotator)
+    correcting = request.query_params.get("correct", "")
+    assignment = _assignments(request).assign(activity, annotator, correcting)
     if not assignment:
         return _page(request, annotator, "idle.html", activity=activity)
     case, warning = assignment.case, _assignments(request).warning(assignment)
     context = {"activity": activity, "assignment": assignment, "warning": warning}
-    if not isinstance(case, Case):
+    if not isinstance(case, ReportToLabel):
         return _page(request, annotator, "review.html", review=case, **context)
     editor = {"state": editor_state(assignment, case), "removed": revision_changes(case)[1]}
     return _page(request, annotator, "editor.html", case=case, **context, **editor)
@@ -156,7 +179,8 @@ def _activity_page(request: Request, annotator: str, activity: Activity) -> Resp
 def _page(request: Request, annotator: str, name: str, **context: object) -> Response:
     waiting = {each: _assignments(request).waiting(each, annotator) for each in get_args(Activity)}
     common = {"annotator": annotator, "csrf_token": csrf_token(request), "waiting": waiting}
-    return templates.TemplateResponse(request, name, common | context)
+    outdated = {"outdated": _assignments(request).outdated(annotator)}
+    return templates.TemplateResponse(request, name, common | outdated | context)
 
 
 def _assignments(request: Request) -> Assignments:

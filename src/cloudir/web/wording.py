@@ -23,14 +23,32 @@ MARKS = {
 }
 
 NAMES = {mark: mark.replace("_", " ").capitalize() for mark in MARKS} | {
+    "symptoms": "Symptoms",
+    "findings": "Findings",
+    "finding": "Finding",
     "started_at": "Start",
     "ended_at": "End",
     "excluded": "Exclusion",
     "released": "Release",
 }
 
+PARTS = {
+    "symptoms": (
+        "All that users and monitors saw, where and for how long. Nothing that was learnt by "
+        "diagnosing or fixing, and no date or time of day."
+    ),
+    "findings": (
+        "What someone could have seen by looking during the incident, in time order, false leads "
+        "too. Not the conclusion, nor the fix that worked."
+    ),
+    "root_cause": "The trigger, the fault and where it was. Empty if the report gives none.",
+    "mitigation": "What ended it. Empty if the report does not say.",
+}
+
+AUTHORS = {"sheet": "an edited sheet", "import": "an imported file"}
+
 REASONS = {
-    "held": "An item is held back: check its input",
+    "held": "An item is held back: check it",
     "doubtful": "The labeller was unsure",
     "second_opinion": "Second opinion",
     "revised": "Revised by the vendor",

@@ -2,6 +2,7 @@
 
 import { change, decided, work } from "./draft.js";
 import { element } from "./page.js";
+import { findingLines } from "./preview.js";
 import { given, overlap, textOf, wordsIn } from "./text.js";
 import { TIMES, timeOf } from "./times.js";
 
@@ -11,17 +12,28 @@ const spansOf = (someWork, field) => someWork.spans.filter((span) => span.field 
 
 export const undecided = () => given.disputed.filter((aspect) => !decided().includes(aspect));
 
-export function takeSide(side, aspects) {
-  const taken = given.sides[side];
-  if (!aspects.length) return;
-  const spans = [
-    ...work().spans.filter((span) => !aspects.includes(span.field)),
-    ...taken.spans.filter((span) => aspects.includes(span.field)),
-  ].sort((a, b) => a.start - b.start);
-  const others = aspects.filter((aspect) => !given.marks.includes(aspect));
-  const values = Object.fromEntries(others.map((name) => [name, taken[name]]));
-  change(others.length < aspects.length ? { spans, ...values } : values, aspects);
+export const takeSide = (side, aspects) => aspects.length && take(given.sides[side], aspects);
+
+export function takeProposal() {
+  const { is_held, ...proposed } = given.proposal;
+  change(proposed, given.disputed, { isTaken: true });
 }
+
+/** A part comes with its marks and its text. */
+function take(side, aspects) {
+  const fields = aspects.map((aspect) => (aspect === "findings" ? "finding" : aspect));
+  const spans = [
+    ...work().spans.filter((span) => !fields.includes(span.field)),
+    ...side.spans.filter((span) => fields.includes(span.field)),
+  ].sort((a, b) => a.start - b.start);
+  const picked = (from) => Object.fromEntries(aspects.filter((a) => a in from).map((a) => [a, from[a]]));
+  const values = picked({ ...side, released: usesHeld(side) });
+  change({ ...values, spans, typed: { ...work().typed, ...picked(side.typed) } }, aspects, { isTaken: true });
+}
+
+/** A label may also give an item that the other holds back because it was never held. */
+const usesHeld = (side) =>
+  side.released || (side.is_held === false && given.sides.every((each) => !each.released));
 
 export function drawDispute() {
   const rows = given.disputed.map((aspect) => {
@@ -36,18 +48,41 @@ export function drawDispute() {
 
 function wordingOf(someWork, aspect) {
   if (aspect === "excluded") return someWork.excluded ? `Excluded: ${someWork.excluded}` : "Included";
-  if (aspect === "released") return someWork.released ? "Use the held item" : "Hold it back";
+  if (aspect === "released") return usesHeld(someWork) ? "Use the held item" : "Hold it back";
   if (TIMES.includes(aspect)) return timeOf(someWork, aspect);
-  return spansOf(someWork, aspect).map(textOf).join(" ");
+  const marks = spansOf(someWork, aspect).map(textOf).join(" ");
+  return aspect in someWork.typed ? JSON.stringify([marks, someWork.typed[aspect] ?? given.preview[aspect]]) : marks;
+}
+
+const bare = (word) => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
+
+function contrastedText(text, other) {
+  const shared = new Set(wordsOf(other).map(bare));
+  return contrasted(wordsOf(text), (word) => shared.has(bare(word)), String);
+}
+
+/** A side's marks, or its text, or both where the text is not just the marked words. */
+function contentOf(aspect, own, other) {
+  if (aspect === "findings") return findingLines(own.typed.findings);
+  const isShared = (word) => spansOf(other, aspect).some((span) => overlap(span, word));
+  const words = spansOf(own, aspect).flatMap(wordsIn);
+  const marks = contrasted(words, isShared, textOf);
+  if (!(aspect in own.typed)) return words.length ? marks : [wordingOf(own, aspect)].filter(Boolean);
+  const text = contrastedText(own.typed[aspect], other.typed[aspect]);
+  if (!words.length) return text;
+  const isAsMarked = (side) => bare(side.typed[aspect]) === bare(spansOf(side, aspect).map(textOf).join(""));
+  if (isAsMarked(own) && isAsMarked(other)) return marks;
+  return isAsMarked(own) ? text : [...text, element("small", "line", "Marked: ", ...marks)];
 }
 
 /** The words that only this side has in bold, and long stretches of the others cut short. */
-function contrasted(words, isShared) {
+function contrasted(words, isShared, spell) {
   const stretches = [];
   for (const word of words) {
     const shared = isShared(word);
     if (stretches.at(-1)?.shared !== shared) stretches.push({ shared, texts: [] });
-    stretches.at(-1).texts.push(textOf(word));
+    stretches.at(-1).texts.push(spell(word));
   }
   return stretches.map(({ shared, texts }) => {
     const left = texts.length - 2 * CONTEXT_WORDS;
@@ -59,9 +94,8 @@ function contrasted(words, isShared) {
 function cellOf(aspect, side) {
   const [own, other] = [given.sides[side], given.sides[1 - side]];
   const wording = wordingOf(own, aspect);
-  const isShared = (word) => spansOf(other, aspect).some((span) => overlap(span, word));
-  const words = contrasted(spansOf(own, aspect).flatMap(wordsIn), isShared);
-  const content = words.length ? words : [wording || element("i", "muted", "nothing")];
+  const parts = contentOf(aspect, own, other);
+  const content = parts.length ? parts : [element("i", "muted", "nothing")];
   const button = element("button", "", element("span", "", ...content));
   const isChosen = decided().includes(aspect) && wordingOf(work(), aspect) === wording;
   button.setAttribute("aria-pressed", isChosen);

@@ -1,17 +1,20 @@
 // The work so far and its history. The browser keeps it at once, and the server a moment later.
 
 import { assignmentId, complain, hasLeft, hush, leave, post, say } from "./page.js";
-import { given } from "./text.js";
-import { forget, keep, leftHere, randomName } from "./unsaved.js";
+import { given, marksIn } from "./text.js";
+import { forget, forgetReport, keep, leftHere, randomName } from "./unsaved.js";
 
 const REMEMBERED_STEPS = 100;
 const PAUSE_MS = 200;
 const RETRY_MS = 2000;
 
+const UNTYPED = { symptoms: null, findings: null, root_cause: null, mitigation: null };
+
 const status = document.getElementById("saved");
 const conflict = document.getElementById("conflict");
 
-let steps = leftHere?.steps ?? savedSteps();
+// A step that an earlier version left in this browser has no typed text.
+let steps = (leftHere?.steps ?? savedSteps()).map((step) => ({ ...step, work: { typed: UNTYPED, ...step.work } }));
 // The server's draft as this tab knows it, and the name that the next one will have. The server
 // refuses to replace any other, and a save whose reply was lost can be sent again.
 let stamps = [
@@ -30,7 +33,7 @@ function savedSteps() {
   const kept = JSON.parse(sessionStorage.getItem("history"));
   if (kept?.assignmentId === assignmentId && kept.stamp === given.stamp) return kept.steps;
   const isSettled = (aspect) =>
-    given.is_decided || given.work[aspect] || given.work.spans.some((span) => span.field === aspect);
+    given.is_decided || given.work[aspect] || given.work.typed[aspect] != null || marksIn(given.work.spans, [aspect]);
   return [{ work: given.work, decided: given.disputed.filter(isSettled) }];
 }
 
@@ -41,14 +44,29 @@ export function watch(onChange, onPreview) {
   if (!leftHere) return;
   remember(steps);
   forget(leftHere.key);
-  say("The marks that had not been saved are back.");
+  say("The work that had not been saved is back.");
 }
 
-export function change(changes, aspects) {
-  // A release is of the input that was read, so it ends when the marks change.
-  const released = work().released && !changes.spans;
-  const step = { work: { ...work(), released, ...changes }, decided: [...decided(), ...aspects] };
-  remember([...steps, step].slice(-REMEMBERED_STEPS));
+/** Changes in one `run` of typing are one step. A side that `isTaken` comes as its author left it. */
+export function change(changes, aspects, { run, isTaken } = {}) {
+  const before = work();
+  const after = { ...before, ...changes };
+  const remarked = Object.entries(given.marks_of)
+    .filter(([, fields]) => !isTaken && marksIn(before.spans, fields) !== marksIn(after.spans, fields))
+    .map(([part]) => part);
+  const notes = [];
+  if (remarked.some((part) => after.typed[part] !== null)) notes.push("The marks have replaced the text.");
+  after.typed = { ...after.typed, ...Object.fromEntries(remarked.map((part) => [part, null])) };
+  // A release is of the item that was read, so it ends when that is written anew.
+  const isRetyped = changes.typed && !isTaken && aspects.some((aspect) => aspect in given.marks_of);
+  if (before.released && (remarked.length || isRetyped)) {
+    after.released = false;
+    notes.push("The item has changed, so its release has ended.");
+  }
+  const step = { work: after, decided: [...new Set([...decided(), ...aspects, ...remarked])], run };
+  const earlier = run && run === steps.at(-1).run ? steps.slice(0, -1) : steps;
+  remember([...earlier, step].slice(-REMEMBERED_STEPS));
+  if (notes.length) say(`${notes.join(" ")} Undo takes that back.`);
 }
 
 /** False if there was no step to undo. */
@@ -60,7 +78,7 @@ export function undo() {
 
 /** Submit or skip, and go on. */
 export function finish(action, message) {
-  leave(pathOf(action), work(), message, forget).catch(fail);
+  leave(pathOf(action), work(), message, { onDone: forgetReport, insists: true }).catch(fail);
 }
 
 const pathOf = (action) =>
@@ -87,13 +105,13 @@ async function save() {
   isSaving = true;
   try {
     const { stamp, preview } = await post(pathOf("draft"), work());
-    if (hasLeft()) return;
+    if (hasLeft()) return saveAfter(PAUSE_MS); // in case the page stays after all
     stamps = [stamp, randomName()];
     sessionStorage.setItem("history", JSON.stringify({ assignmentId, stamp, steps: sent }));
     listener.onPreview(preview);
     if (sent !== steps) return keep(steps, stamps);
     forget();
-    show("saved", "Saved");
+    show("saved", "Draft saved");
   } catch (error) {
     if (error.isPassing || hasLeft()) saveAfter(RETRY_MS);
     if (hasLeft()) return;

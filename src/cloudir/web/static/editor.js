@@ -1,23 +1,26 @@
 // The annotation and adjudication page: what each key and button does.
 
 import * as cursor from "./cursor.js";
-import { drawDispute, takeSide, undecided } from "./dispute.js";
+import { drawDispute, takeProposal, takeSide, undecided } from "./dispute.js";
 import { change, finish, undo, watch, work } from "./draft.js";
 import { SKIPPED, actions, keys, say } from "./page.js";
 import { drawPreview, scrollPreview } from "./preview.js";
 import { drawReport, onMouseSelection, scrollTo } from "./report.js";
-import { given, isMarked, marked, without, wordsIn } from "./text.js";
+import { given, isMarked, marked, marksIn, without, wordsIn } from "./text.js";
 import { drawTimes, editTimes } from "./times.js";
+import { drawText } from "./typing.js";
 
 const exclusion = document.getElementById("exclusion");
 const proposal = document.getElementById("proposal");
 const unmarked = document.getElementById("unmarked");
 const keepOthers = document.getElementById("keep-others");
 const takeBack = actions.undo;
+let written = given.preview;
 
 function draw() {
   drawReport(work().spans, cursor.selection());
   drawTimes();
+  drawText();
   drawDispute();
   for (const button of document.querySelectorAll(".palette button")) {
     const spans = work().spans.filter((span) => span.field === button.dataset.value);
@@ -28,11 +31,18 @@ function draw() {
   button.textContent = isAsSuggested() ? "Accept" : button.dataset.name;
 }
 
+const isEmpty = () =>
+  !work().spans.length && !written.items.some(({ task }) => work().typed[task] ?? written[task]);
+
 function isAsSuggested() {
-  const { spans, ...others } = work();
-  const listed = (some) => String(some.map((span) => [span.field, span.start, span.end]).sort());
-  const hasSameSpans = given.acceptable && listed(spans) === listed(given.acceptable);
-  return hasSameSpans && spans.length && !Object.values(others).some(Boolean);
+  if (!given.acceptable || isEmpty()) return false;
+  const { spans, typed, ...others } = work();
+  const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+  return (
+    marksIn(spans, given.marks) === marksIn(given.acceptable.spans, given.marks) &&
+    Object.entries(typed).every(([part, text]) => text === null || isSame(text, given.acceptable.typed[part])) &&
+    Object.entries(others).every(([name, value]) => value === given.acceptable[name])
+  );
 }
 
 function move(how) {
@@ -48,8 +58,8 @@ const sendOrPropose = () => (proposal ? proposal.showModal() : send());
 
 function submit() {
   const open = work().excluded ? [] : undecided().map((aspect) => given.names[aspect]);
-  if (open.length) say(`Still to settle: ${open.join(", ")}. Take a side, or mark it yourself.`);
-  else if (!work().spans.length && !work().excluded) unmarked.showModal();
+  if (open.length) say(`Still to settle: ${open.join(", ")}. Take a side, or mark or type it yourself.`);
+  else if (isEmpty() && !work().excluded) unmarked.showModal();
   else sendOrPropose();
 }
 
@@ -73,6 +83,7 @@ Object.assign(actions, {
   takeAll: (side) => takeSide(side, given.disputed),
   skip: () => finish("skip", SKIPPED),
   undo: () => undo() || takeBack(),
+  takeProposal,
   editTimes,
   submit,
 });
@@ -90,6 +101,7 @@ Object.assign(keys, {
   },
   c: actions.unmarkAll,
   r: () => document.querySelector("[data-action=release]")?.click(),
+  e: actions.editText,
   t: editTimes,
   v: scrollPreview,
   x: actions.exclude,
@@ -118,5 +130,9 @@ onMouseSelection((start, end, extend) => {
 // The account is usually the last of many updates, so start where the marks are.
 const first = work().spans.find((span) => span.field !== "leak");
 if (first) cursor.select({ start: first.start, end: first.end });
-watch(draw, (drafts) => drawPreview(drafts, work()));
+watch(draw, (preview) => {
+  written = preview;
+  drawPreview(preview, work());
+  drawText(preview);
+});
 if (first && !given.sides.length && !given.added.length) scrollTo(first);

@@ -1,4 +1,4 @@
-// The items that the work would give.
+// The case that the work would give.
 
 import { element } from "./page.js";
 import { given } from "./text.js";
@@ -21,7 +21,7 @@ function releaseButton(words) {
   return button;
 }
 
-function referenceBlock({ task, outcome, reason, reference, cut }) {
+function referenceBlock({ task, outcome, reason, cut }, reference) {
   const parts = reference ? [element("p", `prose reference ${task}`, reference)] : [];
   if (cut) parts.push(element("p", "muted cut", "Cut for length: ", element("del", "", cut)));
   if (outcome === "held") parts.push(element("p", "mistake", `Held back. ${reason}`));
@@ -29,22 +29,28 @@ function referenceBlock({ task, outcome, reason, reference, cut }) {
   return block(`${given.names[task]} reference`, ...parts);
 }
 
-export function drawPreview(proposals, { excluded, released }) {
+export const findingLines = (findings) =>
+  findings.map(({ topic, text }) => element("span", "line", element("span", "tag", topic), ` ${text}`));
+
+export function drawPreview(written, { excluded, released }) {
+  const faults = excluded ? [] : written.faults.map((fault) => element("p", "", fault));
+  document.getElementById("faults").replaceChildren(...faults);
   if (excluded) {
     const advice = element("p", "muted", "It gives no item. Exclude again includes it.");
     panel.replaceChildren(block("Excluded", element("p", "prose", excluded), advice));
     return;
   }
-  const input = proposals.find((each) => each.input)?.input;
-  const blocks = proposals.map(referenceBlock);
-  if (input) blocks.unshift(block("What a model is told", element("p", "prose", input)));
-  else if (proposals.some((each) => each.reference && !("input" in each))) {
+  const { symptoms, findings, items } = written;
+  const blocks = items.map((item) => referenceBlock(item, written[item.task]));
+  if (findings.length) blocks.unshift(block("Findings", element("p", "findings", ...findingLines(findings))));
+  if (symptoms) blocks.unshift(block("What a model is told", element("p", "prose symptoms", symptoms)));
+  else if (symptoms === null && items.some((item) => written[item.task])) {
     const advice = "Mark the summary or the impact. Otherwise the input is chosen automatically.";
     blocks.unshift(block("What a model is told", element("p", "muted", advice)));
   }
   if (released) blocks.push(element("div", "", releaseButton("Released by you: take that back")));
-  else if (proposals.some((each) => each.outcome === "held")) {
-    blocks.push(element("div", "", releaseButton("The input is fine: release it")));
+  else if (items.some((each) => each.outcome === "held")) {
+    blocks.push(element("div", "", releaseButton("It is fine: release it")));
   }
   panel.replaceChildren(...blocks);
 }

@@ -5,6 +5,8 @@ import { given, isHeading, lines, overlap, textOf } from "./text.js";
 
 // A drag this near the top, where a bar lies over the report, scrolls it.
 const EDGE = 48;
+// A hand slips by so many pixels in a click.
+const SLIP = 5;
 
 const article = document.getElementById("report");
 const dateLines = new Set(given.date_lines);
@@ -85,7 +87,10 @@ export function onMouseSelection(callback) {
     down.preventDefault();
     document.activeElement.blur();
     let y = down.clientY;
+    let isDrag = false;
     const drag = ({ clientX, clientY }) => {
+      isDrag ||= Math.hypot(clientX - down.clientX, clientY - down.clientY) > SLIP;
+      if (!isDrag) return;
       const [view, text] = [pane, article].map((each) => each.getBoundingClientRect());
       if (clientX < view.right) {
         y = clamp(clientY, view.top + EDGE, view.bottom - EDGE / 4);

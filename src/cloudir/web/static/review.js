@@ -9,7 +9,7 @@ actions.judge = (verdict, { target }) =>
     `assignments/${assignmentId}/verdict`,
     { verdict, reason: reason.value.trim() || null },
     `Saved as “${target.closest("button").dataset.name}”. Undo takes it back, and Your work lists it.`,
-    () => sessionStorage.removeItem(subject),
+    { onDone: () => sessionStorage.removeItem(subject), insists: true },
   ).catch(complain);
 keys.digit = (_, number) => verdicts[number - 1]?.click();
 keys.r = () => reason.focus();

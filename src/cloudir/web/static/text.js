@@ -40,6 +40,10 @@ export function without(spans, range, applies = () => true) {
   });
 }
 
+/** The marks of these fields, as a text that can be compared. */
+export const marksIn = (spans, fields) =>
+  String(spans.filter((s) => fields.includes(s.field)).map((s) => [s.field, s.start, s.end]).sort());
+
 const piecesOf = (range, field) =>
   sentences
     .filter((sentence) => overlap(sentence, range))
@@ -56,10 +60,10 @@ export function isMarked(spans, range, field) {
   return wanted.every((word) => own.some((span) => overlap(span, word)));
 }
 
-/** The spans with a range given to a field. A leak lies over other fields. */
+/** The spans with a range given to a field. A leak or a finding lies over other fields. */
 export function marked(spans, range, field, keepsOthers) {
   const pieces = piecesOf(range, field);
   const yields = (span) =>
-    span.field === field || !(keepsOthers || field === "leak" || span.field === "leak");
+    span.field === field || !(keepsOthers || field === "leak" || ["leak", "finding"].includes(span.field));
   return [...without(spans, range, yields), ...pieces].sort((a, b) => a.start - b.start);
 }

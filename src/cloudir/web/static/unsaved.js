@@ -1,6 +1,6 @@
 // Drafts that the server has not acknowledged. They outlive the tab, the lease and the sign-in.
 
-const { annotator, activity, subject } = document.body.dataset;
+const { annotator, activity, subject, assignment, isCorrection } = document.body.dataset;
 const PREFIX = `unsaved/${annotator}/${activity}/`;
 
 export const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -15,12 +15,17 @@ const newestFirst = () =>
 const found = newestFirst();
 
 /** The draft that an earlier page left of this page's report. */
-export const leftHere = found.find((draft) => draft.subject === subject);
+export const leftHere = found.find((draft) => draft.subject === subject && (!isCorrection || draft.assignment === assignment));
 /** One that it left of another report, which is no longer the one that the server gives. */
-export const leftElsewhere = leftHere ? undefined : found[0];
+export const leftElsewhere = leftHere || isCorrection ? undefined : found.find((draft) => draft.subject !== subject);
 
 export function keep(steps, stamps) {
-  localStorage.setItem(ownKey, JSON.stringify({ subject, steps, stamps, time: Date.now() }));
+  localStorage.setItem(ownKey, JSON.stringify({ subject, assignment, steps, stamps, time: Date.now() }));
 }
 
 export const forget = (key = ownKey) => localStorage.removeItem(key);
+
+/** What any tab left of a report that the person has closed. */
+export function forgetReport(closed = subject) {
+  for (const draft of newestFirst()) if (draft.subject === closed) forget(draft.key);
+}
