@@ -6,10 +6,14 @@ WITH events AS (
     FROM internal.revisions, (VALUES ('root_cause'), ('mitigation')) AS tasks(task)
 ),
 owners AS (
-    SELECT proposals.version, list(sha256(source || '/' || event_id || '/' || task)[:16]) AS item_ids
+    SELECT
+        proposals.version,
+        list(sha256(source || '/' || coalesce(merged_into, event_id) || '/' || task)[:16])
+            || list(sha256(source || '/' || event_id || '/' || task)[:16]) AS item_ids
     FROM internal.proposals AS proposals
     JOIN internal.labels USING (label_id)
     JOIN internal.assignments USING (source, incident_id)
+    LEFT JOIN internal.aliases USING (source, event_id)
     GROUP BY ALL
 )
 SELECT model, mode, events.*, reviews.*

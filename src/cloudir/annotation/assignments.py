@@ -273,7 +273,7 @@ class Assignments:
             else:
                 return mine
         # Under a new id, so that a tab with the old page cannot accept what it has not shown.
-        return case and self._open(mine.activity, mine.annotator, case)
+        return self._open(mine.activity, mine.annotator, case) if case else None
 
     def _load_again(
         self, activity: Activity, annotator: str, subject: str

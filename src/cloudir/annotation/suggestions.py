@@ -42,7 +42,7 @@ def load_suggestion(session: Session, report: Report, event_id: str) -> Suggesti
     if others and is_partial and not best.work.spans:
         # It borrows the paper's fields, as in the view `labels`, and so their marks.
         spans = [span for span in _spans_in(report, others[0]) if span.field not in texts]
-        texts = others[0].texts | texts
+        texts = {**others[0].texts, **texts}
     return Suggestion(
         work=canonical(Work(**best.work.model_dump(exclude={"spans"}), spans=tuple(spans)), report),
         case=case_in_force([each.case for each in labels]),
