@@ -91,7 +91,8 @@ def test_importing_again_adds_nothing_and_the_last_file_wins(store, write, confi
     for cause in CAUSE, CAUSE, REWORDED, CAUSE:
         records = read_records([write({"known": KNOWN | {"root cause": cause}})])
         import_records(settings, SOURCE, records)
-    assert sql("SELECT count(*) FROM internal.labels WHERE tier = 'consensus'") == [(3,)]
+    # A label that comes back is the newest again, and is not stored twice.
+    assert sql("SELECT count(*) FROM internal.labels WHERE tier = 'consensus'") == [(2,)]
     assert sql("SELECT root_cause FROM labels") == [(CAUSE,)]
 
 

@@ -15,7 +15,6 @@ const proposal = document.getElementById("proposal");
 const unmarked = document.getElementById("unmarked");
 const keepOthers = document.getElementById("keep-others");
 const takeBack = actions.undo;
-let written = given.preview;
 
 function draw() {
   drawReport(work().spans, cursor.selection());
@@ -31,8 +30,10 @@ function draw() {
   button.textContent = isAsSuggested() ? "Accept" : button.dataset.name;
 }
 
-const isEmpty = () =>
-  !work().spans.length && !written.items.some(({ task }) => work().typed[task] ?? written[task]);
+/** A reference may also stand with no marks, as a sheet's does. */
+const hasText = ({ task }) =>
+  work().typed[task] ?? (!marksIn(given.work.spans, [task]) && given.preview[task]);
+const isEmpty = () => !work().spans.length && !given.preview.items.some(hasText);
 
 function isAsSuggested() {
   if (!given.acceptable || isEmpty()) return false;
@@ -131,7 +132,6 @@ onMouseSelection((start, end, extend) => {
 const first = work().spans.find((span) => span.field !== "leak");
 if (first) cursor.select({ start: first.start, end: first.end });
 watch(draw, (preview) => {
-  written = preview;
   drawPreview(preview, work());
   drawText(preview);
 });
