@@ -14,7 +14,11 @@ from cloudir.store.engine import run
 from cloudir.store.live import Store
 from cloudir.tasks.items import label_reports, make_items
 
-FORGET = ("DELETE FROM internal.labels WHERE tier = 'auto'", "DELETE FROM internal.proposals")
+FORGET = (
+    "DELETE FROM internal.labels WHERE tier = 'auto'",
+    "DELETE FROM internal.proposals",
+    "DELETE FROM internal.cases",
+)
 
 
 def night(name: str, settings: Settings, store: Store) -> None:

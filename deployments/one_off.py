@@ -15,12 +15,16 @@ from cloudir.deployments.launch import launch
 from cloudir.errors import BadInputError, Problem
 from cloudir.importing.part_names import PartNames
 from cloudir.importing.reading import ImportedReport, Reading, read_reports
-from cloudir.importing.storage import check_source, save_reports, stored_titles
+from cloudir.importing.storage import check_source, register, save_reports, stored_titles
+from cloudir.labelling.storage import Named
+from cloudir.models.json_model import language_model
+from cloudir.records import text_hash
 from cloudir.sample import demo_settings
 from cloudir.settings import FILE_NAME, Settings, load_settings
 from cloudir.store.files import job_lock, make_home
 from cloudir.store.live import Store
 from cloudir.store.snapshot import reading
+from cloudir.watchdog import watchdog
 
 Rows = list[dict[str, Any]]
 
@@ -50,13 +54,47 @@ def read_report_files(
     return read_reports(files, names, day_first, stored_titles(Store(settings.home), source))
 
 
+def check_labeller(settings: Settings, source: str, labeller: str) -> None:
+    language_model(settings, labeller, "label")
+    if not settings.may_read(labeller, source, private=True):
+        raise BadInputError(settings.why_withheld(labeller, source))
+
+
+def preview_reports(
+    settings: Settings, source: str, reports: Sequence[ImportedReport], labeller: str | None
+) -> tuple[Rows, list[Problem]]:
+    """Returns the sheet, and a labeller's problems. Only that labeller's replies are stored."""
+    from cloudir.dataset.dry_run import sheet_of
+
+    problems: list[Problem] = []
+    if not labeller:
+        return sheet_of(settings, source, reports), problems
+    from cloudir.tasks.items import write_cases
+
+    def write(scratch: Store) -> None:
+        problems.extend(write_cases.fn(settings, _named(labeller, source, reports), scratch))
+
+    with job_lock(settings.home, "crawl"), watchdog():
+        store = Store(settings.home)
+        with store.transaction() as session:
+            register(session, settings, source)  # so that `sources remove` finds the replies
+        rows = sheet_of(settings, source, reports, write)
+        store.publish()
+    return rows, problems
+
+
+def cost_of_cases(settings: Settings, source: str, labeller: str) -> dict[str, Any]:
+    with Store(settings.home).transaction() as session:
+        return session.rows("labelling.cost", source=source, model=labeller)[0]
+
+
 def import_reports(
-    settings: Settings, source: str, reports: Sequence[ImportedReport]
+    settings: Settings, source: str, reports: Sequence[ImportedReport], labeller: str | None = None
 ) -> tuple[Rows, int, list[Problem]]:
     """Returns each report's outcome, how many were new or changed, and the flow's problems."""
     with job_lock(settings.home, "crawl"):
         changed = save_reports(Store(settings.home), settings, source, reports)
-    problems = _curate(settings)
+    problems = _curate(settings, _named(labeller, source, reports) if labeller else None)
     ids = [report.incident.incident_id for report in reports]
     with reading(settings.home) as session:
         rows = session.rows("importing.outcomes", source=source, incident_ids=ids)
@@ -85,7 +123,11 @@ def import_label_files(
     return rows, len(records) - len(completed), problems
 
 
-def _curate(settings: Settings) -> list[Problem]:
+def _named(labeller: str, source: str, reports: Sequence[ImportedReport]) -> Named:
+    return Named(labeller, source, [text_hash(each.incident.incident_id) for each in reports])
+
+
+def _curate(settings: Settings, named: Named | None = None) -> list[Problem]:
     from cloudir.flows.crawl import curate_imports
 
-    return launch(settings, curate_imports)
+    return launch(settings, curate_imports, named)

@@ -12,24 +12,18 @@ from prefect.context import AsyncClientContext
 from cloudir.errors import Problem, raise_if_failed
 from cloudir.flows import forms
 from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of
+from cloudir.labelling.storage import Named
 from cloudir.settings import Settings, load_settings
 from cloudir.sources.crawler import Crawler
 from cloudir.sources.storage import crawled_sources
 from cloudir.tasks.crawl import crawl_site, reparse_source
-from cloudir.tasks.items import deduplicate, label_reports, make_items, merge_by_cause
+from cloudir.tasks.items import deduplicate, label_reports, make_items, merge_by_cause, write_cases
 from cloudir.tasks.recording import is_recorded
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
 
-_TO_ITEMS = (
-    validate_incidents,
-    deduplicate,
-    label_reports,
-    merge_by_cause,
-    make_items,
-    validate_items,
-    publish_snapshot,
-)
+_BEFORE_CASES = validate_incidents, deduplicate, label_reports
+_AFTER_CASES = merge_by_cause, make_items, validate_items, publish_snapshot
 
 
 @flow(flow_run_name=named_after("sources", "every source"))
@@ -59,16 +53,18 @@ def crawl(
 
 
 @flow
-def curate_imports() -> list[Problem]:
+def curate_imports(named: Named | None = None) -> list[Problem]:
     """Make items of imported reports, by the same steps as of crawled ones."""
     settings = load_settings()
     with exclusive(settings, "crawl"):
-        return raise_if_failed(curate(settings))
+        return raise_if_failed(curate(settings, named))
 
 
-def curate(settings: Settings) -> list[Problem]:
+def curate(settings: Settings, named: Named | None = None) -> list[Problem]:
     """Validate, merge and label the newly stored posts, and make their items."""
-    return [problem for step in _TO_ITEMS for problem in attempt(step, settings)]
+    problems = [problem for step in _BEFORE_CASES for problem in attempt(step, settings)]
+    problems += attempt(write_cases, settings, named)
+    return problems + [problem for step in _AFTER_CASES for problem in attempt(step, settings)]
 
 
 async def _crawl_sites(

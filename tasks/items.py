@@ -22,12 +22,17 @@ def label_reports(settings: Settings) -> None:
 
 
 @step("write cases")
-def write_cases(settings: Settings, request: Named | None = None) -> list[Problem]:
-    """By the labeller that an import names, or else by that of the settings, if there is one."""
-    if not (name := request.labeller if request else settings.labelling.labeller):
+def write_cases(
+    settings: Settings, named: Named | None = None, store: Store | None = None
+) -> list[Problem]:
+    """By the labeller that an import names, or else by that of the settings, if there is one.
+
+    A dry run gives a `store` of its own for the cases. The replies are kept in the home's.
+    """
+    if not (name := named.labeller if named else settings.labelling.labeller):
         return []
     model = JsonModel(sender_for_run(settings), name, "label")
-    return model_labeller.label_pending(Store(settings.home), model, request)
+    return model_labeller.label_pending(store or Store(settings.home), model, named)
 
 
 @step("merge by cause")

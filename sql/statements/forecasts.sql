@@ -110,6 +110,7 @@ todays AS (
 )
 SELECT
     forecast.item_id, forecast.task, forecast.input, item.reference, is_second,
+    if(forecast.task = 'root_cause', label.root_cause, label.mitigation) AS passage,
     coalesce(read_reports, []) AS read_reports,
     coalesce(other_reports, []) AS other_reports,
     CASE WHEN item.reference IS NOT NULL THEN coalesce(resolved_at, today) END AS resolved_at,
@@ -121,6 +122,10 @@ SELECT
 FROM forecast
 LEFT JOIN internal.current_items AS item
     ON (item.source, item.incident_id, item.task) = (forecast.source, event_id, forecast.task)
+LEFT JOIN (
+    SELECT source AS label_source, event_id AS label_event, root_cause, mitigation
+    FROM internal.best_labels
+) AS label ON (label_source, label_event) = (forecast.source, event_id)
 LEFT JOIN readings ON readings.item_id = forecast.item_id
 LEFT JOIN others ON others.item_id = forecast.item_id
 LEFT JOIN todays ON todays.source = forecast.source

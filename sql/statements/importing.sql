@@ -66,13 +66,21 @@ WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]))
 
 -- name: proposals
 -- What each report of a source gives for each task, held or not.
+WITH parts AS (
+    SELECT
+        event_id AS incident_id, arg_min(symptoms, standing) AS symptoms,
+        arg_min(findings, standing) AS findings
+    FROM internal.standing_labels
+    JOIN internal.cases USING (label_id)
+    WHERE source = $source
+    GROUP BY ALL
+)
 SELECT
-    incidents.incident_id, incidents.started_at, incidents.report,
-    list(
-        {task: task, outcome: outcome, reason: reason, input: input, reference: reference}
-        ORDER BY task DESC
-    ) FILTER (task IS NOT NULL) AS proposals
+    incidents.incident_id, incidents.started_at, symptoms, findings,
+    list({task: task, outcome: outcome, reason: reason, reference: reference} ORDER BY task DESC)
+        FILTER (task IS NOT NULL) AS proposals
 FROM incidents
+LEFT JOIN parts USING (incident_id)
 LEFT JOIN internal.best_labels AS label
     ON (label.source, label.event_id) = (incidents.source, incidents.incident_id)
     AND label.excluded IS NULL

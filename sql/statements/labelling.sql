@@ -11,7 +11,7 @@ WHERE is_main
 ORDER BY started_at DESC, source, incident_id;
 
 -- name: unwritten
--- A report that people have written whole needs no model. With a $source, its $incident_ids are
+-- A report that people have written whole needs no model. With a $source, its $id_hashes are
 -- meant, pinned or not.
 WITH standing AS MATERIALIZED (
     FROM internal.standing_labels
@@ -38,11 +38,19 @@ ANTI JOIN (FROM internal.declined_reports WHERE labeller = $labeller)
     USING (source, incident_id, revision)
 JOIN internal.revisions AS post USING (source, incident_id, revision)
 WHERE tier = 'auto' AND source IN $readable::TEXT[]
-    AND ($source IS NULL OR (source = $source AND incident_id IN $incident_ids::TEXT[]))
+    AND ($source IS NULL OR (source = $source AND sha256(incident_id)[:16] IN $id_hashes::TEXT[]))
 ORDER BY post.started_at DESC, source, incident_id;
 
 -- name: count_written
 SELECT count(*) FROM internal.labels WHERE tier = 'model' AND version = $version;
+
+-- name: cost
+SELECT
+    count(*) AS calls, coalesce(sum(prompt_tokens + completion_tokens), 0) AS tokens,
+    coalesce(sum(dollars), 0) AS dollars
+FROM internal.usage
+JOIN internal.labeller_requests USING (request)
+WHERE source = $source AND model = $model;
 
 -- name: renew
 UPDATE internal.labels SET labelled_at = now() WHERE label_id IN (SELECT unnest($labels));

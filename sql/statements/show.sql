@@ -33,5 +33,10 @@ LEFT JOIN items ON (items.source, items.incident_id, items.task) = ($source, $ev
 WHERE label_id = $label
 ORDER BY proposal.task DESC;
 
+-- name: findings
+SELECT position, topic, text FROM findings
+WHERE source = $source AND incident_id = $event
+ORDER BY position;
+
 -- name: first_answers
 SELECT model, mode, text, outcome FROM predictions WHERE item_id = $item AND rank = 1 ORDER BY ALL;

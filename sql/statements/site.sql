@@ -127,9 +127,16 @@ SELECT
     count(*) FILTER (split = 'test') AS test,
     count(*) FILTER (provisional) AS provisional,
     count(*) FILTER (tier = 'auto') AS auto,
+    count(*) FILTER (tier = 'model') AS model,
     count(*) FILTER (tier = 'single') AS single,
     count(*) FILTER (tier = 'consensus') AS consensus
 FROM internal.public_items
 WHERE release = ''
 GROUP BY ALL
 ORDER BY items DESC, source;
+
+-- name: findings
+SELECT source, incident_id, list((topic, text) ORDER BY position) AS findings
+FROM findings
+SEMI JOIN (FROM internal.sources WHERE NOT private) USING (source)
+GROUP BY ALL;

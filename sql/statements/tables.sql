@@ -21,6 +21,7 @@ SELECT
     min(day)::TEXT AS oldest,
     max(day)::TEXT AS newest,
     count(*) FILTER (tier = 'auto') AS auto,
+    count(*) FILTER (tier = 'model') AS model,
     count(*) FILTER (tier = 'single') AS single,
     count(*) FILTER (tier = 'consensus') AS consensus
 FROM measured

@@ -16,6 +16,7 @@ from cloudir.publishing.site import writer
 from cloudir.sample import SampleSites
 from cloudir.store.engine import run
 from tests.conftest import SAMPLE_SOURCES
+from tests.support.accounts import typed
 from tests.support.chat_server import ChatServer, choice, guesses
 
 BASELINES_OFF = "[models.copy-input]\nenabled = false\n[models.nearest-incident]\nenabled = false\n"
@@ -174,13 +175,13 @@ def test_a_store_from_before_a_seal_gets_it_back_and_buys_nothing(
 
 def test_the_reference_decides_what_counts_and_corrections_are_followed(server, store, sql):
     from cloudir.dataset.items import bring_up_to_date
-    from cloudir.records import Label
     from cloudir.store.appends import append_labels
 
-    def states_given(cause):
-        texts = {"summary": "Some builds in Europe failed with errors.", "root_cause": cause}
+    def states_given(cause, passage=None):
+        seen = "Some builds in Europe failed with errors, for about an hour."
+        label = typed("quillforge", "qf17", "consensus", symptoms=seen, root_cause=cause)
         with store.transaction() as session:
-            append_labels(session, [Label("quillforge", "qf17", 1, "consensus", "tester", texts)])
+            append_labels(session, [replace(label, texts={"root_cause": passage or cause})])
         bring_up_to_date(store)
         forecasts.resolve(store)
         return {state for _, state in sql(STATES)}
@@ -188,6 +189,8 @@ def test_the_reference_decides_what_counts_and_corrections_are_followed(server, 
     forecast.fn()
     assert states_given("A scheduler node's clock had drifted.") == {"resolved"}
     assert states_given("We are investigating reports of degraded service.") == {"late"}
+    quoted = "We are investigating reports of degraded service."
+    assert states_given("A fault, as a model would word it.", passage=quoted) == {"late"}
     assert states_given("Deployments repeated, as twice a fifth of workflows started.") == {"void"}
     assert states_given("A lease had expired.") == {"resolved"}
     assert sql("SELECT DISTINCT reference FROM forecasts WHERE state = 'resolved'") == [

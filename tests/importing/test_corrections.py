@@ -76,3 +76,28 @@ def test_an_edited_sheet_is_the_items_and_outlasts_the_documents(home, folder, r
     again, _ = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
     assert (again["input"], again["mitigation"]) == (f"'{typed}", "")
     assert "(0 new or changed)" in run(tmp_path / "sheet.csv").err
+
+
+def save_sheet(path, row):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([row, row.values()])
+    return path
+
+
+def test_a_sheets_findings_are_stored_as_people_type_them(home, folder, run, sql, tmp_path):
+    bikes, _ = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
+    typed = "1. Change: A job was turned off.\r\n\n- LOGS : Handshakes failed: code 526."
+    assert run(save_sheet(tmp_path / "sheet.csv", bikes | {"findings": typed})).code == 0
+    assert sql("SELECT position, topic, text FROM findings ORDER BY 1") == [
+        (1, "changes", "A job was turned off."),
+        (2, "logs", "Handshakes failed: code 526."),
+    ]
+    again, _ = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
+    assert again["findings"] == "changes: A job was turned off.\nlogs: Handshakes failed: code 526."
+
+
+def test_a_finding_with_no_topic_is_refused_by_its_row(home, folder, run, tmp_path):
+    bikes, _ = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
+    refused = run(save_sheet(tmp_path / "sheet.csv", bikes | {"findings": "It rained."}))
+    assert refused.code == 2
+    assert 'row 2: the finding "It rained." names no topic' in refused.err

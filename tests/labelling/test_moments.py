@@ -61,8 +61,9 @@ def test_any_spelling_of_a_moment_is_found_and_taken_out(moment, spelling):
 @pytest.mark.parametrize("is_postmortem", [False, True])
 def test_the_default_labellers_input_gives_no_moment(is_postmortem):
     report = (
-        "Push errors on 4 March\n\n[2026-03-04 09:15 UTC] resolved\n## Summary\nOn 4 March at 09:15 "
-        "UTC, some users could not push to their repositories.\n## Root cause\nA disk was full."
+        "Push errors on 4 March\n\n[2026-03-04 09:15 UTC] resolved\n## Summary\nOn 4 March at "
+        "09:15 UTC, some users could not push to their repositories.\n"
+        "## Root cause\nA disk was full."
     )
     told = label(MainPost("acme", "one", 1, report, is_postmortem)).case.symptoms
     assert "could not push" in told

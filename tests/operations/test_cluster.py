@@ -52,19 +52,18 @@ def test_an_error_on_a_worker_keeps_its_words_and_what_came_before(settings):
     assert saved == [1]
 
 
-def test_a_labeller_a_condenser_and_a_judge_are_asked_from_workers(
+def test_a_labeller_and_a_judge_are_asked_from_workers(
     settings, configure, store, sql, monkeypatch
 ):
     monkeypatch.delattr(openai, "generate")  # so that only another process can send a request
     add_reports(store, {"one": REPORT})
     with ChatServer(lambda _: [choice("{}")]) as server:
-        parts = '[labelling]\nlabeller = "reader"\ncondenser = "reader"'
+        parts = '[labelling]\nlabeller = "reader"'
         settings = configure(server.entry("reader") + parts)
         assert curate(settings) == []
         add_answers("agent", lambda item: ["DNS"])
         assert judge_answers.fn(settings, "reader", ItemFilter()) == []
     assert sql("SELECT purpose FROM costs WHERE model = 'reader' ORDER BY 1") == [
-        ("condense",),
         ("judge",),
         ("label",),
     ]

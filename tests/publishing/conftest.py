@@ -9,7 +9,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Planner
 from cloudir.flows.crawl import curate
 from cloudir.publishing.creation import create
-from cloudir.records import LIVE, Incident, Label
+from cloudir.records import LIVE, Incident
 from cloudir.settings import load_settings
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
@@ -17,6 +17,7 @@ from cloudir.store.live import Store
 from cloudir.tasks.predict import Asking, predict
 from cloudir.tasks.refresh import write_site
 from cloudir.tasks.score import score
+from tests.support.accounts import typed
 from tests.support.browser import browser, chromium  # noqa: F401
 from tests.support.chat_server import ChatServer, choice
 from tests.support.publishing import ANSWER, HOSTILE, SECRET
@@ -37,8 +38,7 @@ def _add_report(session, source, incident_id, title, cause):
         has_final_report=True,
     )
     append_revisions(session, source, [incident])
-    texts = {"summary": summary, "root_cause": cause}
-    append_labels(session, [Label(source, incident_id, 1, "single", "import", texts)])
+    append_labels(session, [typed(source, incident_id, symptoms=summary, root_cause=cause)])
 
 
 @pytest.fixture(scope="session")

@@ -11,10 +11,11 @@ from cloudir.publishing.changes import latest_moves, recent_publications
 from cloudir.publishing.site import writer
 from cloudir.publishing.site.folder import Section, replace_site
 from cloudir.publishing.site.pages import incident_path
-from cloudir.records import Label
+from cloudir.records import Finding
 from cloudir.store.appends import append_labels
 from cloudir.store.engine import run
 from cloudir.validation.checks import check
+from tests.support.accounts import typed
 from tests.support.publishing import SECRET, files_with, parsed, texts_in
 
 
@@ -145,7 +146,7 @@ def test_a_merged_event_has_the_title_and_link_of_the_labelled_post(busy, store,
         "SELECT incident_id, duplicate_of FROM incidents WHERE stage = 'duplicate'"
     )
     texts = {
-        "summary": "Published pages returned errors for about a third of all visitors.",
+        "symptoms": "Published pages returned errors for about a third of all visitors.",
         "root_cause": "A cache purge job deleted the routing table of the edge proxies.",
     }
     with store.transaction() as session:
@@ -153,7 +154,7 @@ def test_a_merged_event_has_the_title_and_link_of_the_labelled_post(busy, store,
             f"UPDATE internal.revisions SET title = 'The other post' WHERE incident_id = '{post}'"
         )
         run(session.connection, retitle)
-        append_labels(session, [Label("quillforge", post, 1, "single", "import", texts)])
+        append_labels(session, [typed("quillforge", post, **texts)])
     bring_up_to_date(store)
     store.publish()
     writer.write(busy)
@@ -162,6 +163,20 @@ def test_a_merged_event_has_the_title_and_link_of_the_labelled_post(busy, store,
     assert (page.h1.text, page.select_one("#id").text) == ("The other post", event)
     assert link.endswith(post)
     assert f"Address: {link}" in cloudir(*shlex.split(page.select_one("#command").text)[1:]).out
+
+
+def test_an_incidents_page_gives_its_findings_as_text(busy, store, sql):
+    [(source, event)] = sql(
+        "SELECT source, incident_id FROM items WHERE source = 'quillforge' LIMIT 1"
+    )
+    found = Finding("logs", "The proxy logged <b>bad gateway</b>.")
+    with store.transaction() as session:
+        append_labels(session, [typed(source, event, findings=(found,))])
+    bring_up_to_date(store)
+    store.publish()
+    writer.write(busy)
+    page = parsed(busy / "site" / incident_path(source, event))
+    assert page.select_one("ol li").text == f"logs {found.text}"
 
 
 def test_a_source_has_its_state_and_one_plain_cause(crawled, store):

@@ -19,7 +19,9 @@ STORED = {
     "labels": "source, incident_id, tier, root_cause, mitigation",
     "items": "item_id, task, input, reference, split",
     "predictions": "model, mode, item_id, sample, rank, text",
-    "scores WHERE metric <> 'judge'": "model, mode, item_id, metric, round(top1, 6), round(top5, 6)",
+    "scores WHERE metric <> 'judge'": (
+        "model, mode, item_id, metric, round(top1, 6), round(top5, 6)"
+    ),
     "verdicts": "item_id, verdict",
     "costs": "model, round(dollars, 6)",
     "releases": "content_hash",

@@ -1,15 +1,15 @@
 """The items that an import would give, as rows of a sheet that can be edited and imported."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from cloudir.atomic import copy_atomically
 from cloudir.dataset import events, items
 from cloudir.importing.reading import ImportedReport
+from cloudir.importing.sheets import findings_cell
 from cloudir.importing.storage import save_reports
-from cloudir.labelling import storage as labels
-from cloudir.labelling.postmortem_case import input_and_references
+from cloudir.labelling import default_labeller
 from cloudir.records import TASKS
 from cloudir.settings import Settings
 from cloudir.store.files import locked, log_of, scratch_folder
@@ -19,9 +19,14 @@ from cloudir.validation.checks import check_incidents
 Row = dict[str, Any]
 
 
-def sheet_of(settings: Settings, source: str, reports: Sequence[ImportedReport]) -> list[Row]:
-    """Import into a copy of the store, so that earlier corrections show. No model is asked."""
-    real, screen = Store(settings.home), settings.labelling.screen
+def sheet_of(
+    settings: Settings,
+    source: str,
+    reports: Sequence[ImportedReport],
+    write_cases: Callable[[Store], None] | None = None,
+) -> list[Row]:
+    """Import into a copy of the store, so that earlier corrections show."""
+    real = Store(settings.home)
     with scratch_folder(settings.home) as folder:
         store = Store(folder)
         if real.live_path.exists():
@@ -31,10 +36,10 @@ def sheet_of(settings: Settings, source: str, reports: Sequence[ImportedReport])
         save_reports(store, settings, source, reports)
         check_incidents(store)
         events.assign_posts(store)
-        posts = [post for post in labels.pending(store, screen, None, []) if post.source == source]
-        labels.save(store, [labels.label_by_rules(post, screen) for post in posts])
-        own = [label for label in items.pending(store, None, []) if label.source == source]
-        items.save(store, own, items.propose_all(own))
+        default_labeller.label_pending(store, settings.labelling.screen, source)
+        if write_cases:
+            write_cases(store)
+        items.bring_up_to_date(store)
         ids = [report.incident.incident_id for report in reports]
         with store.transaction() as session:
             outcomes = session.rows("importing.outcomes", source=source, incident_ids=ids)
@@ -58,14 +63,13 @@ def _row(outcome: Row, incident: Row) -> Row:
         for each in proposals
         if each["task"] not in included
     ]
-    inputs = (each["input"] for each in proposals if each["input"])
     return {
         "incident_id": outcome["incident_id"],
         "title": outcome["title"],
         "date": incident["started_at"],
-        "input": next(inputs, None)
-        or input_and_references(outcome["title"], incident["report"], {})[0],
+        "input": incident["symptoms"] or "",
         **{task: included.get(task) for task in TASKS},
         "items": outcome["items"],
         "reason": " ".join(reasons) or outcome["reason"],
+        "findings": findings_cell(incident["findings"] or []),
     }

@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class _Event:
-    """`cases` are the best label's and, if it lacks a part, the next best ones', with their tiers."""
+    """`cases` are those of its labels, the best first, with their tiers."""
 
     label_id: str
     fallback_id: str | None

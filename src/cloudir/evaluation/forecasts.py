@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from cloudir.labelling.inputs import input_from
-from cloudir.labelling.leaks import gives_away
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Plan, Planner, append_questions
 from cloudir.evaluation.selection import first_of_each_board
+from cloudir.labelling.inputs import input_from
+from cloudir.labelling.leaks import gives_away
 from cloudir.records import FORECASTS, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.store.appends import append_item_versions
@@ -125,8 +125,13 @@ def resolve(store: Store) -> int:
 def _resolution(row: dict[str, Any]) -> dict[str, Any]:
     if not (reference := row["reference"]):
         return {"version": None, "is_void": False, "unstated_in": [], "tier": None}
-    was_explained = any(states(report, reference) for report in row["other_reports"])
-    unstated = [report for report in row["read_reports"] if not states(report, reference)]
+
+    def has_it(report: str) -> bool:
+        """A reference in its author's own words is known by the passage that it rests on."""
+        return any(states(report, text) for text in (reference, row["passage"]) if text)
+
+    was_explained = any(map(has_it, row["other_reports"]))
+    unstated = [report for report in row["read_reports"] if not has_it(report)]
     return {
         "version": content_hash(row["input"], reference),
         "is_void": row["is_second"] or was_explained or gives_away(row["input"], reference),

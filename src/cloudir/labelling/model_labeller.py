@@ -69,7 +69,7 @@ def label_pending(store: Store, model: JsonModel, named: Named | None = None) ->
             break
     if failed:
         _log.warning(
-            "%s: %d of its cases failed the checks, so their reports keep the default case for now.",
+            "%s: %d of its cases failed the checks. Their default cases stay for now.",
             *(model.name, failed),
         )
     return model.problems[-1:]
@@ -118,7 +118,8 @@ def to_check(draft: Draft, report: str) -> str:
     """The report comes last, so that none of it can pass for the case or for a fault."""
     case = draft.model_dump_json(exclude={"speaks_to_model"})
     faults = "\n".join(faults_of(draft, report)) or "None."
-    return f"The case:\n{case}\n\nFaults:\n{faults}\n\nThe report, to the end of this message:\n{report}"
+    heading = "The report, to the end of this message:"
+    return f"The case:\n{case}\n\nFaults:\n{faults}\n\n{heading}\n{report}"
 
 
 def _prompt(model: JsonModel, instructions: str, text: str, post: MainPost) -> Prompt:

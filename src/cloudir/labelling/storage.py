@@ -29,11 +29,14 @@ class Unwritten(MainPost):
 
 @dataclass(frozen=True)
 class Named:
-    """The labeller that one import names for its reports, whoever has written them before."""
+    """The labeller that one import names for its reports, whoever has written them before.
+
+    Prefect stores a flow's parameters, so the reports' ids, which may be private, go as hashes.
+    """
 
     labeller: str
     source: str
-    incident_ids: list[str]
+    id_hashes: list[str]
 
 
 def unlabelled(store: Store, version: str) -> list[MainPost]:
@@ -50,8 +53,8 @@ def unwritten(
     named: Named | None,
 ) -> list[Unwritten]:
     """Those that a model's `version` has neither written nor, as `labeller`, declined."""
-    source, ids = (named.source, named.incident_ids) if named else (None, [])
-    key = {"version": version, "labeller": labeller, "source": source, "incident_ids": ids}
+    source, ids = (named.source, named.id_hashes) if named else (None, [])
+    key = {"version": version, "labeller": labeller, "source": source, "id_hashes": ids}
     with store.transaction() as session:
         return session.records(Unwritten, "labelling.unwritten", readable=readable, **key)
 

@@ -144,7 +144,8 @@ class JsonModel:
 
 @cache
 def _rule_for(schema: type[BaseModel]) -> str:
-    return f"Reply with nothing but JSON that fits this schema: {json.dumps(schema.model_json_schema())}"
+    shape = json.dumps(schema.model_json_schema())
+    return f"Reply with nothing but JSON that fits this schema: {shape}"
 
 
 def _asked_again(prompt: Prompt, bad_replies: int, faults: Sequence[str]) -> Prompt:

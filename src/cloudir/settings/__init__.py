@@ -38,7 +38,6 @@ class Settings(Section):
     def _names_known_models(self) -> Self:
         named = {
             "labelling.labeller": self.labelling.labeller,
-            "labelling.condenser": self.labelling.condenser,
             "scoring.judge": self.scoring.judge,
         }
         for place, name in named.items():

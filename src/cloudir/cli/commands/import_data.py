@@ -18,6 +18,7 @@ from cloudir.store.live import Store
 _NAMED_FILES = 10
 _SHOWN = {
     "input": "Input",
+    "findings": "Findings",
     "root_cause": "Root cause",
     "mitigation": "Mitigation",
     "reason": "Left out",
@@ -47,6 +48,10 @@ def import_reports(
             help="Show the items and store nothing. As csv, a sheet to edit and import.",
         ),
     ] = False,
+    labeller: Annotated[
+        str | None,
+        typer.Option(help="A model that writes these reports' cases, also in a dry run."),
+    ] = None,
     form: FormatOption = "table",
 ) -> None:
     """Make private items of your own postmortems."""
@@ -54,14 +59,15 @@ def import_reports(
 
     settings = load_settings()
     found = one_off.read_report_files(settings, source, files, mappings or (), day_first)
+    if labeller:
+        one_off.check_labeller(settings, source, labeller)
     rows: one_off.Rows = []
     state, problems = "nothing was stored", list[Problem]()
     if found.reports and dry_run:
-        from cloudir.dataset.dry_run import sheet_of
-
-        rows = sheet_of(settings, source, found.reports)
+        rows, problems = one_off.preview_reports(settings, source, found.reports, labeller)
+        state = "only the model's replies were stored" if labeller else state
     elif found.reports:
-        rows, changed, problems = one_off.import_reports(settings, source, found.reports)
+        rows, changed, problems = one_off.import_reports(settings, source, found.reports, labeller)
         state = f"{changed:,} new or changed"
     if dry_run and form == "table":
         _show_items(rows)
@@ -78,6 +84,12 @@ def import_reports(
         f"Reports read: {len(rows):,} ({state}). "
         f"Items: {sum(items):,}. Reports that gave none: {items.count(0):,}."
     )
+    if labeller and found.reports:
+        cost = one_off.cost_of_cases(settings, source, labeller)
+        note(
+            f"The cases that {labeller} wrote for {source} have cost ${cost['dollars']:,.2f} "
+            f"in all ({cost['calls']:,} calls, {cost['tokens']:,} tokens). None is paid for twice."
+        )
     exit_if_failed(problems)
 
 

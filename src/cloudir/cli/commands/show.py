@@ -18,6 +18,7 @@ _STYLES = {
     "leak": "reverse",
     "root_cause": "red",
     "mitigation": "green",
+    "finding": "bright_magenta",
     "summary": "cyan",
     "impact": "yellow",
     "prevention": "magenta",
@@ -85,6 +86,10 @@ def _marked(incident: Row) -> Text:
 
 def _items(session: Session, incident: Row) -> Iterator[Text]:
     key = {"source": incident["source"], "event": incident["event_id"]}
+    for finding in session.rows("show.findings", **key):
+        if finding["position"] == 1:
+            yield Text()
+        yield _line(f"Finding {finding['position']} ({finding['topic']})", finding["text"])
     for proposal in session.rows("show.proposals", label=incident["label_id"], **key):
         yield Text()
         if proposal["item_id"]:

@@ -41,7 +41,12 @@ BASELINES = {
     "nearest-incident": "copies the answer of a similar incident",
 }
 
-TIERS = {"auto": "automatically", "single": "by one person", "consensus": "by people who agreed"}
+TIERS = {
+    "auto": "automatically",
+    "model": "by a language model",
+    "single": "by one person",
+    "consensus": "by people who agreed",
+}
 
 SPLITS = {
     "test": "It is in the test split, so it is never shown to a model as an example.",
