@@ -4,9 +4,10 @@ import pytest
 
 from cloudir.dataset.duplicates import Cause, same_causes
 from cloudir.dataset.events import assign_posts, merge_by_cause
-from cloudir.records import Incident, Label
+from cloudir.records import Incident
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
+from tests.support.accounts import typed
 
 NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 WRITE_UP = "A long account of what went wrong. " * 20
@@ -31,7 +32,7 @@ def post(store):
         with store.transaction() as session:
             append_revisions(session, "s", [incident(*each) for each in posts])
             session.append("checks", checks)
-            labels = [Label("s", each, 1, "auto", "test", {"root_cause": CAUSE}) for each in causes]
+            labels = [typed("s", each, "auto", root_cause=CAUSE) for each in causes]
             append_labels(session, labels)
         assign_posts(store)
         merge_by_cause(store)

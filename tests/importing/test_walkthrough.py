@@ -61,6 +61,7 @@ def test_a_team_gets_from_its_folder_to_the_better_model(
     with ChatServer(knows_the_cause) as good, ChatServer(guesses) as poor:
         for model, server in (("gpt-5.2", poor), ("qwen3-32b", good)):
             configure(f'[models."{model}"]\nbase_url = "{server.url}"')
+        configure('[sources.ours]\nallow_models = ["gpt-5.2", "qwen3-32b"]')  # as step 4 says
         for line in re.findall(r"(?m)^cloudir (.*)", walkthrough):
             command, _, sheet = line.partition(" > ")
             result = cloudir(*shlex.split(command))
