@@ -1,7 +1,10 @@
+import tomllib
+
 import pytest
 
 from cloudir.errors import BadInputError
 from cloudir.settings import load_settings
+from cloudir.settings.section import heading
 
 
 def test_no_file_gives_the_five_sources_and_only_the_baselines(home, monkeypatch):
@@ -43,3 +46,7 @@ def test_a_file_from_notepad_reads_the_same(home):
     path, clean = home / "cloudir.toml", load_settings()
     path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert load_settings() == clean
+
+
+def test_a_heading_in_a_message_is_the_table_of_that_name():
+    assert tomllib.loads(heading("models", "gpt-4.1")) == {"models": {"gpt-4.1": {}}}

@@ -11,3 +11,7 @@ CREATE TABLE internal.servers (
 ALTER TABLE internal.answers ADD COLUMN asked_without TEXT DEFAULT '';
 ALTER TABLE internal.unranked_answers ADD COLUMN asked_without TEXT DEFAULT '';
 ALTER TABLE internal.batches ADD COLUMN asked_without TEXT DEFAULT '';
+
+-- Whether examples had to begin before their item. Answers under the other rule share no board.
+ALTER TABLE internal.setups ADD COLUMN only_older BOOLEAN DEFAULT false;
+ALTER TABLE internal.prompts ADD COLUMN only_older BOOLEAN DEFAULT false;

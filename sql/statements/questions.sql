@@ -63,3 +63,17 @@ SELECT DISTINCT setup FROM internal.questions WHERE model = $model;
 
 -- name: models
 SELECT model, cutoff, open_weights FROM internal.models ORDER BY model;
+
+-- name: forget_borrowed
+-- A name that was shown with answers which only another name bought has just got a version of its
+-- own. Those answers leave its rows in every release, and not only in the one that is being asked.
+DELETE FROM internal.setups
+WHERE model = $model AND release <> '@forecasts'
+    AND $model NOT IN (SELECT model FROM internal.usage)
+    AND NOT EXISTS (FROM internal.servers WHERE model = $model AND configuration = $configuration)
+    AND (release, setup) IN (
+        SELECT (release, setup)
+        FROM internal.questions
+        SEMI JOIN internal.usage USING (request)
+        WHERE model = $model
+    );

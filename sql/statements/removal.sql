@@ -9,7 +9,8 @@ own_items AS (
     WHERE source = $source
 ),
 kept_questions AS (
-    FROM internal.questions ANTI JOIN own_items USING (item_id)
+    FROM internal.questions
+    WHERE item_id NOT IN (FROM own_items) OR release IN (SELECT release FROM internal.releases)
 ),
 -- A proposal that is made again leaves its earlier version behind, with nothing to say whose it
 -- was. So a version stays only if something that is not this source's refers to it.
@@ -59,7 +60,8 @@ SELECT
 
 -- name: key_columns
 -- Every column that holds one of those keys, so that a table added later is covered too.
--- `usage` has no text, and what was spent stays spent.
+-- `usage` has no text, and what was spent stays spent. The built-in release may have a public
+-- source of the same name.
 SELECT table_name, column_name, key
 FROM duckdb_columns()
 JOIN (
@@ -70,7 +72,12 @@ JOIN (
 WHERE database_name = current_database()
     AND schema_name = 'internal'
     AND table_oid IN (SELECT table_oid FROM duckdb_tables())
-    AND table_name NOT IN ('sources', 'usage', 'format');
+    AND table_name NOT IN ('sources', 'usage', 'format', 'release_items', 'questions');
+
+-- name: questions
+DELETE FROM internal.questions
+WHERE item_id IN (SELECT unnest($items::TEXT[]))
+    AND release NOT IN (SELECT release FROM internal.releases);
 
 -- name: thoughts
 DELETE FROM internal.thoughts WHERE request IN (SELECT unnest($requests::TEXT[]));

@@ -7,6 +7,7 @@ FROM internal.questions AS questions
 JOIN internal.setups AS setups USING (release, model, setup)
 LEFT JOIN internal.prompts AS in_force ON in_force.release = questions.release
 WHERE (setups.prompts IS NULL OR setups.prompts = in_force.prompts)
+    AND (setups.prompts IS NULL OR mode <> 'icl' OR setups.only_older = in_force.only_older)
     AND (
         questions.release <> '@forecasts'
         OR (model, item_id) IN (SELECT (model, item_id) FROM internal.counted_seals)

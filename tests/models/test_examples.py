@@ -145,9 +145,11 @@ def test_a_release_asks_the_same_later_and_in_another_home(
     columns = "item_id, version, source, vendor, incident_id, task, tier, split, started_at"
     with store.transaction() as session:
         public = "FROM internal.current_items WHERE NOT private"
-        items = session.connection.sql(f"SELECT 'v1' AS release, {columns} {public}").pl()
+        items = (
+            session.connection.sql(f"SELECT 'v1' AS release, {columns} {public}").pl().to_dicts()
+        )
         texts = session.connection.sql(f"SELECT version, COLUMNS('input|reference') {public}")
-        texts = texts.pl()
+        texts = texts.pl().to_dicts()
     elsewhere = Store(tmp_path / "elsewhere")
     for each in (store, elsewhere):
         with each.transaction() as session:
@@ -164,3 +166,14 @@ def test_a_release_asks_the_same_later_and_in_another_home(
     (elsewhere.home / "cloudir.toml").write_text(server.entry("mine"))
     monkeypatch.setenv("CLOUDIR_HOME", str(elsewhere.home))
     assert everything(release="v1") == live
+
+
+def test_answers_under_another_rule_for_examples_share_no_board(home, server, configure, ask, sql):
+    configure(f"{server.entry('other')}{ANY_AGE}")
+    for mode in ("zero-shot", "icl"):
+        ask("other", mode)
+    settings = home / "cloudir.toml"
+    settings.write_text(settings.read_text().replace(ANY_AGE, ""))
+    ask("mine", "icl")
+    shown = sql("SELECT DISTINCT model, mode FROM predictions ORDER BY ALL")
+    assert shown == [("mine", "icl"), ("other", "zero-shot")]

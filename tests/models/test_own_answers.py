@@ -7,7 +7,7 @@ from cloudir.models.budget import Ledger
 from cloudir.models.json_model import JsonModel
 from cloudir.models.sending import Sender
 from cloudir.settings import load_settings
-from tests.support.chat_server import ChatServer
+from tests.support.chat_server import ChatServer, error
 
 pytestmark = pytest.mark.usefixtures("acme")
 
@@ -64,3 +64,20 @@ def test_an_entry_that_moves_or_is_renamed_keeps_its_answers(servers, only, ask,
         assert ask(name, limit=1) == []
     assert [len(each.requests) for each in servers] == [1, 0]
     assert sql("SELECT DISTINCT model FROM predictions ORDER BY ALL") == [("a",), ("b",)]
+
+
+def test_an_entry_that_is_off_is_not_asked_beside_its_twin_on_another_server(servers, only):
+    twin = f'[models.b]\nbackend = "openai"\nmodel = "loaded"\nbase_url = "{servers[1].url}"'
+    only("a", servers[0], f"{twin}\nenabled = false")
+    with pytest.raises(BadInputError, match="ask different servers for loaded"):
+        load_settings().chosen_models(["a", "b"])
+
+
+def test_a_name_that_gets_a_version_loses_the_answers_that_it_borrowed(servers, only, ask, sql):
+    for name in "ab":
+        only(name, servers[0])
+        ask(name, limit=1)
+    servers[1].respond = lambda _: error(401, "Bad key")
+    only("b", servers[1], 'version = "b"')
+    ask("b", limit=1)
+    assert sql("SELECT DISTINCT model FROM predictions") == [("a",)]

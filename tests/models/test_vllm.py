@@ -8,6 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -152,3 +153,11 @@ def test_a_real_vllm_answers_and_tells_of_overflow(acme, configure, ask, sql):
         SELECT mode, ranked_by, count(*), count(*) FILTER (outcome = 'too_long')
         FROM predictions GROUP BY ALL ORDER BY ALL
     """) == [("icl", "order", 1, 1), ("zero-shot", "logprob", 20, 0)]
+
+
+@pytest.mark.parametrize(("is_private", "modes"), [(False, [0o600]), (True, [])])
+def test_its_log_is_its_owners_and_is_not_kept_of_private_text(vllm, tmp_path, is_private, modes):
+    workload = vllm.workload()
+    requests = [replace(each, is_private=is_private) for each in workload.requests]
+    generate(replace(workload, requests=requests), lambda replies: None)
+    assert [log.stat().st_mode & 0o777 for log in tmp_path.rglob("vllm-*.log")] == modes

@@ -51,7 +51,7 @@ def test_doctor_says_how_to_mend_each_fault(configure, cloudir, monkeypatch):
         ports = dict.fromkeys(["RIGHT", "WRONG", "UNSET"], server.server_port) | {"HOME": 9}
         for key, port in ports.items():
             entry = f'backend = "openai"\nmodel = "m"\nbase_url = "http://127.0.0.1:{port}/v1"'
-            configure(f'[models.{key}]\n{entry}\napi_key_env = "{key}"')
+            configure(f'[models.{key}]\n{entry}\napi_key_env = "{key}"\nversion = "{key}"')
         configure('[crawl]\nchromium = "no-such-browser"')
         result = cloudir("doctor", "--format", "json")
         server.shutdown()

@@ -25,7 +25,7 @@ def test_a_signal_during_a_query_is_not_taken_for_a_failed_step(store):
     def interrupt_a_query():
         with store.transaction() as session:
             threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGUSR1]).start()
-            session.connection.sql("SELECT sum(hash(n)) FROM range(1e10::BIGINT) t(n)").fetchall()
+            session.connection.sql("SELECT sum(hash(n)) FROM range(1e9::BIGINT) t(n)").fetchall()
 
     before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):

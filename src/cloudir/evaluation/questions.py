@@ -1,7 +1,7 @@
 """Turn the chosen items into a model's requests, and record which request asks which input."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cloudir.evaluation import baselines
 from cloudir.evaluation.examples import Example, Examples
@@ -42,6 +42,7 @@ class Plan:
     questions: list[Question]
     withheld: list[str]
     kindred: str | None = None
+    only_older: bool = False  # whether its examples began before their items
 
     @property
     def can_wait(self) -> bool:
@@ -100,7 +101,8 @@ class Planner:
         kindred = None
         if method and not retrieves:
             kindred = content_hash(configuration(model), prompts, [method[0], False, method[2]])
-        return Plan(name, model, release, setup, prompts, questions, sorted(withheld), kindred)
+        plan = Plan(name, model, release, setup, prompts, questions, sorted(withheld), kindred)
+        return replace(plan, only_older=bool(method) and settings.evaluation.only_older_examples)
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
         model = self.settings.models[name]
@@ -120,6 +122,9 @@ class Planner:
         self._examples.save()
         facts = plan.model.model_dump(include={"open_weights", "cutoff", "context_length"})
         with self._store.transaction() as session:
+            if plan.model.version:
+                now = configuration(plan.model)
+                session.execute("questions.forget_borrowed", model=plan.name, configuration=now)
             storage.note_server(session, plan.name, plan.model)
             session.execute("questions.keep_zero_shot", **plan.key, kindred=plan.kindred)
             asked = [(q.mode, q.item.item_id, q.item.input, q.request.key) for q in plan.questions]
@@ -151,9 +156,10 @@ def put_in_force(store: Store, plan: Plan) -> None:
     """Only a setup that has an answer comes into force, so a typo in the settings hides none."""
     with store.transaction() as session:
         if session.values("questions.has_answer", **plan.key)[0]:
-            session.replace("setups", [plan.key | {"prompts": plan.prompts}])
+            rules = {"prompts": plan.prompts, "only_older": plan.only_older}
+            session.replace("setups", [plan.key | rules])
             if plan.prompts:
-                session.replace("prompts", [{"release": plan.release, "prompts": plan.prompts}])
+                session.replace("prompts", [{"release": plan.release} | rules])
 
 
 def request_for(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cloudir.models.request import Reply, Request, Usage
 from cloudir.settings.models import ModelSettings, Prices
+from cloudir.settings.section import heading
 
 BATCH_PRICE = 0.5
 # A prompt's tokens are estimated, and hashes or Japanese take this many more than English.
@@ -33,8 +34,9 @@ def assumption(name: str, model: ModelSettings) -> str:
         return ""
     return (
         f"{name} has a key and no prices, so it is counted at ${assumed.input:g} for a million "
-        f"tokens read and ${assumed.output:g} written. Give its own under [models.{name}], as "
-        "prices = { input = 2, output = 8 }, with 0 for both if it is free."
+        f"tokens read and ${assumed.output:g} written. Give its own under "
+        f"{heading('models', name)}, as prices = {{ input = 2, output = 8 }}, with 0 for both if "
+        "it is free."
     )
 
 

@@ -12,6 +12,7 @@ from cloudir.models.json_model import JsonModel, Prompt, read_json
 from cloudir.models.request import configuration
 from cloudir.records import Task, Verdict, content_hash
 from cloudir.scoring.scorer import Pair, Score, Scorer
+from cloudir.settings.section import heading
 
 _INSTRUCTIONS = (files("cloudir.scoring") / "judge.txt").read_text(encoding="utf-8")
 _TASK_WORDING: dict[Task, str] = {
@@ -70,6 +71,6 @@ def _prompt(pair: Pair) -> Prompt:
 def _withheld(judge: str, source: str) -> Problem:
     message = (
         f"It is private, so its answers were not sent to the server of {judge}. To have them "
-        f'judged, add "{judge}" to allow_models under [sources.{source}].'
+        f'judged, add "{judge}" to allow_models under {heading("sources", source)}.'
     )
     return Problem("model", source, message, failed=False)

@@ -15,7 +15,7 @@ from cloudir.settings.evaluation import EvaluationSettings, ScoringSettings
 from cloudir.settings.labelling import AnnotationSettings, LabellingSettings
 from cloudir.settings.models import BASELINES, BUILT_IN_MODELS, ModelSettings
 from cloudir.settings.operations import AlertSettings, OperationsSettings
-from cloudir.settings.section import Name, Section, explain, unknown_name, web_address
+from cloudir.settings.section import Name, Section, explain, heading, unknown_name, web_address
 from cloudir.settings.sources import BUILT_IN_SOURCES, CrawlSettings, SourceSettings
 
 FILE_NAME = "cloudir.toml"
@@ -47,14 +47,8 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _tells_servers_apart(self) -> Self:
-        for (first, one), (second, other) in combinations(self.chosen_models().items(), 2):
-            if one.identity == other.identity and one.server != other.server:
-                raise ValueError(
-                    f"models.{first} and models.{second} ask different servers for {one.model}, "
-                    f'and would be shown with the same answers. Add version = "{second}" under '
-                    f'[models."{second}"] or, if the view costs lists only {second}, '
-                    f'version = "{first}" under [models."{first}"]'
-                )
+        if clash := _shared_answers(self.chosen_models()):
+            raise ValueError(clash)
         return self
 
     @property
@@ -71,7 +65,10 @@ class Settings(Section):
         """The named models or, with no names, the enabled ones."""
         check_names("model", names or (), self.models)
         enabled = [name for name, model in self.models.items() if model.enabled]
-        return {name: self.models[name] for name in names or enabled}
+        chosen = {name: self.models[name] for name in names or enabled}
+        if names and (clash := _shared_answers(chosen)):  # a name may be of one that is off
+            raise BadInputError(f"{clash}.")
+        return chosen
 
     def may_read(self, model: str, source: str, private: bool) -> bool:
         """A private source's text goes to weights that we load, and to the models that it names."""
@@ -82,11 +79,23 @@ class Settings(Section):
         return (
             f"{model} was not shown the private source {source}, since a server may pass text on, "
             f"even one on this machine. To allow it, write allow_models = {names} under "
-            f"[sources.{source}]."
+            f"{heading('sources', source)}."
         )
 
     def _readers(self, source: str) -> tuple[str, ...]:
         return self.sources[source].allow_models if source in self.sources else ()
+
+
+def _shared_answers(models: dict[str, ModelSettings]) -> str | None:
+    for (first, one), (second, other) in combinations(models.items(), 2):
+        if one.identity == other.identity and one.server != other.server:
+            return (
+                f"models.{first} and models.{second} ask different servers for {one.model}, "
+                f'and would be shown with the same answers. Add version = "{second}" under '
+                f'[models."{second}"] or, if the view costs lists only {second}, '
+                f'version = "{first}" under [models."{first}"]'
+            )
+    return None
 
 
 def check_names(what: str, names: Sequence[str], known: Collection[str]) -> None:

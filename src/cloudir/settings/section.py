@@ -47,3 +47,8 @@ def unknown_name(what: str, name: str, known: Collection[str]) -> str:
     guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known, n=1))
     choices = f"Choose from: {', '.join(sorted(known))}." if known else "There is none yet."
     return f"There is no {what} named {name!r}.{guess} {choices}"
+
+
+def heading(table: str, name: str) -> str:
+    """As it must be written: TOML reads a bare dot as a table inside another."""
+    return f'[{table}."{name}"]' if "." in name else f"[{table}.{name}]"

@@ -9,6 +9,7 @@ from cloudir.cli.output import show_rows
 from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.errors import BadInputError
 from cloudir.settings import Settings, load_settings
+from cloudir.settings.section import heading
 from cloudir.settings.sources import CATALOGUE
 from cloudir.store.snapshot import reading
 
@@ -44,7 +45,9 @@ def _check_crawled(settings: Settings, sources: list[str]) -> None:
 
     for name in sources:
         if name in CATALOGUE and name not in settings.sources:
-            raise BadInputError(f"{name} is off. Add the line [sources.{name}] to cloudir.toml.")
+            raise BadInputError(
+                f"{name} is off. Add the line {heading('sources', name)} to cloudir.toml."
+            )
     chosen, entries = settings.chosen_sources(sources), crawled_sources(settings)
     for name in chosen:
         if not entries[name].urls:

@@ -12,6 +12,7 @@ from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.selection import why_nothing_is_chosen
 from cloudir.settings import Settings, load_settings
+from cloudir.settings.section import heading
 
 
 @app.command(rich_help_panel=RUN)
@@ -61,5 +62,5 @@ def _show_costs(settings: Settings, names: Iterable[str], chosen: ItemFilter, fo
         if each.requests and (assumed := assumption(each.model, settings.models[each.model])):
             complain("Warning", assumed)
         elif each.requests and each.dollars is None:
-            advice = f"If it costs money, set prices under [models.{each.model}]"
+            advice = f"If it costs money, set prices under {heading('models', each.model)}"
             complain("Warning", f"The budget counts no model without a key or prices. {advice}.")

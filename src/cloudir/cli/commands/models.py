@@ -9,6 +9,7 @@ from cloudir.cli.output import note, show_rows, show_table
 from cloudir.models.requirements import unmet_requirements
 from cloudir.settings import Settings, load_settings
 from cloudir.settings.evaluation import VLLM_INSTALLATION
+from cloudir.settings.section import heading
 from cloudir.store.snapshot import reading
 
 models = typer.Typer()
@@ -70,7 +71,10 @@ def check(
         f"Cost: ${sum(dollars(model.prices, usage) for usage in used):.4f}."
     )
     if any(row["thinking_words"] and not row["text"] for row in rows):
-        note(f"Thinking left no room for an answer. Raise thinking_tokens under [models.{name}].")
+        note(
+            "Thinking left no room for an answer. Raise thinking_tokens under "
+            f"{heading('models', name)}."
+        )
 
 
 def _rows(settings: Settings) -> list[dict[str, Any]]:

@@ -87,7 +87,6 @@ def remove(
         )
     # The app holds reports in memory, and would write one back with its next submission.
     with job_lock(settings.home, "serve"):
-        InProgress(settings.home, settings.annotation).remove_source(name)
-        remove_source(store, name)
+        remove_source(store, name, InProgress(settings.home, settings.annotation).remove_source)
     print(f"Removed {name} and its {incidents:,} incidents.")
     note("Backups and exports that were made earlier still hold its text. Delete those yourself.")

@@ -44,6 +44,8 @@ def _serving(workload: Workload, each_second: Callable[[], None]) -> Iterator[st
     with socket.create_server(("127.0.0.1", 0)) as probe:
         _, port = probe.getsockname()
     log = user_log_path("cloudir", ensure_exists=True) / f"vllm-{workload.name}.log"
+    log.touch()
+    log.chmod(0o600)
     _log.info("Starting vLLM for %s; its log is %s", workload.name, log)
     # vLLM runs tools from its own environment, and must not import from ours.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -55,8 +57,12 @@ def _serving(workload: Workload, each_second: Callable[[], None]) -> Iterator[st
     ):
         try:
             _await_health(server, address, workload.vllm.startup_timeout, log, each_second)
+            if any(request.is_private for request in workload.requests):
+                log.unlink()  # vLLM can be told to log prompts, and the log is outside the home
             yield address
         except ModelError as error:
+            if not log.exists():
+                raise
             raise type(error)(f"{error} vLLM's log is {log}.", error.server_said) from None
 
 
