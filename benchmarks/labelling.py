@@ -48,7 +48,9 @@ def main() -> None:
         with store.transaction() as session:
             for statement in FORGET:
                 run(session.connection, statement)
-        settings = own.model_copy(update={"home": store.home, "labelling": LabellingSettings()})
+        settings = own.model_copy(
+            update={"home": store.home, "labelling": LabellingSettings(built_in_cases=False)}
+        )
         night("First night", settings, store)
         night("Quiet night", settings, store)
 

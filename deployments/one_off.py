@@ -15,7 +15,7 @@ from cloudir.deployments.launch import launch
 from cloudir.errors import BadInputError, Problem
 from cloudir.importing.part_names import PartNames
 from cloudir.importing.reading import ImportedReport, Reading, read_reports
-from cloudir.importing.storage import check_source, register, save_reports, stored_titles
+from cloudir.importing.storage import check_source, outcomes, register, save_reports, stored_titles
 from cloudir.labelling.storage import Named
 from cloudir.models.json_model import language_model
 from cloudir.records import text_hash
@@ -95,9 +95,8 @@ def import_reports(
     with job_lock(settings.home, "crawl"):
         changed = save_reports(Store(settings.home), settings, source, reports)
     problems = _curate(settings, _named(labeller, source, reports) if labeller else None)
-    ids = [report.incident.incident_id for report in reports]
     with reading(settings.home) as session:
-        rows = session.rows("importing.outcomes", source=source, incident_ids=ids)
+        rows = outcomes(session, source, reports)
     return rows, changed, problems
 
 

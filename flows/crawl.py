@@ -22,8 +22,8 @@ from cloudir.tasks.recording import is_recorded
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
 
-_BEFORE_CASES = validate_incidents, deduplicate, label_reports
-_AFTER_CASES = merge_by_cause, make_items, validate_items, publish_snapshot
+_BEFORE_CASES = validate_incidents, deduplicate, label_reports, merge_by_cause
+_AFTER_CASES = make_items, validate_items, publish_snapshot
 
 
 @flow(flow_run_name=named_after("sources", "every source"))

@@ -1,8 +1,8 @@
-"""From validated reports to items: de-duplicate, label, merge by cause, and make the items."""
+"""From validated reports to items: de-duplicate, label, merge by cause, write cases, make items."""
 
 from cloudir.dataset import events, items
 from cloudir.errors import Problem
-from cloudir.labelling import default_labeller, model_labeller
+from cloudir.labelling import built_in, default_labeller, model_labeller
 from cloudir.labelling.storage import Named
 from cloudir.models.json_model import JsonModel
 from cloudir.settings import Settings
@@ -25,14 +25,16 @@ def label_reports(settings: Settings) -> None:
 def write_cases(
     settings: Settings, named: Named | None = None, store: Store | None = None
 ) -> list[Problem]:
-    """By the labeller that an import names, or else by that of the settings, if there is one.
+    """The built-in ones, then those of the labeller that an import or else the settings name.
 
     A dry run gives a `store` of its own for the cases. The replies are kept in the home's.
     """
+    store = store or Store(settings.home)
+    built_in.label_pending(store, settings.labelling.built_in_cases)
     if not (name := named.labeller if named else settings.labelling.labeller):
         return []
     model = JsonModel(sender_for_run(settings), name, "label")
-    return model_labeller.label_pending(store or Store(settings.home), model, named)
+    return model_labeller.label_pending(store, model, named)
 
 
 @step("merge by cause")

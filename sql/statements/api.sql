@@ -5,3 +5,6 @@ SELECT
 FROM chosen_items
 JOIN internal.item_versions USING (version)
 ORDER BY started_at DESC NULLS LAST, item_id;
+
+-- name: release_extras
+SELECT item_id, url, coalesce(findings, []) AS findings FROM internal.release_items WHERE release = $release;

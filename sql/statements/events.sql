@@ -31,9 +31,15 @@ ORDER BY source, started_at, incident_id;
 
 -- name: causes
 -- Every labelled event of the sources that have a label not yet compared, earliest first.
-WITH labels AS (
+-- A model's labels take no part, so that the events are the same whoever writes their cases.
+WITH best AS (
+    FROM internal.standing_labels
+    WHERE tier <> 'model'
+    QUALIFY standing = min(standing) OVER (PARTITION BY source, event_id)
+),
+labels AS (
     SELECT source, event_id, label_id, root_cause, epoch(revisions.started_at) AS start
-    FROM internal.best_labels
+    FROM best
     JOIN internal.revisions USING (source, incident_id, revision)
     -- A team that writes two reports has had two incidents, even with one cause.
     WHERE root_cause IS NOT NULL

@@ -48,13 +48,17 @@ SELECT
     (SELECT coalesce(list(release), []) FROM internal.releases) AS release,
     (
         SELECT coalesce(list(source), [])
-        FROM (SELECT source FROM internal.sources UNION SELECT source FROM internal.release_items)
+        FROM (
+            SELECT source FROM internal.sources
+            UNION
+            SELECT source FROM internal.release_items WHERE release = $release
+        )
     ) AS source,
     (
         SELECT coalesce(list(failure_type) FILTER (failure_type IS NOT NULL), [])
         FROM (
             SELECT failure_type FROM internal.proposals
             UNION
-            SELECT failure_type FROM internal.release_items
+            SELECT failure_type FROM internal.release_items WHERE release = $release
         )
     ) AS "failure type";

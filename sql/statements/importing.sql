@@ -1,7 +1,9 @@
 -- name: is_public
 SELECT source FROM internal.sources WHERE source = $source AND NOT private
 UNION ALL
-SELECT source FROM internal.release_items WHERE source = $source;
+SELECT source FROM internal.release_items
+JOIN internal.releases USING (release)
+WHERE source = $source AND NOT built_in;
 
 -- name: outcomes
 -- The items that each of these reports gave or, if none, why.
@@ -37,6 +39,15 @@ LEFT JOIN refused USING (incident_id)
 WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]))
 ORDER BY made.items IS NULL, incident_id;
 
+-- name: declined
+-- The reports of a source that a model labeller wrote no case of, and why.
+SELECT DISTINCT incident_id, reason
+FROM internal.declined_reports
+JOIN internal.posts USING (source, incident_id, revision)
+ANTI JOIN (FROM internal.standing_labels WHERE tier = 'model') USING (source, incident_id)
+WHERE source = $source
+ORDER BY ALL;
+
 -- name: sources
 SELECT
     source, vendor, kind, private,
@@ -58,7 +69,7 @@ WHERE source = $source AND author = 'sheet'
 QUALIFY row_number() OVER (PARTITION BY incident_id ORDER BY labelled_at DESC) = 1;
 
 -- name: table_labels
-SELECT label_id
+SELECT label_id, incident_id, revision
 FROM internal.labels
 ANTI JOIN internal.withdrawn_labels USING (label_id)
 WHERE source = $source AND incident_id IN (SELECT unnest($incident_ids::TEXT[]))

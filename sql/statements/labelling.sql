@@ -29,20 +29,51 @@ done AS (
 )
 SELECT
     source, incident_id, revision, report, coalesce(spans, []) AS spans,
-    coalesce(root_cause, mitigation) IS NOT NULL AS has_answer,
+    [
+        task FOR task IN ['root_cause', 'mitigation']
+        IF if(task = 'root_cause', cases.root_cause, cases.mitigation).objection IS NULL
+    ] AS answered,
     source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
         AND status = 'postmortem' AS is_postmortem
 FROM standing
 ANTI JOIN done USING (source, event_id)
 ANTI JOIN (FROM internal.declined_reports WHERE labeller = $labeller)
     USING (source, incident_id, revision)
+JOIN internal.cases AS cases USING (label_id)
 JOIN internal.revisions AS post USING (source, incident_id, revision)
 WHERE tier = 'auto' AND source IN $readable::TEXT[]
     AND ($source IS NULL OR (source = $source AND sha256(incident_id)[:16] IN $id_hashes::TEXT[]))
 ORDER BY post.started_at DESC, source, incident_id;
 
+-- name: built_in
+-- The public main posts among $keys that do not have this $version of their built-in case.
+WITH standing AS MATERIALIZED (
+    FROM internal.standing_labels
+    WHERE source || '/' || incident_id IN (SELECT unnest($keys::TEXT[]))
+)
+SELECT
+    source, incident_id, revision, report, coalesce(spans, []) AS spans,
+    [
+        task FOR task IN ['root_cause', 'mitigation']
+        IF if(task = 'root_cause', cases.root_cause, cases.mitigation).objection IS NULL
+    ] AS answered,
+    (source, event_id) IN (SELECT (source, event_id) FROM standing WHERE tier = 'model' AND author <> $author)
+        AS is_written
+FROM standing
+ANTI JOIN (FROM standing WHERE tier = 'model' AND version = $version) USING (source, event_id)
+SEMI JOIN (FROM internal.sources WHERE NOT private) USING (source)
+JOIN internal.cases AS cases USING (label_id)
+JOIN internal.revisions USING (source, incident_id, revision)
+WHERE tier = 'auto'
+ORDER BY source, incident_id;
+
+-- name: withdraw_built_in
+INSERT OR IGNORE INTO internal.withdrawn_labels
+SELECT label_id FROM internal.labels WHERE tier = 'model' AND author = $author;
+
 -- name: count_written
-SELECT count(*) FROM internal.labels WHERE tier = 'model' AND version = $version;
+SELECT count(*) FROM internal.labels
+WHERE tier = 'model' AND version = $version AND coalesce(root_cause, mitigation) IS NOT NULL;
 
 -- name: cost
 SELECT

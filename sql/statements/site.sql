@@ -134,9 +134,3 @@ FROM internal.public_items
 WHERE release = ''
 GROUP BY ALL
 ORDER BY items DESC, source;
-
--- name: findings
-SELECT source, incident_id, list((topic, text) ORDER BY position) AS findings
-FROM findings
-SEMI JOIN (FROM internal.sources WHERE NOT private) USING (source)
-GROUP BY ALL;

@@ -7,6 +7,7 @@
 -- test_items: How many of them are in the test split.
 -- sources: The sources that they come from.
 -- newest_incident: When its newest incident began.
+-- built_in: True for the release that ships in the package.
 CREATE OR REPLACE VIEW releases AS
 SELECT
     release,
@@ -16,7 +17,8 @@ SELECT
     count(*) AS items,
     count(*) FILTER (split = 'test') AS test_items,
     string_agg(DISTINCT source, ', ' ORDER BY source) AS sources,
-    max(started_at) AS newest_incident
+    max(started_at) AS newest_incident,
+    built_in
 FROM internal.releases
 JOIN internal.release_items USING (release)
 GROUP BY ALL;

@@ -98,7 +98,8 @@ def load_items(
 ) -> "pl.DataFrame":
     """The items, newest first, with the columns of the view `items`.
 
-    They are the current ones, or a release's. A private source's come only if `source` names it.
+    They are the current ones or, with `url` and `findings` too, a release's. A private source's
+    come only if `source` names it.
     """
     from cloudir.evaluation.item_filter import ItemFilter
     from cloudir.records import ALL, LIVE
@@ -109,7 +110,11 @@ def load_items(
         session = Session(connection)
         chosen.check(session)
         chosen.choose(session)
-        return session.frame("api.items")
+        items = session.frame("api.items")
+        if not release:
+            return items
+        extras = session.frame("api.release_extras", release=release)
+        return items.join(extras, on="item_id", how="left", maintain_order="left")
 
 
 def score(

@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from cloudir.labelling import default_labeller, excerpts, storage
-from cloudir.records import Finding
+from cloudir.labelling.leaks import TOO_LITTLE
+from cloudir.records import Case, Finding, Reference
 from tests.support.accounts import (
     CAUSE,
     DAY,
@@ -65,6 +66,13 @@ def test_each_part_comes_from_the_best_case_that_has_it(settings, sql):
 def test_a_reference_that_another_authors_symptoms_give_away_is_held(settings, sql):
     add_label(settings, typed("acme", "one", root_cause="Image uploads in Europe timed out."))
     assert sql("SELECT task FROM items") == [("mitigation",)]
+
+
+def test_a_borrowed_reference_is_judged_against_the_input_that_is_used(settings, sql):
+    thin = Case("Errors.", (), Reference("Lapsed.", TOO_LITTLE), Reference(FIX, TOO_LITTLE))
+    add_label(settings, replace(typed("acme", "one", "model"), case=thin))
+    add_label(settings, typed("acme", "one", symptoms=SUMMARY, root_cause=CAUSE))
+    assert sql(ITEMS)[1] == ("mitigation", "model", SUMMARY, FIX)
 
 
 def test_a_models_case_holds_only_for_the_text_that_it_read(settings, store, sql):

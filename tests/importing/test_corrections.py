@@ -101,3 +101,11 @@ def test_a_finding_with_no_topic_is_refused_by_its_row(home, folder, run, tmp_pa
     refused = run(save_sheet(tmp_path / "sheet.csv", bikes | {"findings": "It rained."}))
     assert refused.code == 2
     assert 'row 2: the finding "It rained." names no topic' in refused.err
+
+
+def test_a_total_under_the_sheet_is_no_incident(home, folder, run, sql, tmp_path):
+    bikes, _ = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
+    sheet = save_sheet(tmp_path / "sheet.csv", bikes)
+    sheet.write_text(f"{sheet.read_text()}Total,,,,,,2,,\n")
+    run(sheet)
+    assert sql("SELECT incident_id FROM incidents") == [("bikes",)]

@@ -5,7 +5,8 @@ import io
 
 import pytest
 
-from tests.support.accounts import CAUSE, FIX, SUMMARY, TITLE
+from cloudir.store.appends import append_labels
+from tests.support.accounts import CAUSE, FIX, SUMMARY, TITLE, typed
 from tests.support.chat_server import ChatServer
 from tests.support.labeller import DRAFT, SEEN, writing
 
@@ -81,3 +82,29 @@ def test_a_tables_answers_go_with_the_models_symptoms(server, run, sql, tmp_path
     table.write_text(f'title,summary,root cause\n{TITLE},"{SUMMARY} {FIX}",{CAUSE}\n')
     run("--labeller", "reader", path=table)
     assert sql(ITEMS) == [("root_cause", "single", SEEN, CAUSE), WRITTEN[1]]
+
+
+@pytest.mark.parametrize("flags", [(), ("--dry-run",)])
+def test_a_refused_report_is_named_by_the_import_and_not_by_its_flow(server, run, caplog, flags):
+    server.respond = writing(DRAFT | {"speaks_to_model": True})
+    run("--labeller", "reader", *flags)
+    naming = [each.name for each in caplog.records if "uploads: the report" in each.getMessage()]
+    assert naming == ["cloudir.importing.storage"]
+
+
+def test_a_table_that_is_imported_again_does_not_outdo_an_annotator(
+    home, run, store, sql, tmp_path
+):
+    table = tmp_path / "incidents.csv"
+    table.write_text(f'id,title,summary,root cause\none,{TITLE},"{SUMMARY}",{CAUSE}\n')
+    run(path=table)
+    with store.transaction() as session:
+        # As stored by a version that gave the same row another label.
+        session.connection.execute(
+            "UPDATE internal.labels SET label_id = 'old' WHERE tier = 'single'"
+        )
+        append_labels(
+            session, [typed("ours", "one", symptoms=SEEN, root_cause="A lapsed certificate.")]
+        )
+    run(path=table)
+    assert sql("SELECT author FROM labels") == [("tester",)]

@@ -132,7 +132,7 @@ def test_a_report_that_speaks_to_the_model_keeps_its_default_case(
     server.respond = writing(**replies)
     curate(appoint())
     assert sql(TIERS) == [("auto",)]
-    assert "acme one: the report speaks to the model" in caplog.text
+    assert "one of acme: the report speaks to the model" in caplog.text
 
 
 def test_a_report_longer_than_the_context_is_refused_by_name_until_that_grows(
@@ -140,7 +140,7 @@ def test_a_report_longer_than_the_context_is_refused_by_name_until_that_grows(
 ):
     curate(appoint("context_length = 500"))
     assert server.requests == []
-    assert "acme one: the report is longer than the model's context" in caplog.text
+    assert "one of acme: the report is longer than the model's context" in caplog.text
     settings = home / "cloudir.toml"
     settings.write_text(settings.read_text().replace("= 500", "= 50000"))
     curate(configure())
@@ -158,6 +158,33 @@ def test_a_model_that_mostly_fails_is_stopped_and_its_lucky_cases_are_not_used(
     assert "unfit as a labeller" in problem.message
     assert sql(TIERS) == [("auto",)]
     assert sum(not is_check(each) for each in server.requests) == 8
+
+
+EMPTY = DRAFT | {"root_cause": None, "mitigation": None, "findings": []}
+
+
+def test_an_empty_case_leaves_the_default(appoint, server, sql):
+    server.respond = writing(EMPTY | {"symptoms": {"text": "", "quotes": []}})
+    curate(appoint())
+    assert sql(TIERS) == [("auto",)]
+
+
+@pytest.mark.parametrize("draft", [EMPTY, DRAFT | {"speaks_to_model": True}])
+def test_a_model_that_never_finds_an_answer_is_stopped(appoint, server, store, sql, draft):
+    add_reports(store, {f"post-{number}": f"{REPORT} Sorry {number}." for number in range(5)})
+    server.respond = writing(draft)
+    [problem] = curate(appoint())
+    assert "unfit as a labeller" in problem.message
+    assert sql("SELECT count(*) FROM items") == [(12,)]
+
+
+def test_an_unfit_model_is_not_paid_without_end(appoint, server, store):
+    add_reports(store, {f"post-{number}": f"{REPORT} Sorry {number}." for number in range(9)})
+    server.respond = writing("No.")
+    settings = appoint()
+    for _ in range(6):
+        curate(settings)
+    assert len(server.requests) == 5 * 8
 
 
 def test_a_spent_budget_leaves_the_rest_for_the_next_run(appoint, configure, server, sql):

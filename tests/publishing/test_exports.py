@@ -46,7 +46,7 @@ def test_an_export_loads_with_hugging_face_datasets(busy, cloudir, sql, load, tm
 def test_the_card_gives_sources_tiers_rights_and_the_citation(released, cloudir, sql, tmp_path):
     cloudir("export", tmp_path / "out", "--release", "r1")
     card = (tmp_path / "out" / "README.md").read_text()
-    [(content_hash,)] = sql("SELECT content_hash FROM releases")
+    [(content_hash,)] = sql("SELECT content_hash FROM releases WHERE NOT built_in")
     assert f"Release r1, sha256:{content_hash}" in card
     assert "| `nimbrel` | Nimbrel Cloud |" in card
     assert "| `single` | One person | 1 |" in card

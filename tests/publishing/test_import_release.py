@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from cloudir import core
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.publishing import storage
 from cloudir.publishing.datafiles import write_splits
@@ -13,6 +14,11 @@ from cloudir.settings import load_settings
 from cloudir.store.snapshot import reading
 
 FORMATS = ("parquet", "jsonl", "csv")
+
+OWN_TEXTS = f"""
+FROM internal.item_versions
+ANTI JOIN (FROM internal.release_items WHERE release = '{core.NAME}') USING (version)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +81,7 @@ def test_a_damaged_release_is_refused(home, cloudir, sql, exports, path, damage,
     file = exports / path
     file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
     result = cloudir("import", "release", exports / path.partition("/")[0])
-    assert (result.code, sql("FROM internal.item_versions")) == (2, [])
+    assert (result.code, sql(OWN_TEXTS)) == (2, [])
     assert told in result.err
 
 
@@ -88,11 +94,14 @@ def test_a_name_that_is_taken_is_refused_and_another_can_be_given(
     assert cloudir("import", "release", exports / "parquet", "--name", "theirs").code == 0
     listed = json.loads(cloudir("release", "list", "--format", "json").out)
     count = len(original.items)
-    assert {row["release"]: row["items"] for row in listed} == {"r1": count, "theirs": count - 1}
+    assert {row["release"]: row["items"] for row in listed if row["release"] != core.NAME} == {
+        "r1": count,
+        "theirs": count - 1,
+    }
 
 
 def test_a_release_that_repeats_an_item_is_refused(home, cloudir, sql, exports, original):
     rewrite(exports / "parquet", replace(original, items=original.items + original.items[:1]))
     result = cloudir("import", "release", exports / "parquet")
     assert (result.code, "repeats an item" in result.err) == (2, True)
-    assert sql("FROM internal.releases") == sql("FROM internal.item_versions") == []
+    assert sql("FROM releases WHERE NOT built_in") == sql(OWN_TEXTS) == []

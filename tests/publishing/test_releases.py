@@ -37,13 +37,19 @@ def evaluated_board(cloudir):
 def test_a_release_holds_the_public_final_items(released, store, sql):
     final = sql(f"SELECT item_id FROM items WHERE NOT provisional AND source <> '{SECRET}'")
     assert len(final) < len(sql(f"FROM items WHERE source <> '{SECRET}'")) < len(sql("FROM items"))
-    assert sorted(sql("SELECT item_id FROM internal.release_items")) == sorted(final)
-    assert sql("SELECT release, items, imported FROM releases") == [("r1", len(final), False)]
+    assert sorted(sql("SELECT item_id FROM internal.release_items WHERE release = 'r1'")) == sorted(
+        final
+    )
+    assert sql("SELECT release, items, imported FROM releases WHERE NOT built_in") == [
+        ("r1", len(final), False)
+    ]
     columns = "SELECT item_id, version FROM internal"
-    assert sql(f"{columns}.release_items EXCEPT {columns}.current_items") == []
+    assert sql(f"{columns}.release_items WHERE release = 'r1' EXCEPT {columns}.current_items") == []
     with store.transaction() as session:
         read_back = storage.load(session, "r1")
-    assert sql("SELECT content_hash FROM releases") == [(read_back.content_hash,)]
+    assert sql("SELECT content_hash FROM releases WHERE NOT built_in") == [
+        (read_back.content_hash,)
+    ]
     assert SECRET not in str(read_back)
 
 
@@ -76,7 +82,7 @@ def test_its_board_outlives_changes_and_is_the_same_in_a_second_home(
 )
 def test_a_name_must_be_free_and_plain(released, cloudir, sql, name, told):
     result = cloudir("release", "create", name)
-    assert (result.code, sql("SELECT release FROM releases")) == (2, [("r1",)])
+    assert (result.code, sql("SELECT release FROM releases WHERE NOT built_in")) == (2, [("r1",)])
     assert told in result.err
 
 
@@ -89,7 +95,7 @@ def test_data_that_fails_validation_is_refused(busy, store, cloudir, sql):
     leak = "input = input || reference WHERE reference LIKE '%signed request%'"
     change(store, f"UPDATE internal.item_versions SET {leak}")
     result = cloudir("release", "create", "r1")
-    assert (result.code, sql("FROM internal.releases")) == (2, [])
+    assert (result.code, sql("FROM internal.releases WHERE NOT built_in")) == (2, [])
     assert "validation fails:\n  quillforge: " in result.err
 
 
@@ -100,7 +106,7 @@ def test_a_shrunken_dataset_is_refused_unless_that_is_meant(released, store, clo
     assert result.code == 2
     assert f"quillforge has {count - 1} items, and had {count} in r1" in result.err
     assert cloudir("release", "create", "r2", "--allow-shrink").code == 0
-    assert len(set(sql("SELECT content_hash FROM releases"))) == 2
+    assert len(set(sql("SELECT content_hash FROM releases WHERE NOT built_in"))) == 2
 
 
 def test_diff_lists_items_and_names_the_other_parts(released, store, cloudir, configure):

@@ -24,7 +24,7 @@ STORED = {
     ),
     "verdicts": "item_id, verdict",
     "costs": "model, round(dollars, 6)",
-    "releases": "content_hash",
+    "releases WHERE NOT built_in": "content_hash",
 }
 
 

@@ -8,7 +8,7 @@ from cloudir.atomic import copy_atomically
 from cloudir.dataset import events, items
 from cloudir.importing.reading import ImportedReport
 from cloudir.importing.sheets import findings_cell
-from cloudir.importing.storage import save_reports
+from cloudir.importing.storage import outcomes, save_reports
 from cloudir.labelling import default_labeller
 from cloudir.records import TASKS
 from cloudir.settings import Settings
@@ -40,14 +40,13 @@ def sheet_of(
         if write_cases:
             write_cases(store)
         items.bring_up_to_date(store)
-        ids = [report.incident.incident_id for report in reports]
         with store.transaction() as session:
-            outcomes = session.rows("importing.outcomes", source=source, incident_ids=ids)
+            given = outcomes(session, source, reports)
             found = {
                 row["incident_id"]: row
                 for row in session.rows("importing.proposals", source=source)
             }
-    return [_row(outcome, found[outcome["incident_id"]]) for outcome in outcomes]
+    return [_row(outcome, found[outcome["incident_id"]]) for outcome in given]
 
 
 def _row(outcome: Row, incident: Row) -> Row:

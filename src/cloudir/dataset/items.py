@@ -45,9 +45,11 @@ def case_in_force(cases: Sequence[Case]) -> Case:
     references: dict[Task, Reference] = {}
     for case in reversed(cases):
         for task, given in case.references.items():
-            is_joined = given.outcome == "included" and case is not describing
-            objection = clash(describing.symptoms or "", given.text) if is_joined else None
-            references[task] = Reference(given.text, given.objection or objection)
+            # What its author said of their own input does not hold for another's.
+            is_open = given.text and given.objection in (None, TOO_LITTLE, TOO_MUCH)
+            if is_open and case is not describing:
+                given = Reference(given.text, clash(describing.symptoms or "", given.text))
+            references[task] = given
     return Case(
         describing.symptoms,
         next((case.findings for case in cases if case.findings is not None), None),

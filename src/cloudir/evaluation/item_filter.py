@@ -55,7 +55,7 @@ class ItemFilter:
 
     def check(self, session: Session | None, settings: Settings | None = None) -> None:
         """Refuse names that neither the store, if there is one, nor the settings have."""
-        stored = session.rows("filter.names")[0] if session else {}
+        stored = session.rows("filter.names", release=self.release)[0] if session else {}
         for what, names, others in (
             ("release", {self.release} - {LIVE, FORECASTS}, []),
             ("source", self.sources, [ALL, *(settings.sources if settings else ())]),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
+from cloudir import core
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import FORECASTS, Item, Task
@@ -49,11 +50,12 @@ def missing_baselines(settings: Settings, names: Sequence[str] | None) -> dict[s
 
 
 def check_askable(settings: Settings, chosen: ItemFilter) -> None:
-    """Refuse a filter with an unknown name, without making a store."""
+    """Refuse a filter with an unknown name. Only a release needs a store to be made for that."""
     if chosen.release == FORECASTS:
         raise BadInputError("A forecast cannot be asked once it is resolved. Run cloudir forecast.")
     store = Store(settings.home)
-    with store.transaction() if store.live_path.exists() else nullcontext() as session:
+    is_needed = store.live_path.exists() or chosen.release == core.NAME
+    with store.transaction() if is_needed else nullcontext() as session:
         chosen.check(session, settings)
 
 

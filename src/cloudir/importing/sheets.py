@@ -22,6 +22,8 @@ def case_in(cells: Mapping[str, str], place: str, has_findings: bool) -> Case | 
     answers = {task: cells[task] for task in TASKS if task in cells}
     if not answers and "reason" in cells and cells.get("items", "0") in ("0", "0.0"):
         return None
+    if not answers and cells.keys().isdisjoint({"title", "input"}):
+        return None  # a total, or a note under the table
     for needed in ("incident_id", "input") if answers else ("incident_id",):
         if needed not in cells:
             raise BadInputError(f"{place} has no {needed}. Fill it in, or delete the row.")

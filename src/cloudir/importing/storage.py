@@ -1,9 +1,10 @@
 """Store imported reports as the incidents and labels of a private source."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,6 +20,7 @@ from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
+_log = logging.getLogger(__name__)
 # The authors of imported labels.
 TABLE, SHEET = "import", "sheet"
 
@@ -40,6 +42,17 @@ def stored_titles(store: Store, source: str) -> dict[str, str]:
     with store.transaction() as session:
         rows = session.rows("importing.titles", source=source)
     return {row["incident_id"]: row["title"] for row in rows}
+
+
+def outcomes(
+    session: Session, source: str, reports: Sequence[ImportedReport]
+) -> list[dict[str, Any]]:
+    """What each report gave. A labeller's refusals are logged here, where no server keeps them."""
+    ids = [report.incident.incident_id for report in reports]
+    for row in session.rows("importing.declined", source=source):
+        if row["incident_id"] in ids:
+            _log.warning("The labeller wrote no case of %(incident_id)s: %(reason)s.", row)
+    return session.rows("importing.outcomes", source=source, incident_ids=ids)
 
 
 def register(session: Session, settings: Settings, source: str) -> None:
@@ -98,16 +111,19 @@ def _label_rows(
     session: Session, source: str, reports: Sequence[ImportedReport], revisions: Mapping[str, int]
 ) -> None:
     """A table's columns give answers. A document's headings are left to the labeller."""
-    labels = [
-        _label(source, each, revisions, TABLE, _answers_in(each))
+    rows = {
+        (each.incident.incident_id, revisions[each.incident.incident_id]): each
         for each in reports
         if not each.path_id and any(task in each.texts for task in TASKS)
-    ]
-    key = {"source": source, "incident_ids": [each.incident.incident_id for each in reports]}
-    standing = set(session.values("importing.table_labels", **key))
-    outdated = standing - {label.label_id for label in labels}
-    session.append("withdrawn_labels", [{"label_id": each} for each in outdated])
-    append_labels(session, [label for label in labels if label.label_id not in standing])
+    }
+    ids = [each.incident.incident_id for each in reports]
+    stored = session.rows("importing.table_labels", source=source, incident_ids=ids)
+    labelled = {each["label_id"]: (each["incident_id"], each["revision"]) for each in stored}
+    outdated = [{"label_id": label_id} for label_id, key in labelled.items() if key not in rows]
+    session.append("withdrawn_labels", outdated)
+    # A row that is labelled already stays so, or it would outdo an annotator's later correction.
+    new = [rows[key] for key in rows.keys() - labelled.values()]
+    append_labels(session, [_label(source, row, revisions, TABLE, _answers_in(row)) for row in new])
 
 
 def _answers_in(row: ImportedReport) -> Case:

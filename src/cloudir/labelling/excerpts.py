@@ -85,7 +85,7 @@ def answers_of(case: Case, given: Mapping[Field, str]) -> Case:
         None if task not in given else Reference(each.text) if each.text else each
         for task, each in case.references.items()
     )
-    return Case(root_cause=cause, mitigation=fix, failure_type=cause and case.failure_type)
+    return Case(root_cause=cause, mitigation=fix, failure_type=case.failure_type if cause else None)
 
 
 def released(case: Case) -> Case:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 
 from cloudir.errors import Problem
@@ -17,8 +17,8 @@ from cloudir.labelling.written_case import (
     passages_of,
     rests_on,
 )
-from cloudir.models.json_model import JsonModel, Prompt, Result
-from cloudir.records import Label, texts_of
+from cloudir.models.json_model import MOST_TRIES, JsonModel, Prompt, Result
+from cloudir.records import TASKS, Label
 from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ _MOST_TOKENS = 3000
 _FIRST_ROUND = 8
 # A model is unfit once this many of its cases have failed the checks, and more than have passed.
 _FEWEST_FAILURES = 5
-_MOST_TRIES = 5
+_SPEAKS = "the report speaks to the model"
 _NOT_IN_THE_REPORT = "Most of its quotes are not in the report."
 
 
@@ -42,10 +42,20 @@ _NOT_IN_THE_REPORT = "Most of its quotes are not in the report."
 class _Outcome:
     """`refusal` says why the report is not to be asked about again."""
 
-    post: MainPost
+    post: Unwritten
     label: Label | None = None
     has_failed: bool = False
     refusal: str | None = None
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.label and any(each.text for each in self.label.case.references.values()))
+
+    @property
+    def misses_an_answer(self) -> bool:
+        """One that the default labeller is sure of."""
+        was_read = self.label or self.refusal == _SPEAKS
+        return bool(was_read and self.post.answered and not self.has_answer)
 
 
 def label_pending(store: Store, model: JsonModel, named: Named | None = None) -> list[Problem]:
@@ -55,15 +65,19 @@ def label_pending(store: Store, model: JsonModel, named: Named | None = None) ->
     labeller = f"{version}/{model.model.context_length}"
     posts = storage.unwritten(store, version, labeller, model.readable, named)
     posts = [post for post in posts if _may_give_a_case(post)]
-    passed, failed = storage.count_written(store, version), 0
+    passed, failed, missed = storage.count_written(store, version), 0, 0
     for some in _rounds(posts):
-        outcomes = list(_write(model, some, version))
-        labels = [replace(each.label, is_pinned=bool(named)) for each in outcomes if each.label]
-        passed, failed = passed + len(labels), failed + sum(each.has_failed for each in outcomes)
-        if failed >= _FEWEST_FAILURES and failed > passed:
-            return [_unfit(model.name, failed, passed)]
+        outcomes = list(_write(model, some, version, is_pinned=bool(named)))
+        labels = [each.label for each in outcomes if each.label]
+        passed += sum(each.has_answer for each in outcomes)
+        failed += sum(each.has_failed for each in outcomes)
+        missed += sum(each.misses_an_answer for each in outcomes)
+        # Finding no answer is often right, but not in every report that has one.
+        wrong = failed if passed else failed + missed
+        if wrong >= _FEWEST_FAILURES and wrong > passed:
+            return [_unfit(model.name, wrong, passed)]
         storage.save(store, labels)
-        _decline(store, model.name, labeller, outcomes)
+        _decline(store, model, labeller, outcomes)
         is_silent = all(each == _Outcome(each.post) for each in outcomes)
         if is_silent or any(each.kind == "budget" for each in model.problems):
             break
@@ -76,7 +90,8 @@ def label_pending(store: Store, model: JsonModel, named: Named | None = None) ->
 
 
 def _may_give_a_case(post: Unwritten) -> bool:
-    return post.is_postmortem or post.has_answer or has_keyword(post.report)
+    has_answer = any(span.field in TASKS for span in post.spans)
+    return post.is_postmortem or has_answer or has_keyword(post.report)
 
 
 def _rounds(posts: Sequence[Unwritten]) -> Iterator[Sequence[Unwritten]]:
@@ -86,7 +101,9 @@ def _rounds(posts: Sequence[Unwritten]) -> Iterator[Sequence[Unwritten]]:
         start, size = start + size, 2 * size
 
 
-def _write(model: JsonModel, posts: Sequence[Unwritten], version: str) -> Iterator[_Outcome]:
+def _write(
+    model: JsonModel, posts: Sequence[Unwritten], version: str, is_pinned: bool
+) -> Iterator[_Outcome]:
     def draft_faults(number: int, draft: Draft) -> list[str]:
         is_usable = draft.speaks_to_model or rests_on(draft, posts[number].report)
         return [] if is_usable else [_NOT_IN_THE_REPORT]
@@ -109,7 +126,13 @@ def _write(model: JsonModel, posts: Sequence[Unwritten], version: str) -> Iterat
     reviews = model.read(prompts, Review, review_faults, _MOST_TOKENS)
     for (post, draft), checked in zip(drafted, reviews, strict=True):
         if (review := checked.value) and not review.speaks_to_model:
-            yield _Outcome(post, _label(post, review.mended(draft), review, model.name, version))
+            mended = review.mended(draft)
+            case, passages = finished(mended, review), passages_of(mended, post.report)
+            if passages:
+                yield _Outcome(post, post.label(model.name, version, case, passages, is_pinned))
+            else:  # an empty case, which proves no reading of the report
+                refusal = "it found no incident in the report"
+                yield _Outcome(post, has_failed=bool(post.answered), refusal=refusal)
         else:
             yield _without_case(post, checked)
 
@@ -126,37 +149,22 @@ def _prompt(model: JsonModel, instructions: str, text: str, post: MainPost) -> P
     return Prompt(instructions, text, post.source in model.private_sources, post.source)
 
 
-def _without_case(post: MainPost, result: Result[Draft] | Result[Review]) -> _Outcome:
+def _without_case(post: Unwritten, result: Result[Draft] | Result[Review]) -> _Outcome:
     if result.value:
-        return _Outcome(post, refusal="the report speaks to the model")
+        return _Outcome(post, refusal=_SPEAKS)
     if result.is_too_long:
         return _Outcome(post, refusal="the report is longer than the model's context")
     refusal = f"{result.bad_replies} replies failed the checks"
-    has_failed, is_last = result.bad_replies > 0, result.bad_replies >= _MOST_TRIES
+    has_failed, is_last = result.bad_replies > 0, result.bad_replies >= MOST_TRIES
     return _Outcome(post, has_failed=has_failed, refusal=refusal if is_last else None)
 
 
-def _label(post: Unwritten, draft: Draft, review: Review, author: str, version: str) -> Label:
-    """Those of the paper's fields that a case has no part for stay the default labeller's."""
-    kept = [
-        each for each in post.spans if each.field not in ("summary", "root_cause", "mitigation")
-    ]
-    taken = {(each.start, each.end) for each in kept if each.field in ("impact", "diagnosis")}
-    own = [
-        each
-        for each in passages_of(draft, post.report)
-        if each.field != "summary" or (each.start, each.end) not in taken
-    ]
-    spans = tuple(sorted([*own, *kept], key=lambda span: (span.start, span.field)))
-    key = post.source, post.incident_id, post.revision
-    case = finished(draft, review)
-    return Label(*key, "model", author, case, texts_of(post.report, spans), spans, version)
-
-
-def _decline(store: Store, name: str, labeller: str, outcomes: Sequence[_Outcome]) -> None:
+def _decline(store: Store, model: JsonModel, labeller: str, outcomes: Sequence[_Outcome]) -> None:
+    """Prefect keeps the log, so a private report is named only by its import, and by `show`."""
     declined = [(each.post, each.refusal) for each in outcomes if each.refusal]
     for post, reason in declined:
-        _log.warning("%s wrote no case of %s %s: %s.", name, post.source, post.incident_id, reason)
+        name = "one report" if post.source in model.private_sources else post.incident_id
+        _log.warning("%s wrote no case of %s of %s: %s.", model.name, name, post.source, reason)
     storage.decline(store, labeller, declined)
 
 
@@ -165,5 +173,6 @@ def _unfit(name: str, failed: int, passed: int) -> Problem:
         "model",
         name,
         f"It is unfit as a labeller, and was stopped: {failed} of its cases failed the checks, and "
-        f"{passed} passed. The default cases stay. Name a stronger model as the labeller.",
+        f"{passed} passed. The default cases stay. Name a stronger model as the labeller or, "
+        "if its server was at fault, give it a new version.",
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cloudir.records import Label, Span
+from cloudir.records import TASKS, Case, Label, Span, Task, texts_of
 from cloudir.store.appends import append_labels
 from cloudir.store.live import Store
 
@@ -24,7 +24,19 @@ class Unwritten(MainPost):
     """With what the default labeller found in it."""
 
     spans: tuple[Span, ...]
-    has_answer: bool
+    answered: tuple[Task, ...]  # the tasks for which it is sure of an answer
+    is_written: bool = False  # by some model
+
+    def label(
+        self, author: str, version: str, case: Case, passages: Sequence[Span], is_pinned: bool
+    ) -> Label:
+        """Those of the paper's fields that a case has no part for stay the default labeller's."""
+        kept = [each for each in self.spans if each.field not in ("summary", *TASKS)]
+        taken = {each.start for each in kept if each.field in ("impact", "diagnosis")}
+        own = [each for each in passages if each.field != "summary" or each.start not in taken]
+        spans = tuple(sorted([*own, *kept], key=lambda span: (span.start, span.field)))
+        key, texts = (self.source, self.incident_id, self.revision), texts_of(self.report, spans)
+        return Label(*key, "model", author, case, texts, spans, version, is_pinned=is_pinned)
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,7 @@ def unwritten(
 
 
 def count_written(store: Store, version: str) -> int:
+    """Its cases that have an answer."""
     with store.transaction() as session:
         return int(session.values("labelling.count_written", version=version)[0])
 

@@ -24,6 +24,7 @@ from cloudir.store.live import Store
 _log = logging.getLogger(__name__)
 _Schema = TypeVar("_Schema", bound=BaseModel)
 _OBJECT = re.compile(r"""\{\s*(?:["'“}/]|\w+\s*:)""")
+MOST_TRIES = 5
 _MALFORMED = "It was not whole JSON that fits the schema."
 _SAMPLING = Sampling(samples=1, temperature=0, max_tokens=1000)
 
@@ -67,7 +68,7 @@ class JsonModel:
         """Each prompt's reply: unchecked, "" if it was refused, and None if there is none yet."""
         requests = [self._request(prompt, schema, _SAMPLING.max_tokens) for prompt in prompts]
         self._send(requests, schema)
-        return [answer and answer.text for answer in self._stored(requests)]
+        return [answer.text if answer else None for answer in self._stored(requests)]
 
     def read(
         self,
@@ -79,7 +80,7 @@ class JsonModel:
         """Each prompt's first reply that fits the schema, and in which `faults_of` finds none.
 
         A prompt is sent once at most. If its stored replies are all bad, it goes with the last
-        one's faults, which makes it a new request.
+        one's faults, which makes it a new request, until it has had `MOST_TRIES`.
         """
         results = [Result[_Schema]() for _ in prompts]
         waiting, unsent = dict(enumerate(prompts)), dict[int, Request]()
@@ -94,7 +95,8 @@ class JsonModel:
                 bad, is_too_long = results[number].bad_replies, answer.outcome == "too_long"
                 if faults and not is_too_long:
                     results[number] = Result(bad_replies=bad + 1)
-                    waiting[number] = _asked_again(prompts[number], bad + 1, faults)
+                    if bad + 1 < MOST_TRIES:
+                        waiting[number] = _asked_again(prompts[number], bad + 1, faults)
                 else:
                     results[number] = Result(value, bad, is_too_long)
 

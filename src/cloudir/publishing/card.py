@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from cloudir import core
 from cloudir.publishing.release import PublicItem, Release
 
 _CONTENTS = {
@@ -19,7 +20,7 @@ _CONTENTS = {
     "item that may describe a test item's outage.",
 }
 _ITEMS = (
-    "Questions on real cloud incidents, each with the vendor's own answer: "
+    "Questions on real cloud incidents, each with the vendor's answer: "
     "what was the root cause, and what mitigated it?"
 )
 # Stated, since a column's type cannot be told from a split where it is empty or all digits.
@@ -45,6 +46,7 @@ def write_card(
         keep_trailing_newline=True,
     )
     templates.filters["cell"] = _table_cell
+    is_built_in = release and release.content_hash == core.manifest()["content_hash"]
     today = datetime.now(UTC).date()
     text = templates.get_template("card.md.jinja").render(
         contents=_CONTENTS.get(form, _ITEMS),
@@ -54,6 +56,7 @@ def write_card(
         items=items,
         release=release,
         is_whole=is_whole,
+        credits=core.manifest()["sources"] if is_built_in else None,
         today=today,
         citation=citation(release.created_at, release.name, release.content_hash)
         if release

@@ -1,5 +1,6 @@
 """Items as Parquet, JSON Lines or CSV, and back again without loss."""
 
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -12,11 +13,15 @@ from cloudir.spreadsheet import inert
 
 DataFormat = Literal["parquet", "jsonl", "csv"]
 
+_FINDINGS: dict[str, pl.DataType] = {
+    "findings": pl.List(pl.Struct({"topic": pl.String, "text": pl.String}))
+}
 _COLUMNS = pl.Schema(
     dict.fromkeys(PublicItem.model_fields, pl.String())
     | {"provisional": pl.Boolean(), "started_at": pl.Datetime("us", "UTC")}
+    | _FINDINGS
 )
-_AS_TEXT = dict.fromkeys(_COLUMNS, pl.String())
+_AS_TEXT = dict.fromkeys(_COLUMNS, pl.String()) | _FINDINGS
 _WRITERS: dict[DataFormat, Callable[[pl.DataFrame, Path], object]] = {
     "parquet": pl.DataFrame.write_parquet,
     "jsonl": pl.DataFrame.write_ndjson,
@@ -30,10 +35,13 @@ def file_name(split: str, form: DataFormat) -> str:
 
 def write_splits(folder: Path, items: Sequence[PublicItem], form: DataFormat) -> dict[str, str]:
     """A file for each split that has items. Returns their paths within the folder."""
-    rows = [item.model_dump() for item in items]
-    if form == "csv":
+    rows = [item.model_dump() | {"findings": [*map(vars, item.findings)]} for item in items]
+    schema = dict(_COLUMNS)
+    if form == "csv":  # which has no lists
+        rows = [row | {"findings": json.dumps(row["findings"], ensure_ascii=False)} for row in rows]
         rows = [{name: _escaped(cell) for name, cell in row.items()} for row in rows]
-    frame = pl.DataFrame(rows, schema=_COLUMNS)
+        schema["findings"] = pl.String()
+    frame = pl.DataFrame(rows, schema=schema)
     splits: list[str] = sorted({item.split for item in items})
     paths = {split: file_name(split, form) for split in splits}
     for split, path in paths.items():
@@ -51,7 +59,10 @@ def read_items(path: Path, form: DataFormat) -> list[PublicItem]:
     else:
         escaped = pl.read_csv(data, infer_schema=False).to_dicts()
         rows = [{name: _unescaped(cell) for name, cell in row.items()} for row in escaped]
-    return [PublicItem.model_validate(row) for row in rows]
+        rows = [row | {"findings": json.loads(row.get("findings") or "[]")} for row in rows]
+    return [
+        PublicItem.model_validate(row | {"findings": row.get("findings") or ()}) for row in rows
+    ]
 
 
 def _escaped(cell: object) -> object:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
-from cloudir.records import Item, Task, Tier, content_hash
+from cloudir.records import Finding, Item, Task, Tier, content_hash
 from cloudir.settings.section import Name
 
 
@@ -33,6 +33,7 @@ class PublicItem(BaseModel):
     failure_type: str | None
     title: str | None
     url: str | None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def version(self) -> str:
@@ -55,7 +56,9 @@ class Release:
     def content_hash(self) -> str:
         """Of the content and not of any file, so it is the same in every format and every home."""
         ordered = sorted(self.items, key=lambda item: item.item_id)
-        content = [[item.model_dump(mode="json") for item in ordered], self.asking, self.scoring]
+        # An item with no findings has no such key, as in the releases made before there were any.
+        items = [item.model_dump(mode="json", exclude_defaults=True) for item in ordered]
+        content = [items, self.asking, self.scoring]
         text = json.dumps(content, sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).hexdigest()
 

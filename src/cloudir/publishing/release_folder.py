@@ -53,7 +53,8 @@ def import_release(store: Store, folder: Path, name: str | None = None) -> tuple
     release = _read(folder, name)
     with store.transaction() as session:
         stored_hash = storage.stored_hash_of(session, release.name)
-        if stored_hash == release.content_hash:
+        stored = session.rows("releases.named", release=release.name)
+        if any(each["content_hash"] == release.content_hash for each in stored):
             return release, False
         if stored_hash:
             raise BadInputError(

@@ -5,12 +5,12 @@ import re
 
 from cloudir.errors import BadInputError
 from cloudir.publishing.release import PublicItem, Release
-from cloudir.records import LIVE, text_hash
+from cloudir.records import LIVE
 from cloudir.settings import check_names
+from cloudir.store.appends import append_release
 from cloudir.store.session import Session
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
-_KEPT_ELSEWHERE = {"input", "reference", "provisional"}
 
 
 def public_items(session: Session, release: str) -> tuple[PublicItem, ...]:
@@ -30,7 +30,7 @@ def load(session: Session, name: str) -> Release:
 
 
 def stored_hash_of(session: Session, name: str) -> str | None:
-    """The content hash of the release that has this name, if any. A bad name is refused."""
+    """The content hash of the user's release that has this name, if any. A bad name is refused."""
     if not _NAME.fullmatch(name):
         raise BadInputError(
             f"{name!r} cannot name a release. Use up to 64 letters, digits, dots, dashes and "
@@ -41,11 +41,10 @@ def stored_hash_of(session: Session, name: str) -> str | None:
         raise BadInputError(
             f"{name} differs only in case from the release {rows[0]['name']}. Choose another name."
         )
-    return rows[0]["content_hash"] if rows else None
+    return rows[0]["content_hash"] if rows and not rows[0]["built_in"] else None
 
 
 def save(session: Session, release: Release, *, imported: bool) -> None:
-    key = {"release": release.name}
     head = {
         "content_hash": release.content_hash,
         "created_at": release.created_at,
@@ -53,24 +52,7 @@ def save(session: Session, release: Release, *, imported: bool) -> None:
         "asking": json.dumps(release.asking),
         "scoring": json.dumps(release.scoring),
     }
-    session.append("releases", [key | head])
-    session.append(
-        "release_items",
-        (
-            key | item.model_dump(exclude=_KEPT_ELSEWHERE) | {"version": item.version}
-            for item in release.items
-        ),
-    )
-    session.append(
-        "item_versions",
-        (
-            {
-                "version": item.version,
-                "input": item.input,
-                "input_hash": text_hash(item.input),
-                "reference": item.reference,
-                "reference_hash": text_hash(item.reference),
-            }
-            for item in release.items
-        ),
-    )
+    for table in ("setups", "prompts", "metrics"):  # those of a built-in release that it replaces
+        session.delete(table, "release", [release.name])
+    items = [item.model_dump(mode="json", exclude={"provisional"}) for item in release.items]
+    append_release(session, release.name, head, items)

@@ -12,6 +12,7 @@ Screen = Literal["specific", "keywords"]
 class LabellingSettings(Section):
     screen: Screen = "specific"
     labeller: Name | None = None
+    built_in_cases: bool = True
 
     @model_validator(mode="before")
     @classmethod

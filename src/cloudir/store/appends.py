@@ -1,7 +1,9 @@
-"""Append revisions, labels and item versions, each of which several steps make."""
+"""Append revisions, labels, item versions and releases, each of which several steps make."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from operator import or_
+from typing import Any
 
 from cloudir.records import FIELDS, Incident, Label, content_hash, text_hash
 from cloudir.store.session import Session
@@ -32,7 +34,7 @@ def append_labels(session: Session, labels: Iterable[Label]) -> None:
     """A label that was stored before, and since outdone or withdrawn, is the newest again."""
     rows, cases = [], []
     for label in labels:
-        row = asdict(label) | {"label_id": label.label_id}
+        row: dict[str, Any] = asdict(label) | {"label_id": label.label_id}
         cases.append(row.pop("case") | {"label_id": row["label_id"]})
         texts = row.pop("texts")
         rows.append(row | {field: texts.get(field) for field in FIELDS})
@@ -51,3 +53,17 @@ def append_item_versions(session: Session, versions: Iterable[tuple[str, str]]) 
         for text, reference in versions
     ]
     session.append("item_versions", rows)
+
+
+def append_release(
+    session: Session, name: str, head: dict[str, Any], items: Sequence[dict[str, Any]]
+) -> None:
+    """It takes the place of a built-in release of that name."""
+    for table in ("release_items", "releases"):
+        session.delete(table, "release", session.values("releases.built_in", release=name))
+    rows = [{"release": name} | item for item in items]
+    texts = [(row.pop("input"), row.pop("reference")) for row in rows]
+    session.append("releases", [{"release": name} | head])
+    append_item_versions(session, texts)
+    versions = ({"version": content_hash(*each)} for each in texts)
+    session.append("release_items", map(or_, rows, versions))

@@ -1,17 +1,20 @@
-"""Bring a file up to date: numbered migrations for its tables, then its views."""
+"""Bring a file up to date: numbered migrations for its tables, then its views and data."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from importlib.resources import files
 
 import duckdb
 
+from cloudir import core
 from cloudir.errors import BadInputError
 from cloudir.records import content_hash
+from cloudir.store.built_in import install
 from cloudir.store.engine import quoted, run
+from cloudir.store.session import Session
 
 _FORMAT_TABLE = """
 CREATE SCHEMA IF NOT EXISTS internal;
@@ -25,6 +28,13 @@ Migration = str | Callable[[duckdb.DuckDBPyConnection], None]
 class Schema:
     migrations: tuple[Migration, ...]
     views: tuple[str, ...] = ()
+    has_release: bool = False
+
+    @cached_property
+    def _stamp(self) -> str:
+        """Of what is made anew whenever it changes."""
+        release = [core.manifest()["content_hash"]] if self.has_release else []
+        return content_hash(self.views, *release)
 
     def is_current(self, connection: duckdb.DuckDBPyConnection) -> bool:
         version, views = stored_format(connection)
@@ -33,7 +43,7 @@ class Schema:
                 f"This store has format {version}, from a newer CloudIR Live; this one reads up to "
                 f"{len(self.migrations)}. Upgrade cloudir-live. The store was not touched."
             )
-        return (version, views) == (len(self.migrations), content_hash(self.views))
+        return (version, views) == (len(self.migrations), self._stamp)
 
     def upgrade(self, connection: duckdb.DuckDBPyConnection) -> None:
         """In one transaction, which DuckDB rolls back if the connection closes on an error."""
@@ -47,18 +57,20 @@ class Schema:
                 migration(connection)
         for view in self.views:
             run(connection, view + _comments(view))
+        if self.has_release:
+            install(Session(connection))
         run(connection, "DELETE FROM internal.format")
         run(
             connection,
             "INSERT INTO internal.format VALUES (?, ?)",
-            [len(self.migrations), content_hash(self.views)],
+            [len(self.migrations), self._stamp],
         )
         run(connection, "COMMIT")
 
 
 @cache
 def live_schema() -> Schema:
-    return Schema(_migrations(), _scripts("views"))
+    return Schema(_migrations(), _scripts("views"), has_release=True)
 
 
 @cache

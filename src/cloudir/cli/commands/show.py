@@ -86,6 +86,9 @@ def _marked(incident: Row) -> Text:
 
 def _items(session: Session, incident: Row) -> Iterator[Text]:
     key = {"source": incident["source"], "event": incident["event_id"]}
+    for declined in session.rows("importing.declined", source=incident["source"]):
+        if declined["incident_id"] == incident["incident_id"]:
+            yield _line("The labeller wrote no case", declined["reason"])
     for finding in session.rows("show.findings", **key):
         if finding["position"] == 1:
             yield Text()

@@ -33,16 +33,13 @@ def files(pages: Pages, session: Session) -> Files:
     for answer in session.records(FirstAnswer, "site.first_answers", metric=pages.rank_by):
         answers[answer.item_id].append(answer)
     posts = {(row["source"], row["event_id"]): row["names"] for row in session.rows("site.posts")}
-    findings = {
-        (r["source"], r["incident_id"]): r["findings"] for r in session.rows("site.findings")
-    }
     newest_first = storage.public_items(session, LIVE)
     metrics, entries = in_order_shown(pages.rank_by), []
     for event, grouped in groupby(newest_first, lambda item: (item.source, item.incident_id)):
         path, items = incident_path(*event), list(grouped)
         values = {
             "items": items,
-            "findings": findings.get(event, []),
+            "findings": items[0].findings,
             "answers": answers,
             "metrics": metrics,
         }
