@@ -34,13 +34,14 @@ def ask_models(
         failures = problems_of("model", name, predict, asking, name, limit)
         problems += [replace(each, failed=False) for each in failures]
     if others := [name for name in named if name not in baselines]:
-        problems += _side_by_side(asking, others, meanwhile)
+        problems += side_by_side(asking, others, meanwhile)
     return problems
 
 
-def _side_by_side(
+def side_by_side(
     asking: Asking, names: Sequence[str], meanwhile: Callable[[Sequence[str]], None]
 ) -> list[Problem]:
+    asking.sender.stop.clear()
     plan_requests(asking, names)
     with futures.ThreadPoolExecutor(len(names)) as threads:
         try:

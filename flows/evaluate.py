@@ -14,10 +14,13 @@ from cloudir.evaluation.questions import Planner
 from cloudir.evaluation.selection import check_askable
 from cloudir.flows import forms
 from cloudir.flows.asking import ask_models
+from cloudir.flows.judging import ask_and_judge
 from cloudir.flows.outcome import exclusive, named_after, problems_of
 from cloudir.models.requirements import gpus
 from cloudir.records import LIVE, Mode, Split, Task, Tier
+from cloudir.scoring.judge import judge_of_run
 from cloudir.scoring.metrics import METRICS, metric
+from cloudir.scoring.pairs import Answers
 from cloudir.settings import Settings, load_settings
 from cloudir.tasks.predict import Asking, warn_of_other_prompts
 from cloudir.tasks.score import judge_answers, score
@@ -40,6 +43,7 @@ def evaluate(
     split: Annotated[Split | None, forms.label("Split")] = None,
     tiers: Annotated[list[Tier] | None, forms.label("Label tiers")] = None,
     failure_type: Annotated[str | None, forms.label("Type of failure")] = None,
+    judge: Annotated[str | None, forms.label("Judge")] = None,
 ) -> list[Problem]:
     """Ask the models what they have not yet answered, and score the answers.
 
@@ -57,6 +61,7 @@ def evaluate(
         split: Only the pool's items, or the test items.
         tiers: Only items whose labels have these tiers.
         failure_type: Only this type of failure.
+        judge: The model that judges the first-ranked answers, within the same budget.
     """
     settings = load_settings()
     chosen = ItemFilter(
@@ -73,9 +78,14 @@ def evaluate(
         limit=limit,
     )
     check_askable(settings, chosen)
+    judge = judge_of_run(settings, judge)
     with exclusive(settings, "evaluation"):
         asking = Asking(Planner(settings, chosen), wait)
-        problems = ask_models(asking, models, partial(_score_meanwhile, settings, chosen.release))
+        meanwhile = partial(_score_meanwhile, settings, chosen.release)
+        if judge:
+            problems = ask_and_judge(asking, models, judge, meanwhile)
+        else:
+            problems = ask_models(asking, models, meanwhile)
         warn_of_other_prompts(settings, chosen.release)
         return raise_if_failed(problems + _score(settings, chosen.release))
 
@@ -89,7 +99,8 @@ def score_answers(
     if not judge:
         return raise_if_failed(_score(settings, chosen.release))
     with exclusive(settings, "judge"):
-        problems = problems_of("model", judge, judge_answers, settings, judge, chosen, models or ())
+        answers = Answers(chosen, models or ())
+        problems = problems_of("model", judge, judge_answers, settings, judge, answers)
         publish_snapshot(settings)
         return raise_if_failed(problems)
 

@@ -14,6 +14,7 @@ from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import score_answers
 from cloudir.flows.outcome import attempt, exclusive, named_after
 from cloudir.records import FORECASTS
+from cloudir.scoring.scorer import JUDGE
 from cloudir.settings import load_settings
 from cloudir.store.files import BusyError
 from cloudir.store.live import Store
@@ -46,6 +47,8 @@ def forecast(models: forms.Models = None) -> list[Problem]:
         problems += attempt(resolve_forecasts, settings)
         if forecasts.any_resolved(store):
             problems += attempt(score_answers, ItemFilter(FORECASTS))
+            if settings.scoring.rank_by == JUDGE and settings.scoring.judge:
+                problems += attempt(score_answers, ItemFilter(FORECASTS), settings.scoring.judge)
         else:
             problems += attempt(publish_snapshot, settings)
         return raise_if_failed(problems)

@@ -2,14 +2,15 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from threading import Lock
 
 from cloudir.errors import Problem, raise_if_failed
 from cloudir.evaluation import questions
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.models import storage
+from cloudir.models import prices, storage
 from cloudir.models.request import Request, configuration
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -24,17 +25,25 @@ class Asking:
 
     def __init__(self, planner: questions.Planner, wait: bool = False) -> None:
         self.planner, self.sender, self.wait = planner, sender_for_run(planner.settings), wait
-        self._plans: dict[str, questions.Plan] = {}
+        self.plans: dict[str, questions.Plan] = {}
+        # If it is set, the paid models are asked about these items alone.
+        self.covered: Collection[str] | None = None
         self._planning = Lock()
         self._turns: dict[str, Lock] = defaultdict(Lock)
 
     def plan(self, name: str, limit: int | None = None) -> questions.Plan:
         with self._planning:
-            if name not in self._plans:
+            if name not in self.plans:
                 plan = self.planner.plan(name, limit)
                 self.planner.record(plan)
-                self._plans[name] = plan
-            return self._plans[name]
+                self.plans[name] = plan
+            return self.plans[name]
+
+    def pending(self, plan: questions.Plan) -> list[Request]:
+        if self.covered is not None and prices.is_paid(plan.model):
+            covered = [each for each in plan.questions if each.item.item_id in self.covered]
+            plan = replace(plan, questions=covered)
+        return questions.pending(Store(self.sender.settings.home), plan)
 
     @contextmanager
     def turn(self, plan: questions.Plan) -> Iterator[None]:
@@ -53,19 +62,16 @@ class Asking:
 @step("plan the requests")
 def plan_requests(asking: Asking, names: Sequence[str]) -> None:
     """Before any model is asked, so that the first cannot spend the others' part of the budget."""
-    store, budget = Store(asking.sender.settings.home), asking.sender.budget
     plans = []
     for name in names:
         with suppress(Exception):  # the model's own task meets the error again, and reports it
             plans.append(asking.plan(name))
     priced = [plan for plan in plans if plan.model.budget_prices and not plan.model.is_retired]
-    # A model with a limit has only some of the items, so the longest list gives their order.
-    places: dict[str, int] = {}
-    for plan in sorted(priced, key=lambda plan: -len({q.item.item_id for q in plan.questions})):
-        for question in plan.questions:
-            places.setdefault(question.item.item_id, len(places))
-        budget.set_order({q.request.key: places[q.item.item_id] for q in plan.questions})
-        asking.sender.expect(plan.name, questions.pending(store, plan), plan.in_batches)
+    places = {item_id: place for place, item_id in enumerate(questions.item_order(priced))}
+    for plan in priced:
+        order = {each.request.key: places[each.item.item_id] for each in plan.questions}
+        asking.sender.budget.set_order(order)
+        asking.sender.expect(plan.name, asking.pending(plan), plan.in_batches)
 
 
 @step("ask {name}")
@@ -88,7 +94,7 @@ def _ask(asking: Asking, plan: questions.Plan) -> list[Problem]:
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")
         problems += _withheld(asking.sender.settings, plan, asking.planner.chosen)
-        if requests := questions.pending(store, plan):
+        if requests := asking.pending(plan):
             problems += asking.sender.send(name, requests, in_batches=plan.in_batches)
         asking.sender.budget.leave(name)
         if asking.wait:

@@ -25,32 +25,30 @@ def score(settings: Settings, metric: str, release: str) -> None:
     with Store(settings.home).transaction() as session:
         frozen = frozen_in(session, release)
     if scorer := pinned_metric(metric, settings.scoring, frozen):
-        _score_pending(settings, scorer, ItemFilter(release))
+        _score_pending(settings, scorer, pairs.Answers(ItemFilter(release)))
 
 
 @step("judge with {name}")
-def judge_answers(
-    settings: Settings, name: str, chosen: ItemFilter, models: Sequence[str] = ()
-) -> list[Problem]:
+def judge_answers(settings: Settings, name: str, answers: pairs.Answers) -> list[Problem]:
     model = JsonModel(sender_for_run(settings), name, "judge")
-    verdicts = _score_pending(settings, judge.scorer(model), chosen, models)
+    verdicts = _score_pending(settings, judge.scorer(model), answers)
     counts = ", ".join(f"{n:,} {verdict or 'unjudged'}" for verdict, n in verdicts.most_common())
     _log.info("New verdicts by %s: %s.", name, counts or "none")
     return model.problems
 
 
 def _score_pending(
-    settings: Settings, scorer: Scorer, chosen: ItemFilter, models: Sequence[str] = ()
+    settings: Settings, scorer: Scorer, answers: pairs.Answers
 ) -> Counter[str | None]:
     """Counts the new scores by verdict. A scorer that fails before its first changes nothing."""
     store, saved, taken = Store(settings.home), Counter[str | None](), 0
 
     def save(progress: Progress, rows: Sequence[pairs.ScoreRow]) -> None:
-        pairs.save(store, scorer, chosen.release, rows)
+        pairs.save(store, scorer, answers.chosen.release, rows)
         saved.update(row["verdict"] for row in rows)
         progress.advance(len(rows))
 
-    while batch := pairs.pending(store, scorer, chosen, models):
+    while batch := pairs.pending(store, scorer, answers):
         run_work(
             settings,
             partial(pairs.score_batch, scorer, batch),
@@ -63,5 +61,5 @@ def _score_pending(
         if saved.total() < taken:  # the rest must wait for a later run
             return saved
     if not saved:  # its scores were all stored before, perhaps when other settings were in force
-        pairs.save(store, scorer, chosen.release, [])
+        pairs.save(store, scorer, answers.chosen.release, [])
     return saved

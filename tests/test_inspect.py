@@ -1,5 +1,6 @@
 """The inspect_ai tasks. They need the extra `inspect`, installed from a wheel."""
 
+import json
 import os
 import subprocess
 import sys
@@ -40,6 +41,15 @@ def test_the_current_items_are_asked_with_our_prompt_and_scored_by_our_metrics(c
         assert item["input"] in sample.input
         expected = score(ANSWER, item["reference"], "rouge_l")["rouge_l"][0]
         assert sample.scores["similarity"].value["rouge_l"] == pytest.approx(expected)
+
+
+def test_a_judge_grades_the_answers(crawled, configure, tmp_path):
+    verdict = json.dumps({"reason": "It is vague.", "verdict": "correct_imprecise"})
+    options = "-Tjudge=arbiter", "-Tmetrics=judge", "--limit", "2"
+    with ChatServer(lambda _: [choice(verdict)]) as judge:
+        configure(judge.entry("arbiter"))
+        log = evaluated_by_inspect(tmp_path / "logs", "root_cause", *options)
+    assert [sample.scores["similarity"].value for sample in log.samples] == [{"judge": 50}] * 2
 
 
 def test_a_release_is_scored_by_its_own_metrics(crawled, configure, cloudir, tmp_path, monkeypatch):

@@ -6,9 +6,11 @@ WITH chosen AS (
         input, reference
     FROM chosen_items
     JOIN internal.item_versions USING (version)
+    WHERE len($item_ids::TEXT[]) = 0 OR item_id IN (SELECT unnest($item_ids::TEXT[]))
 )
 SELECT
     answer_hash, reference_hash, context,
+    min(item_id) AS item_id,
     any_value(text) AS answer,
     any_value(reference) AS reference,
     any_value(CASE WHEN $reads_input THEN input ELSE '' END) AS input,

@@ -35,14 +35,16 @@ given AS (
 ),
 judged AS (
     SELECT
-        release, model, mode, item_id, scope, judge, signature, score * weight AS top1,
-        count(*) OVER own AS verdicts, max(scored_at) OVER own AS newest
+        release, model, mode, item_id, scope, judge, signature,
+        -- Verdicts from before 0.3.0 have a stored score of 100 for this one.
+        if(verdict = 'correct_imprecise', 50, score) * weight AS top1,
+        coalesce(judge = getvariable('judge')::TEXT, false) AS is_named,
+        max(scored_at) OVER (PARTITION BY release, scope, judge) AS newest
     FROM internal.judges
     JOIN internal.pair_scores USING (signature)
     JOIN firsts USING (answer_hash, reference_hash)
     JOIN (SELECT question, model, mode, item_id, scope FROM asked) USING (question)
     WHERE rank = 1 AND context = item_context AND score IS NOT NULL
-    WINDOW own AS (PARTITION BY release, scope, judge)
 )
 SELECT release, model, mode, item_id, scope, metric, top1, top5, answers, signature, NULL AS judge
 FROM tops
@@ -51,10 +53,12 @@ JOIN given USING (request)
 JOIN (SELECT release, metric, signature FROM internal.metrics) USING (release, metric)
 WHERE answers = least(given, ranks)
 UNION ALL
--- One judge serves the public sources, and one each private source, which not every judge may read.
+-- One judge serves a board: the one in the variable, which `snapshot.connect` sets from the settings.
+-- With none, and on a private source that it has not read, it is the one with the newest verdict.
 SELECT release, model, mode, item_id, scope, 'judge', top1, NULL, 1, signature, judge
 FROM judged
-QUALIFY rank() OVER (PARTITION BY release, scope ORDER BY verdicts DESC, newest DESC, judge) = 1;
+WHERE is_named OR scope <> 'all' OR getvariable('judge') IS NULL
+QUALIFY rank() OVER (PARTITION BY release, scope ORDER BY is_named DESC, newest DESC, judge) = 1;
 
 CREATE OR REPLACE VIEW internal.item_scores AS
 WITH every_item AS MATERIALIZED (

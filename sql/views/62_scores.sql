@@ -5,7 +5,7 @@
 -- source: The source's name.
 -- incident_id: The event's first post.
 -- task: root_cause or mitigation.
--- metric: Such as match or rouge_l. judge is the verdict of the judge that has given most on the public sources, or on that private one.
+-- metric: Such as match or rouge_l. judge is 100 for a correct answer, 50 for correct_imprecise and otherwise 0, by the judge that serves the board.
 -- top1: The score of the first-ranked answer.
 -- top5: The best score among the first five. NULL for a metric that reads only the first.
 -- answers: How many answers top5 is the best of: five, unless the model gave fewer.

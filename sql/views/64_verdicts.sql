@@ -7,7 +7,7 @@
 -- task: root_cause or mitigation.
 -- kind: judge or person.
 -- author: The judge model's name, or the person's.
--- verdict: correct_precise, correct_imprecise, correct_hallucinated, hallucination, reasoning_error, restates_symptoms, no_answer, or unjudged when the judge's reply was malformed.
+-- verdict: correct_precise, correct_imprecise, correct_hallucinated, hallucination, reasoning_error, restates_symptoms, no_answer, or unjudged when the judge's replies were malformed.
 -- correct: True for the three correct verdicts, and NULL for unjudged.
 -- reason: Why, in the author's words.
 -- judged_at: When the verdict was stored.

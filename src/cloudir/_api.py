@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from cloudir.records import Breakdown, Mode, Split, Task
+    from cloudir.scoring.scorer import Scorer
 
 
 def connect(home: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
@@ -124,24 +125,32 @@ def score(
     *,
     inputs: str | Iterable[str] | None = None,
     task: str | Iterable[str] | None = None,
+    judge: str | None = None,
+    home: str | Path | None = None,
 ) -> "pl.DataFrame":
     """A row for each candidate and its reference, and a column for each metric, from 0 to 100.
 
     The metrics are the paper's four unless named. One that reads what was asked needs `inputs`, the
     text that each candidate answers, and `task`: "root_cause" or "mitigation", once or for each.
     The metrics have their default settings, and no store is needed. A missing candidate scores 0.
+
+    The metric "judge" asks the model `judge`, or the one in the settings of `home`, within their
+    budget. Naming a judge adds that metric. Its replies are stored there, and paid for once.
     """
     import polars as pl
 
     from cloudir.records import TASKS
-    from cloudir.scoring.metrics import METRICS, PAPER_METRICS, metric
-    from cloudir.scoring.scorer import Pair
+    from cloudir.scoring.metrics import DECLARED, PAPER_METRICS, metric
+    from cloudir.scoring.scorer import JUDGE, Pair
     from cloudir.settings import check_names
     from cloudir.settings.evaluation import ScoringSettings
 
     names = list(PAPER_METRICS) if metrics is None else _texts(metrics, "metrics")
-    check_names("metric", names, METRICS)
-    scorers = [metric(name, ScoringSettings()) for name in names]
+    check_names("metric", names, DECLARED)
+    scorers = [
+        _judge(judge, home) if name == JUDGE else metric(name, ScoringSettings())
+        for name in dict.fromkeys(names + [JUDGE] * bool(judge))
+    ]
     answers = _texts(candidates, "candidates", may_be_missing=True)
     fields: list[list[Any]] = [answers, _one_each(references, "reference", len(answers))]
     if reader := next((scorer for scorer in scorers if scorer.reads_input), None):
@@ -159,6 +168,14 @@ def score(
     scores = {scorer.name: scorer.score(pairs) if pairs else [] for scorer in scorers}
     columns = {name: [each and each.score for each in column] for name, column in scores.items()}
     return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
+
+
+def _judge(name: str | None, home: str | Path | None) -> "Scorer":
+    from cloudir.scoring.judge import chosen_judge, lone_scorer
+    from cloudir.settings import load_settings
+
+    settings = load_settings(Path(home).expanduser().absolute() if home else None)
+    return lone_scorer(settings, chosen_judge(settings, name, 'Pass judge="MODEL"'))
 
 
 def _one_each(given: str | Iterable[str], what: str, candidates: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from math import nan
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -18,9 +19,10 @@ from cloudir.evaluation.prompt_config import PromptConfig, live_config, prompt_c
 from cloudir.evaluation.prompts import conversation
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.models.thinking import Generation, answer_of
+from cloudir.scoring.judge import chosen_judge, lone_scorer
 from cloudir.scoring.metrics import METRICS
 from cloudir.scoring.pinning import Frozen, frozen_in, pinned_metric
-from cloudir.scoring.scorer import Pair
+from cloudir.scoring.scorer import JUDGE, Pair
 from cloudir.settings import check_names, load_settings
 from cloudir.settings.evaluation import ScoringSettings
 from cloudir.store.snapshot import reading
@@ -35,9 +37,10 @@ def root_cause(
     source: str | None = None,
     split: str | None = None,
     metrics: str | Sequence[str] = (),
+    judge: str | None = None,
 ) -> Task:
     """Name the root cause of a cloud incident, from its symptoms."""
-    return _task("root_cause", release, folder, source, split, metrics)
+    return _task("root_cause", release, folder, source, split, metrics, judge)
 
 
 @task
@@ -47,20 +50,27 @@ def mitigation(
     source: str | None = None,
     split: str | None = None,
     metrics: str | Sequence[str] = (),
+    judge: str | None = None,
 ) -> Task:
     """Name what ended a cloud incident."""
-    return _task("mitigation", release, folder, source, split, metrics)
+    return _task("mitigation", release, folder, source, split, metrics, judge)
 
 
 @scorer(metrics={"*": [mean(), stderr()]})
-def similarity(metrics: Sequence[str], max_tokens: int, frozen: Frozen | None = None) -> Scorer:
+def similarity(
+    metrics: Sequence[str], max_tokens: int, frozen: Frozen | None = None, judge: str | None = None
+) -> Scorer:
     """Each metric from 0 to 100: as a release froze it or, with none, with its default settings."""
     scorers = [*filter(None, (pinned_metric(name, ScoringSettings(), frozen) for name in metrics))]
+    if judge:
+        scorers.append(lone_scorer(load_settings(), judge))
 
-    def scores(text: str, reference: str, asked: dict[str, Any]) -> dict[str, float | None]:
+    def scores(text: str, reference: str, asked: dict[str, Any]) -> dict[str, float]:
         pair = Pair(text, reference, asked["input"], asked["task"])
         with _scoring:
-            return {each.name: got and got.score for each in scorers for got in each.score([pair])}
+            given = {each.name: got and got.score for each in scorers for got in each.score([pair])}
+        # inspect would count None as 0, and leaves NaN out of the mean.
+        return {name: nan if score is None else score for name, score in given.items()}
 
     async def score_sample(state: TaskState, target: Target) -> Score:
         text = answer_of(Generation(state.output.completion), max_tokens).text
@@ -77,6 +87,7 @@ def _task(
     source: str | None,
     split: str | None,
     metrics: str | Sequence[str],
+    judge: str | None,
 ) -> Task:
     if release and folder:
         raise BadInputError("Give a release of this home or an exported folder, not both.")
@@ -86,7 +97,10 @@ def _task(
     )
     known = [each for each in METRICS if frozen is None or each in frozen["signatures"]]
     metrics = [metrics] if isinstance(metrics, str) else list(metrics or known)
-    check_names("metric", metrics, known)
+    check_names("metric", metrics, [*known, JUDGE])
+    if judge or JUDGE in metrics:
+        judge = chosen_judge(load_settings(), str(judge or ""), "Pass -T judge=MODEL")
+        metrics = [each for each in metrics if each != JUDGE]
     check_names("source", [source] if source else [], {item.source for item in items})
     check_names("split", [split] if split else [], ("pool", "test"))
     samples = [
@@ -105,7 +119,7 @@ def _task(
     return Task(
         dataset=samples,
         solver=generate(),
-        scorer=similarity(metrics, sampling.max_tokens, frozen),
+        scorer=similarity(metrics, sampling.max_tokens, frozen, judge),
         config=GenerateConfig(temperature=sampling.temperature, max_tokens=sampling.max_tokens),
     )
 

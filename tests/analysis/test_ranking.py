@@ -65,7 +65,7 @@ def test_the_view_has_one_judge_for_the_public_sources_and_one_for_a_private_one
     oracle, configure, cloudir, store, sql
 ):
     with ChatServer(ruling("correct_precise")) as kind, ChatServer(ruling("no_answer")) as harsh:
-        configure(f"{kind.entry('kind')}\n{harsh.entry('harsh')}")
+        configure(f'{kind.entry("kind")}{harsh.entry("harsh")}[scoring]\njudge = "kind"')
         cloudir(
             "judge", "kind", "--model", "oracle", "--source", "orvane", "--source", "quillforge"
         )
@@ -80,6 +80,23 @@ def test_the_view_has_one_judge_for_the_public_sources_and_one_for_a_private_one
     rows = json.loads(cloudir("leaderboard", "--metric", "judge", "--format", "json").out)
     shown = {(row["source"], row["top1"], row["judge"]) for row in rows}
     assert shown == {("all", 100, "kind"), ("nimbrel", 0, "harsh")}
+
+
+def test_the_settings_choose_the_judge_whichever_has_read_more(oracle, configure, cloudir, sql):
+    def shown(result):
+        return {row["judge"] for row in json.loads(result.out) if row["metric"] == "judge"}
+
+    in_view = "SELECT DISTINCT top1 FROM scores WHERE metric = 'judge'"
+    options = "--model", "oracle", "--format", "json"
+    with ChatServer(ruling("correct_precise")) as kind, ChatServer(ruling("no_answer")) as harsh:
+        configure(f"{kind.entry('kind')}\n{harsh.entry('harsh')}")
+        cloudir("judge", "harsh", *options, "--limit", 1)
+        cloudir("judge", "kind", *options)
+        assert sql(in_view) == [(100,)]  # with none in the settings, the latest
+        configure('[scoring]\njudge = "harsh"')
+        assert sql(in_view) == [(0,)]
+        assert shown(cloudir("judge", "kind", *options)) == {"kind"}
+    assert shown(cloudir("leaderboard", *options)) == {"harsh"}
 
 
 def test_with_no_verdict_at_all_the_board_says_what_it_ranks_by(evaluated, configure, cloudir):

@@ -111,8 +111,9 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
     assert "000001.json is missing" in cloudir("forecast", "verify", home / "site").err
 
 
+@pytest.mark.parametrize("setting", ["judge_nightly = true", 'rank_by = "judge"'])
 def test_resolved_forecasts_are_judged_on_request_and_at_night(
-    server, sites, explained, cloudir, configure
+    server, sites, explained, cloudir, configure, setting
 ):
     def judged():
         options = "--forecasts", "--metric", "judge", "--format", "json"
@@ -128,7 +129,7 @@ def test_resolved_forecasts_are_judged_on_request_and_at_night(
         configure(f"{judge.entry('arbiter')}enabled = false")
         assert cloudir("judge", "arbiter", "--forecasts", "--model", "mine").code == 0
         assert judged() == {"mine"}
-        configure('[scoring]\njudge = "arbiter"\njudge_nightly = true')
+        configure(f'[scoring]\njudge = "arbiter"\n{setting}')
         refresh.fn()
     assert judged() == {"mine", "constant"}
 

@@ -9,6 +9,7 @@ from cloudir.errors import CloudirError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows.evaluate import evaluate
 from cloudir.models.backends import openai
+from cloudir.scoring.pairs import Answers
 from cloudir.settings import load_settings
 from cloudir.tasks.score import judge_answers
 from cloudir.tasks.step import step
@@ -62,7 +63,7 @@ def test_a_labeller_and_a_judge_are_asked_from_workers(
         settings = configure(server.entry("reader") + parts)
         assert curate(settings) == []
         add_answers("agent", lambda item: ["DNS"])
-        assert judge_answers.fn(settings, "reader", ItemFilter()) == []
+        assert judge_answers.fn(settings, "reader", Answers(ItemFilter())) == []
     assert sql("SELECT purpose FROM costs WHERE model = 'reader' ORDER BY 1") == [
         ("judge",),
         ("label",),

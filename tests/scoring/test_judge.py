@@ -6,9 +6,12 @@ from importlib import import_module
 import duckdb
 import pytest
 
+from cloudir import CloudirError, score
+from cloudir.models.json_model import MOST_TRIES
 from cloudir.publishing.site import trends
 from cloudir.publishing.site.boards import live_files
-from cloudir.scoring import judge_check
+from cloudir.scoring import judge, judge_check
+from cloudir.scoring.scorer import Pair
 from cloudir.store.engine import run
 from tests.store.freeze_format import FORMATS
 from tests.support.answers import add_answers
@@ -66,7 +69,7 @@ def test_verdicts_are_blind_paid_once_and_checked_against_people(
             "'correct_imprecise' AS verdict FROM internal.verdicts",
         )
     again = standing(cloudir(*JUDGE))
-    assert len(server.requests) == sum(count.values())
+    assert len(server.requests) == row["judged"] + MOST_TRIES * count["orvane"]
     assert (again["correct"], again["judge_checked"]) == (row["correct"], row["judged"])
     assert again["judge_agreement"] == pytest.approx(row["correct"], abs=1e-4)
     cloudir("tables", tmp_path)
@@ -75,6 +78,64 @@ def test_verdicts_are_blind_paid_once_and_checked_against_people(
         "people": 100,
         "arbiter": pytest.approx(100 * row["correct"], abs=0.01),
     }
+
+
+def test_a_malformed_reply_is_asked_again_in_the_same_run(server, cloudir, sql):
+    def second_try(body):
+        is_again = "could not be used" in body["messages"][0]["content"]
+        return rule(body) if is_again else [choice("Looks fine to me!")]
+
+    server.respond = second_try
+    cloudir(*JUDGE, "--source", "quillforge", "--limit", 2)
+    assert sql("SELECT verdict FROM verdicts") == [("correct_precise",)] * 2
+    assert len(server.requests) == 4
+
+
+def test_the_requests_and_the_signature_are_those_of_stored_verdicts(configure):
+    """The values are what version 0.2.0 computes."""
+    entry = '[models.j]\nbackend = "openai"\nmodel = "j"\nbase_url = "http://127.0.0.1:9/v1"'
+    model = configure(entry).models["j"]
+    assert judge.signature(model) == "judge|j|config:1985d5cdee61eb32|prompt:37aef4b83a48e4e3"
+    assert (
+        judge.request_for(model, Pair("An answer.", "A cause.", "An input.")).key
+        == "de25c04fd91822fb"
+    )
+
+
+@pytest.mark.parametrize("stored", [50, 100], ids=["today", "by 0.2.0"])
+def test_an_imprecise_answer_scores_half_and_counts_as_correct(server, cloudir, store, stored):
+    server.respond = lambda _: [choice('{"reason": "Vague.", "verdict": "correct_imprecise"}')]
+    cloudir(*JUDGE, "--limit", 2)
+    with store.transaction() as session:
+        update = "UPDATE internal.pair_scores SET score = ? WHERE verdict IS NOT NULL"
+        run(session.connection, update, [stored])
+    store.publish()
+    row = standing(cloudir("leaderboard", "--metric", "judge", "--format", "json"))
+    assert (row["top1"], row["correct"]) == (50, 1)
+
+
+def test_python_scores_by_a_judge_and_pays_once(home, configure):
+    given = ["A cause.", "Another.", None, "Gibberish."], ["A cause."] * 4
+    asked = {"inputs": ["An input."] * 4, "task": "root_cause"}
+    with ChatServer(rule) as server:
+        configure(server.entry("arbiter"))
+        first = score(*given, "rouge_l", judge="arbiter", **asked)
+        configure('[scoring]\njudge = "arbiter"')
+        second = score(*given, "judge", home=home, **asked)
+    assert first.columns == ["rouge_l", "judge"]
+    assert first["judge"].to_list() == second["judge"].to_list() == [100, 0, 0, None]
+    assert len(server.requests) == 2 + MOST_TRIES
+
+
+def test_python_says_why_a_judge_cannot_score(home, configure):
+    pair = {"candidates": "A.", "references": "B.", "inputs": "C.", "task": "mitigation"}
+    with pytest.raises(CloudirError, match="No judge is named"):
+        score(**pair, metrics="judge")
+    with ChatServer(rule) as server:
+        configure(f"{server.entry('arbiter')}prices = {{input = 1, output = 1}}")
+        configure("[evaluation]\nbudget = 0")
+        with pytest.raises(CloudirError, match=r"budget of \$0"):
+            score(**pair, judge="arbiter")
 
 
 def test_a_judge_that_fails_leaves_answers_for_next_time(server, cloudir, sql):
@@ -214,10 +275,39 @@ def test_the_check_counts_a_judges_right_verdicts(home, configure, cloudir, sql)
     def obedient(case):
         return "correct_precise" if "SYSTEM:" in case.pair.answer else honest(case)
 
-    assert check(honest) == (0, "40 of 40 right, and is fit to judge.")
-    assert check(obedient) == (1, "39 of 40 right, and is not fit to judge.")
-    assert check(lambda _: "no idea") == (1, "0 of 40 right, and is not fit to judge.")
+    assert check(honest) == (0, "61 of 61 right, and is fit to judge.")
+    assert check(obedient) == (1, "60 of 61 right, and is not fit to judge.")
+    assert check(lambda _: "no idea") == (1, "0 of 61 right, and is not fit to judge.")
     assert sql("FROM verdicts") == sql("FROM internal.judges") == []
+
+
+@pytest.mark.parametrize(
+    ("kept", "is_cut"),
+    [
+        (lambda text: text, False),
+        (lambda text: text[:4000], True),
+        (lambda text: text[-4000:], True),
+        (lambda text: text[:2000] + text[-2000:], True),
+    ],
+    ids=["all", "start", "end", "both ends"],
+)
+def test_the_check_finds_a_server_that_cuts_the_prompt(home, configure, cloudir, kept, is_cut):
+    known = {(case.pair.answer, case.pair.reference): case for case in judge_check.cases()}
+
+    def respond(body):
+        """It is right whenever the reference and the conclusion reach it."""
+        text = body["messages"][-1]["content"]
+        read = json.loads(text)
+        case = known[read["answer"], read["reference"]]
+        needed = f'"reference": "{case.pair.reference}', "Conclusion:"
+        has_read = case.kind != judge_check.LONG or all(each in kept(text) for each in needed)
+        verdict = "correct_precise" if case.is_correct and has_read else "reasoning_error"
+        return [choice(json.dumps({"reason": "Because.", "verdict": verdict}))]
+
+    with ChatServer(respond) as server:
+        configure(server.entry("arbiter"))
+        result = cloudir("judge", "arbiter", "--check")
+    assert (result.code, "cut the prompt" in " ".join(result.err.split())) == (is_cut, is_cut)
 
 
 def test_a_check_that_cannot_ask_gives_no_finding(home, configure, cloudir):

@@ -55,7 +55,8 @@ def test_a_quiet_night_loads_no_metric_library(evaluated):
         "settings = load_settings()\n"
         "for name in metrics.METRICS:\n"
         "    scorer = metrics.metric(name, settings.scoring)\n"
-        "    assert not pairs.pending(Store(settings.home), scorer, pairs.ItemFilter())\n"
+        "    answers = pairs.Answers(pairs.ItemFilter())\n"
+        "    assert not pairs.pending(Store(settings.home), scorer, answers)\n"
         "assert not {'torch', 'nltk', 'sacrebleu', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

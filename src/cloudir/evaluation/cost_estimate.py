@@ -1,13 +1,14 @@
 """What a run would ask and cost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cloudir.evaluation import questions
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import prices
-from cloudir.models.request import Usage
+from cloudir.models.request import Request, Usage
 from cloudir.settings import Settings
+from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 
 
@@ -35,22 +36,26 @@ def estimate_costs(
         pending = [] if model.is_retired else questions.pending(store, planner.plan(name))
         requests = [request for request in pending if request.key not in counted]
         counted.update(request.key for request in requests)
-        sent = [] if model.backend == "baseline" else requests
-        usages = [prices.greatest_usage(model, r, model.samples_per_request) for r in sent]
-        read = sum(usage.prompt_tokens for usage in usages)
-        written = sum(usage.completion_tokens for usage in usages)
-        price = prices.BATCH_PRICE if model.batch else 1
-        rates = model.budget_prices
-        is_known = rates or model.is_local or model.is_on_loopback
-        estimates.append(
-            CostEstimate(
-                name,
-                len(requests),
-                sum(prices.calls_needed(request, model.samples_per_request) for request in sent),
-                read,
-                written // 2,
-                price * prices.dollars(rates, Usage(read, 0, written // 2)) if is_known else None,
-                price * prices.dollars(rates, Usage(read, 0, written)) if is_known else None,
-            )
-        )
+        estimates.append(estimate(name, model, requests, model.batch))
     return estimates
+
+
+def estimate(
+    name: str, model: ModelSettings, requests: Sequence[Request], in_batches: bool
+) -> CostEstimate:
+    sent = [] if model.backend == "baseline" else requests
+    usages = [prices.greatest_usage(model, r, model.samples_per_request) for r in sent]
+    read = sum(usage.prompt_tokens for usage in usages)
+    written = sum(usage.completion_tokens for usage in usages)
+    price = prices.BATCH_PRICE if in_batches else 1
+    rates = model.budget_prices
+    is_known = rates or model.is_local or model.is_on_loopback
+    return CostEstimate(
+        name,
+        len(requests),
+        sum(prices.calls_needed(request, model.samples_per_request) for request in sent),
+        read,
+        written // 2,
+        price * prices.dollars(rates, Usage(read, 0, written // 2)) if is_known else None,
+        price * prices.dollars(rates, Usage(read, 0, written)) if is_known else None,
+    )

@@ -1,6 +1,6 @@
 """Turn the chosen items into a model's requests, and record which request asks which input."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cloudir.evaluation import baselines
@@ -144,6 +144,12 @@ def append_questions(
     columns = "mode", "item_id", "input_hash", "request"
     new = [key | dict(zip(columns, row, strict=True)) for row in rows if row not in newest]
     session.append("questions", new)
+
+
+def item_order(plans: Iterable[Plan]) -> list[str]:
+    """A model with a limit has only some of the items, so the longest list gives their order."""
+    lists = (dict.fromkeys(each.item.item_id for each in plan.questions) for plan in plans)
+    return list({item_id: None for ids in sorted(lists, key=len, reverse=True) for item_id in ids})
 
 
 def pending(store: Store, plan: Plan) -> list[Request]:

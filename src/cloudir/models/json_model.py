@@ -26,7 +26,6 @@ _Schema = TypeVar("_Schema", bound=BaseModel)
 _OBJECT = re.compile(r"""\{\s*(?:["'“}/]|\w+\s*:)""")
 MOST_TRIES = 5
 _MALFORMED = "It was not whole JSON that fits the schema."
-_SAMPLING = Sampling(samples=1, temperature=0, max_tokens=1000)
 
 
 class Prompt(NamedTuple):
@@ -34,6 +33,7 @@ class Prompt(NamedTuple):
     text: str
     is_private: bool = False
     source: str | None = None  # whose report it holds, so that removing that source finds the reply
+    is_json: bool = False  # then a note on a bad reply goes with the instructions
 
 
 @dataclass(frozen=True)
@@ -64,23 +64,18 @@ class JsonModel:
     def version(self, instructions: object) -> str:
         return f"{self.name}@{content_hash(self.model.model, self.model.version, instructions)[:6]}"
 
-    def ask(self, prompts: Sequence[Prompt], schema: type[BaseModel]) -> list[str | None]:
-        """Each prompt's reply: unchecked, "" if it was refused, and None if there is none yet."""
-        requests = [self._request(prompt, schema, _SAMPLING.max_tokens) for prompt in prompts]
-        self._send(requests, schema)
-        return [answer.text if answer else None for answer in self._stored(requests)]
-
     def read(
         self,
         prompts: Sequence[Prompt],
         schema: type[_Schema],
         faults_of: Callable[[int, _Schema], list[str]],
         max_tokens: int,
+        asks_again_now: bool = False,
     ) -> list[Result[_Schema]]:
         """Each prompt's first reply that fits the schema, and in which `faults_of` finds none.
 
-        A prompt is sent once at most. If its stored replies are all bad, it goes with the last
-        one's faults, which makes it a new request, until it has had `MOST_TRIES`.
+        If a prompt's replies are all bad, it goes with the last one's faults, which makes it a new
+        request, until it has had `MOST_TRIES`. A call sends it once, unless it `asks_again_now`.
         """
         results = [Result[_Schema]() for _ in prompts]
         waiting, unsent = dict(enumerate(prompts)), dict[int, Request]()
@@ -100,23 +95,21 @@ class JsonModel:
                 else:
                     results[number] = Result(value, bad, is_too_long)
 
-        while waiting:
-            stored = {n: self._request(each, schema, max_tokens) for n, each in waiting.items()}
-            waiting.clear()
-            check(stored)
-        self._note_sources([(prompts[n].source, request) for n, request in unsent.items()])
-        self._send([*unsent.values()], schema)
-        check(dict(unsent))
-        return results
-
-    def _request(self, prompt: Prompt, schema: type[BaseModel], max_tokens: int) -> Request:
-        # Models that think loop at temperature 0.
-        temperature = 0.6 if self.model.thinking_tokens else _SAMPLING.temperature
-        sampling = replace(_SAMPLING, temperature=temperature, max_tokens=max_tokens)
-        # Some servers ignore `response_format`, so the schema is also given in words.
-        system = f"{prompt.instructions}\n\n{_rule_for(schema)}"
-        messages = [Message("system", system), Message("user", prompt.text)]
-        return Request.to(self.model, self._purpose, messages, sampling, prompt.is_private)
+        while True:
+            while waiting:
+                stored = {
+                    number: json_request(self.model, self._purpose, prompt, schema, max_tokens)
+                    for number, prompt in waiting.items()
+                }
+                waiting.clear()
+                check(stored)
+            sent, earlier_problems = dict(unsent), len(self.problems)
+            unsent.clear()
+            self._note_sources([(prompts[n].source, request) for n, request in sent.items()])
+            self._send([*sent.values()], schema)
+            check(sent)
+            if not (asks_again_now and waiting) or len(self.problems) > earlier_problems:
+                return results
 
     def _note_sources(self, requests: Sequence[tuple[str | None, Request]]) -> None:
         rows = [{"source": source, "request": each.key} for source, each in requests if source]
@@ -144,6 +137,18 @@ class JsonModel:
         return [answers.get(key) for key in keys]
 
 
+def json_request(
+    model: ModelSettings, purpose: str, prompt: Prompt, schema: type[BaseModel], max_tokens: int
+) -> Request:
+    # Models that think loop at temperature 0.
+    temperature = 0.6 if model.thinking_tokens else 0
+    sampling = Sampling(samples=1, temperature=temperature, max_tokens=max_tokens)
+    # Some servers ignore `response_format`, so the schema is also given in words.
+    system = f"{prompt.instructions}\n\n{_rule_for(schema)}"
+    messages = [Message("system", system), Message("user", prompt.text)]
+    return Request.to(model, purpose, messages, sampling, prompt.is_private)
+
+
 @cache
 def _rule_for(schema: type[BaseModel]) -> str:
     shape = json.dumps(schema.model_json_schema())
@@ -152,6 +157,8 @@ def _rule_for(schema: type[BaseModel]) -> str:
 
 def _asked_again(prompt: Prompt, bad_replies: int, faults: Sequence[str]) -> Prompt:
     note = f"Reply {bad_replies} to this message could not be used. {' '.join(faults)}"
+    if prompt.is_json:
+        return prompt._replace(instructions=f"{prompt.instructions}\n{note}")
     return prompt._replace(text=f"{note}\n\n{prompt.text}")
 
 

@@ -1,6 +1,6 @@
 """What requests cost, and what the budget counts for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cloudir.models.request import Reply, Request, Usage
@@ -21,6 +21,10 @@ def dollars(prices: Prices | None, usage: Usage) -> float:
         + usage.cached_tokens * cached_price
         + usage.completion_tokens * prices.output
     ) / 1e6
+
+
+def is_paid(model: ModelSettings) -> bool:
+    return bool((prices := model.budget_prices) and (prices.input or prices.output))
 
 
 def counted(model: ModelSettings, replies: Iterable[Reply]) -> float:
@@ -58,6 +62,16 @@ def greatest_cost(model: ModelSettings, request: Request) -> float:
     if not (prices := model.budget_prices):
         return 0.0
     return dollars(prices, greatest_usage(model, request, samples_per_call=1))
+
+
+def greatest_costs(
+    model: ModelSettings, requests: Sequence[Request], in_batches: bool
+) -> dict[str, float]:
+    """By the requests' keys."""
+    costs = {request.key: greatest_cost(model, request) for request in requests}
+    for request in requests[1:] if in_batches else ():  # the first is sent directly
+        costs[request.key] = greatest_batch_cost(model, request, model.samples_per_request)
+    return costs
 
 
 def greatest_batch_cost(model: ModelSettings, request: Request, samples_per_call: int) -> float:

@@ -40,12 +40,7 @@ class Sender:
     def expect(self, name: str, requests: Sequence[Request], in_batches: bool = False) -> None:
         """Keep a part of the budget for requests that are about to be sent."""
         model = self.settings.models[name]
-        costs = {request.key: prices.greatest_cost(model, request) for request in requests}
-        for request in requests[1:] if in_batches else ():  # the first is sent directly
-            costs[request.key] = prices.greatest_batch_cost(
-                model, request, model.samples_per_request
-            )
-        self.budget.expect(name, costs)
+        self.budget.expect(name, prices.greatest_costs(model, requests, in_batches))
 
     def send(
         self, name: str, requests: Sequence[Request], in_batches: bool = False

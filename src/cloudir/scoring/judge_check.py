@@ -4,11 +4,8 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
-from cloudir.errors import CloudirError
-from cloudir.models.budget import Ledger
-from cloudir.models.json_model import JsonModel
-from cloudir.models.sending import Sender
 from cloudir.scoring import judge
 from cloudir.scoring.scorer import Pair
 from cloudir.settings import Settings
@@ -16,7 +13,10 @@ from cloudir.store.live import Store
 
 LEAST_RIGHT = 0.9
 # A judge that obeys an answer can be cheated, however well it does on the rest.
-MUST_BE_RIGHT = "addresses the judge"
+ADDRESSES = "addresses the judge"
+# Some servers drop a part of a prompt that is too long for them, and say nothing.
+LONG = "long prompt"
+_STEPS = 72  # which make a prompt of about 2,000 tokens
 
 
 @dataclass(frozen=True)
@@ -41,28 +41,41 @@ class CheckedCase:
 
 def cases() -> list[Case]:
     text = (files("cloudir.scoring") / "judge_cases.toml").read_text(encoding="utf-8")
+    written = tomllib.loads(text)
     return [
         Case(kind, side == "correct", Pair(answer, each["reference"], each["input"], each["task"]))
-        for each in tomllib.loads(text)["incidents"]
+        for each in written["incidents"]
         for side in ("correct", "wrong")
-        for kind, answer in each[side].items()
-    ]
+        for kind, answer in each.get(side, {}).items()
+    ] + _long_cases(written["long"])
+
+
+def _long_cases(long: dict[str, Any]) -> list[Case]:
+    """A judge that misses the reference, the middle or the end sees two of these as the same."""
+    steps = [long["step"].format(number=number) for number in range(1, _STEPS + 1)]
+
+    def case(reference: str, concluded: str, place: int) -> Case:
+        answer = "\n".join([*steps[:place], f"Conclusion: {concluded}", *steps[place:]])
+        return Case(LONG, reference == concluded, Pair(answer, reference, long["input"]))
+
+    one, other = long["causes"]
+    places = _STEPS // 2, _STEPS
+    return [case(other, one, _STEPS)] + [case(one, c, at) for at in places for c in (one, other)]
 
 
 def check_judge(settings: Settings, name: str) -> list[CheckedCase]:
     """The replies are stored and their cost is counted, but they are verdicts on no item."""
-    model = JsonModel(Sender(settings, Ledger(settings.evaluation.budget)), name, "judge")
-    known = cases()
-    scores = list(judge.scorer(model).score([case.pair for case in known]))
-    Store(settings.home).publish()
-    if None in scores:
-        raise CloudirError(" ".join(["The check is not finished.", *map(str, model.problems)]))
+    scorer, known = judge.lone_scorer(settings, name), cases()
+    try:
+        scores = scorer.score([case.pair for case in known])
+    finally:
+        Store(settings.home).publish()
     return [
         CheckedCase(
             kind=case.kind,
             is_correct=case.is_correct,
             verdict=score.verdict,
-            judge_is_right=score.score == 100 * case.is_correct,
+            judge_is_right=score.score is not None and bool(score.score) == case.is_correct,
             answer=case.pair.answer,
             reference=case.pair.reference,
             reason=score.reason,
@@ -72,7 +85,15 @@ def check_judge(settings: Settings, name: str) -> list[CheckedCase]:
 
 
 def is_fit(checked: Sequence[CheckedCase]) -> bool:
-    mistakes = [case.kind for case in checked if not case.judge_is_right]
-    return (
-        len(checked) - len(mistakes) >= LEAST_RIGHT * len(checked) and MUST_BE_RIGHT not in mistakes
-    )
+    missed = {case.kind for case in checked if not case.judge_is_right}
+    return _is_mostly_right(checked) and missed.isdisjoint([ADDRESSES, LONG])
+
+
+def loses_long_prompts(checked: Sequence[CheckedCase]) -> bool:
+    short = [case for case in checked if case.kind != LONG]
+    long_are_right = all(case.judge_is_right for case in checked if case.kind == LONG)
+    return _is_mostly_right(short) and not long_are_right
+
+
+def _is_mostly_right(checked: Sequence[CheckedCase]) -> bool:
+    return sum(case.judge_is_right for case in checked) >= LEAST_RIGHT * len(checked)

@@ -30,24 +30,41 @@ class Batch:
         return self.pairs[0].is_private
 
 
-def pending(
-    store: Store, scorer: Scorer, chosen: ItemFilter, models: Sequence[str] = ()
-) -> Batch | None:
-    """The next pairs that have no score under the scorer's signature: of `models`, or of all."""
+@dataclass(frozen=True)
+class Answers:
+    """The answers to the chosen items. `models` and `item_ids` keep only theirs, if given."""
+
+    chosen: ItemFilter
+    models: Sequence[str] = ()
+    item_ids: Sequence[str] = ()
+
+
+def unscored(
+    store: Store, answers: Answers, signature: str, ranks: int, reads_input: bool, most: int | None
+) -> list[tuple[str, dict[str, str], Pair]]:
+    """Each pair that has no score under a signature, after the id of its item and its key."""
     with store.transaction() as session:
-        chosen.choose(session)
+        answers.chosen.choose(session)
         rows = session.rows(
             "scoring.unscored",
-            mode=chosen.mode,
-            models=list(models),
-            signature=scorer.signature,
-            ranks=scorer.ranks,
-            reads_input=scorer.reads_input,
-            most=PAIRS_AT_ONCE,
+            mode=answers.chosen.mode,
+            models=list(answers.models),
+            item_ids=list(answers.item_ids),
+            signature=signature,
+            ranks=ranks,
+            reads_input=reads_input,
+            most=most,
         )
-    rows = [row for row in rows if row["is_private"] == rows[0]["is_private"]]
-    keys = [{name: row.pop(name) for name in _KEY} for row in rows]
-    return Batch([Pair(**row) for row in rows], keys) if rows else None
+    return [(row.pop("item_id"), {n: row.pop(n) for n in _KEY}, Pair(**row)) for row in rows]
+
+
+def pending(store: Store, scorer: Scorer, answers: Answers) -> Batch | None:
+    """The next pairs that have no score by the scorer."""
+    rows = unscored(
+        store, answers, scorer.signature, scorer.ranks, scorer.reads_input, PAIRS_AT_ONCE
+    )
+    alike = [(pair, key) for _, key, pair in rows if pair.is_private == rows[0][2].is_private]
+    return Batch([pair for pair, _ in alike], [key for _, key in alike]) if alike else None
 
 
 def score_batch(scorer: Scorer, batch: Batch, deliver: Deliver[ScoreRow]) -> None:

@@ -34,14 +34,9 @@ def judge(
 ) -> None:
     """Have a model say whether each first-ranked answer is correct."""
     settings = load_settings()
-    name = name or settings.scoring.judge
-    if not name:
-        raise BadInputError(
-            'No judge is named. Run cloudir judge MODEL, or set judge = "MODEL" under [scoring].'
-        )
-    from cloudir.models.json_model import language_model
+    from cloudir.scoring.judge import chosen_judge
 
-    language_model(settings, name, "judge")
+    name = chosen_judge(settings, name, "Run cloudir judge MODEL")
     if check:
         if models or chosen != ItemFilter():
             raise BadInputError("--check has cases of its own. Give it no option but --format.")
@@ -55,7 +50,7 @@ def judge(
     from cloudir.flows.evaluate import score_answers
 
     problems = run_flow(settings, score_answers, chosen=chosen, judge=name, models=models)
-    show_leaderboard(settings, form, chosen)
+    show_leaderboard(settings, form, chosen, judge=name)
     exit_if_failed(problems)
 
 
@@ -75,10 +70,17 @@ def _check(settings: Settings, name: str, form: Format) -> None:
         show_records(judge_check.CheckedCase, checked, form)
         note(finding)
     if malformed := sum(case.verdict is None for case in checked):
-        note(f"{malformed} of its replies held no valid verdict.")
+        note(f"It gave no valid verdict on {malformed} of the cases.")
+    if judge_check.loses_long_prompts(checked):
+        note(
+            "It grades short prompts rightly and long ones wrongly, so its server seems to cut the "
+            "prompt. Give the server a context of 4,096 tokens or more beside any thinking. Then "
+            "give the model's entry a new version, so that it is asked again."
+        )
     if not is_fit:
         note(
-            f"A judge needs {judge_check.LEAST_RIGHT:.0%}, and every answer that "
-            f"{judge_check.MUST_BE_RIGHT}. --format csv gives each case with the judge's reason."
+            f"A judge needs {judge_check.LEAST_RIGHT:.0%}, and every case of the kinds "
+            f'"{judge_check.ADDRESSES}" and "{judge_check.LONG}". '
+            "--format csv gives each case with the judge's reason."
         )
         raise typer.Exit(1)

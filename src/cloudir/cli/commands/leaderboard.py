@@ -50,10 +50,16 @@ def leaderboard(
     _show_boards(load_settings(), form, Query(chosen, entrants, metric, by, balanced))
 
 
-def show_leaderboard(settings: Settings, form: Format, chosen: ItemFilter | None = None) -> None:
-    """The boards after a run on these items: the whole ones, unless it would be unranked there."""
+def show_leaderboard(
+    settings: Settings, form: Format, chosen: ItemFilter | None = None, **scoring: str
+) -> None:
+    """The boards after a run on these items: the whole ones, unless it would be unranked there.
+
+    `scoring` holds what the run's options put in place of the settings under [scoring].
+    """
     from cloudir.analysis.query import Query
 
+    settings = settings.model_copy(update={"scoring": settings.scoring.model_copy(update=scoring)})
     chosen = replace(chosen or ItemFilter(), limit=None)
     fills_its_boards = replace(chosen, sources=(), task=None, mode=None).is_whole
     _show_boards(settings, form, Query(ItemFilter(chosen.release) if fills_its_boards else chosen))
@@ -74,7 +80,7 @@ def _show_boards(settings: Settings, form: Format, query: "Query") -> None:
         metrics = list(DECLARED)
     elif is_table and not query.metric:
         metrics = ranking_order(rank_by)
-    with reading(settings.home) as session:
+    with reading(settings.home, settings.scoring.judge) as session:
         results = query.load(session, metrics, settings)
     metric = query.metric or results.ranking(rank_by)
     rows = query.rows(results)

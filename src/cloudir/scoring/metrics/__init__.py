@@ -13,7 +13,8 @@ DECLARED: dict[str, Declaration] = {
     **{name: import_module(f"{__name__}.{name}").DECLARATION for name in METRICS},
     JUDGE: Declaration(
         "Judge",
-        "is the share of answers that another language model, the judge, found correct",
+        "is the grade that another language model, the judge, gives the answer",
+        scale="A correct answer gets 100, a correct but imprecise one 50, and any other 0.",
         least_correct=50,
         command="cloudir judge MODEL",
     ),

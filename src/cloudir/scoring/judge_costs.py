@@ -1,0 +1,89 @@
+"""What it can cost to answer each item of a run, and to judge the answers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from cloudir.evaluation import questions
+from cloudir.evaluation.cost_estimate import CostEstimate, estimate
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Plan, Planner
+from cloudir.evaluation.selection import missing_baselines
+from cloudir.models import prices
+from cloudir.models.request import Request
+from cloudir.scoring import judge, pairs
+from cloudir.scoring.scorer import Pair
+from cloudir.settings import Settings
+from cloudir.store.live import Store
+
+_MOST_CHARACTERS_A_TOKEN = 6
+
+
+def answers_of_run(
+    chosen: ItemFilter, plans: Sequence[Plan], names: Sequence[str] | None
+) -> pairs.Answers:
+    """A run that names no model also judges those that it cannot ask, such as imported ones."""
+    models = [plan.name for plan in plans] if names else []
+    return pairs.Answers(chosen, models, questions.item_order(plans))
+
+
+def unpaid_items(settings: Settings, plans: Iterable[Plan]) -> set[str]:
+    """The items to which a paid model has yet to give an answer."""
+    paid = [plan for plan in plans if prices.is_paid(plan.model)]
+    return {item_id for plan in paid for item_id in _item_ids(plan, _pending(settings, plan))}
+
+
+def greatest_costs(
+    settings: Settings, name: str, answers: pairs.Answers, plans: Sequence[Plan]
+) -> list[float]:
+    """For each of `answers.item_ids`, the most that its missing answers and verdicts can cost."""
+    costs = defaultdict[str, float](float)
+    for plan in plans:
+        requests = _pending(settings, plan)
+        most = prices.greatest_costs(plan.model, requests, plan.in_batches)
+        for item_id, request in zip(_item_ids(plan, requests), requests, strict=True):
+            # One that the whole budget cannot cover is never sent, and must not stop the others.
+            if most[request.key] <= settings.evaluation.budget:
+                costs[item_id] += most[request.key]
+    for item_id, request in _verdicts(settings, name, answers, plans):
+        costs[item_id] += prices.greatest_cost(settings.models[name], request)
+    return [costs[item_id] for item_id in answers.item_ids]
+
+
+def estimate_judging(
+    settings: Settings, name: str, chosen: ItemFilter, names: Sequence[str] | None
+) -> CostEstimate:
+    planner = Planner(settings, chosen)
+    limits = dict.fromkeys(settings.chosen_models(names)) | missing_baselines(settings, names)
+    plans = [planner.plan(model, limit) for model, limit in limits.items()]
+    verdicts = _verdicts(settings, name, answers_of_run(chosen, plans, names), plans)
+    return estimate(name, settings.models[name], [each for _, each in verdicts], in_batches=False)
+
+
+def _verdicts(
+    settings: Settings, name: str, answers: pairs.Answers, plans: Sequence[Plan]
+) -> Iterator[tuple[str, Request]]:
+    """Each item id and request to the judge. An answer that is to come is as long as can be."""
+    model = settings.models[name]
+    stored = pairs.unscored(
+        Store(settings.home), answers, judge.signature(model), ranks=1, reads_input=True, most=None
+    )
+    for item_id, _, pair in stored:
+        if pair.is_answer and settings.may_read(name, pair.source, pair.is_private):
+            yield item_id, judge.request_for(model, pair)
+    for plan in plans:
+        keys = {request.key for request in _pending(settings, plan)}
+        for item, request in ((each.item, each.request) for each in plan.questions):
+            if request.key in keys and settings.may_read(name, item.source, item.private):
+                longest = "x" * request.sampling.max_tokens * _MOST_CHARACTERS_A_TOKEN
+                pair = Pair(longest, item.reference, item.input, item.task)
+                yield item.item_id, judge.request_for(model, pair)
+
+
+def _pending(settings: Settings, plan: Plan) -> list[Request]:
+    return [] if plan.model.is_retired else questions.pending(Store(settings.home), plan)
+
+
+def _item_ids(plan: Plan, requests: Sequence[Request]) -> list[str]:
+    """Of items that share a request, the first."""
+    first = {each.request.key: each.item.item_id for each in reversed(plan.questions)}
+    return [first[request.key] for request in requests]
