@@ -135,13 +135,9 @@ def crawled_once(made_once):
 
 @pytest.fixture(scope="session")
 def evaluated_once(made_once, crawled_once):
-    def fill(path):
-        from cloudir.flows.evaluate import evaluate
+    from cloudir.flows.evaluate import evaluate
 
-        shutil.copytree(crawled_once, path, dirs_exist_ok=True)
-        _succeed(evaluate)
-
-    return made_once("evaluated", fill)
+    return made_once("evaluated", lambda _: _succeed(evaluate), crawled_once)
 
 
 @pytest.fixture

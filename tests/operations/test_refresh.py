@@ -59,6 +59,7 @@ def test_a_partly_failed_night_fails_and_writes_its_artifacts(
     assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
 
 
+@pytest.mark.slow
 def test_with_no_server_only_a_refresh_is_recorded_and_it_leaves_no_process(home, sites, configure):
     configure("".join(f"[models.{name}]\nenabled = false\n" for name in BASELINES))
     own = {name: value for name, value in os.environ.items() if "PREFECT" not in name}

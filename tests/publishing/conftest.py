@@ -41,10 +41,7 @@ def _add_report(session, source, incident_id, title, cause):
     append_labels(session, [typed(source, incident_id, symptoms=summary, root_cause=cause)])
 
 
-@pytest.fixture(scope="session")
-def busy_once(tmp_path_factory, crawled_once):
-    home = tmp_path_factory.mktemp("busy")
-    shutil.copytree(crawled_once, home, dirs_exist_ok=True)
+def _make_busy(home):
     with Store(home).transaction() as session:
         vendor = {"vendor": SECRET, "private": True}
         session.append("sources", [{"source": SECRET, "kind": "imported"} | vendor])
@@ -58,8 +55,7 @@ def busy_once(tmp_path_factory, crawled_once):
         text = f"{ANSWER} It was caused by a change." if is_icl else ANSWER
         return [choice(text, -0.1), choice("", -2.0), *[choice("A bad deploy.", -1.0)] * 8]
 
-    with ChatServer(respond) as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CLOUDIR_HOME", str(home))
+    with ChatServer(respond) as server:
         with (home / "cloudir.toml").open("a") as file:
             extras = "cutoff = 2025-12-01\nprices = {input = 10, output = 10}\n"
             file.write(f"\n{server.entry('stand-in')}{extras}")
@@ -71,7 +67,11 @@ def busy_once(tmp_path_factory, crawled_once):
         for metric in ("match", "rouge_l", "bleu4"):
             score.fn(settings, metric, LIVE)
     Store(home).publish()
-    return home
+
+
+@pytest.fixture(scope="session")
+def busy_once(made_once, crawled_once):
+    return made_once("busy", _make_busy, crawled_once)
 
 
 @pytest.fixture
@@ -80,12 +80,8 @@ def busy(home, busy_once):
 
 
 @pytest.fixture(scope="session")
-def published_once(tmp_path_factory, busy_once):
-    home = shutil.copytree(busy_once, tmp_path_factory.mktemp("published"), dirs_exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CLOUDIR_HOME", str(home))
-        write_site.fn(load_settings())
-    return home
+def published_once(made_once, busy_once):
+    return made_once("published", lambda _: write_site.fn(load_settings()), busy_once)
 
 
 @pytest.fixture
@@ -100,12 +96,8 @@ def site(published_once):
 
 
 @pytest.fixture(scope="session")
-def released_once(tmp_path_factory, busy_once):
-    home = shutil.copytree(busy_once, tmp_path_factory.mktemp("released"), dirs_exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CLOUDIR_HOME", str(home))
-        create(load_settings(), "r1")
-    return home
+def released_once(made_once, busy_once):
+    return made_once("released", lambda _: create(load_settings(), "r1"), busy_once)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from cloudir.store import live
 from cloudir.validation import suites
 
 # A test that uses one of these starts other programs, and is left out of `make test`.
-SLOW_FIXTURES = {"chromium", "cluster"}
+SLOW_FIXTURES = {"chromium", "cluster", "recorded"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -42,10 +42,12 @@ def made_once(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
-    def make(name, fill):
+    def make(name, fill, copy_of=None):
         with FileLock(shared / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
             if not (shared / name).exists():
                 patch.setenv("CLOUDIR_HOME", str(home := tmp_path_factory.mktemp(name)))
+                if copy_of:
+                    shutil.copytree(copy_of, home, dirs_exist_ok=True)
                 fill(home)
                 home.rename(shared / name)
         return shared / name
