@@ -110,15 +110,12 @@ def import_label_files(
             '"is_completed" is false for every incident, so none is a consensus. '
             "Set it to true for those that people have agreed on."
         )
-    imported = {each.incident_id: each for each in import_records(settings, source, completed)}
+    imported = import_records(settings, source, completed)
     problems = _curate(settings)
     with reading(settings.home) as session:
         rows = session.rows("paper.outcomes", source=source, incident_ids=list(imported))
     for row in rows:
-        outcome = imported[row["incident_id"]]
-        row["incident"] = "created" if outcome.is_created else "known"
-        row["label"] = "stored" if outcome.is_changed else "unchanged"
-        row["not_in_report"] = ", ".join(outcome.not_found)
+        row |= imported[row["incident_id"]]
     return rows, len(records) - len(completed), problems
 
 

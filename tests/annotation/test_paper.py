@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cloudir.annotation.paper import export_paper
+from cloudir.annotation.paper.export import export_paper
 from cloudir.annotation.paper.importing import import_records
 from cloudir.annotation.paper.reading import read_records
 from cloudir.errors import BadInputError

@@ -62,14 +62,16 @@ class Table:
         return list(paths)
 
 
-def _markdown(table: Table) -> str:
-    def escape(text: str) -> str:
-        return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
+def as_markdown(text: str) -> str:
+    """On one line, and escaped so that it stays text."""
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
 
-    header, *rows = _lines(table, escape)
+
+def _markdown(table: Table) -> str:
+    header, *rows = _lines(table, as_markdown)
     rule = ["---" if side == "l" else "--:" for side in _alignment(table)]
     lines = [f"| {' | '.join(cells)} |" for cells in (header, rule, *rows) if cells]
-    return "\n".join([escape(table.caption), "", *lines, ""])
+    return "\n".join([as_markdown(table.caption), "", *lines, ""])
 
 
 def _latex(table: Table) -> str:

@@ -251,8 +251,7 @@ class Assignments:
             is_reopened=is_reopened,
         )
         with self._lock:
-            self._local.put(assignment)
-        return assignment
+            return self._local.update(assignment)
 
     def _refreshed(self, mine: Assignment) -> Assignment | None:
         """The assignment with what has happened since it was given, or None if it has ended."""

@@ -110,14 +110,11 @@ class InProgress:
         return assignment.state != "open" and datetime.now(UTC) < assignment.touched_at + self._undo
 
     def update(self, assignment: Assignment, **changes: object) -> Assignment:
+        """Keep it, touched now. On return, it survives a crash or a power cut."""
         changed = assignment.model_copy(update=changes | {"touched_at": datetime.now(UTC)})
-        self.put(changed)
+        write_atomically(self._path(changed), changed.model_dump_json().encode())
+        self._assignments[changed.assignment_id] = changed
         return changed
-
-    def put(self, assignment: Assignment) -> None:
-        """On return, it survives a crash or a power cut."""
-        write_atomically(self._path(assignment), assignment.model_dump_json().encode())
-        self._assignments[assignment.assignment_id] = assignment
 
     def remove(self, assignments: Iterable[Assignment]) -> None:
         for assignment in assignments:

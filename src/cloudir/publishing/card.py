@@ -1,6 +1,5 @@
 """The dataset card: an export's README.md, whose header tells Hugging Face what to load."""
 
-import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cloudir import core
+from cloudir.analysis.table_formats import as_markdown
 from cloudir.publishing.release import PublicItem, Release
 
 _CONTENTS = {
@@ -45,7 +45,7 @@ def write_card(
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters["cell"] = _table_cell
+    templates.filters["cell"] = as_markdown
     is_built_in = release and release.content_hash == core.manifest()["content_hash"]
     today = datetime.now(UTC).date()
     text = templates.get_template("card.md.jinja").render(
@@ -77,7 +77,3 @@ def citation(day: date, release: str = "", content_hash: str = "") -> str:
         f"  note   = {{{note}}}\n"
         "}"
     )
-
-
-def _table_cell(text: str) -> str:
-    return re.sub(r"[\\|<>\[\]*_`&]", r"\\\g<0>", " ".join(text.split()))

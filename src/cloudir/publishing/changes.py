@@ -1,7 +1,5 @@
 """The history of the public leaderboard and items, from one publication to the next."""
 
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from cloudir.evaluation.item_filter import ItemFilter
@@ -11,20 +9,7 @@ from cloudir.store.live import Store
 from cloudir.store.session import Session
 
 _STORED_FIELDS = ("task", "mode", "model", "metric", "rank", "top1", "items")
-_INCIDENTS_LISTED = 30
-
-
-@dataclass(frozen=True)
-class Publication:
-    """One writing of the site, and what changed since the one before."""
-
-    number: int
-    published_at: datetime
-    added: int
-    changed: int
-    removed: int
-    moves: list[dict[str, Any]]
-    incidents: list[dict[str, Any]]
+_MOST_LISTED = 30
 
 
 def record_publication(store: Store, snapshot: Session, results: str, rank_by: str) -> None:
@@ -54,19 +39,15 @@ def latest_moves(store: Store) -> list[dict[str, Any]]:
 
     Call it after `write_site`. The first time, every model is new.
     """
-    return [move for latest in recent_publications(store, 1) for move in latest.moves]
+    return [move for latest in recent_publications(store, 1) for move in latest["moves"]]
 
 
-def recent_publications(store: Store, count: int) -> list[Publication]:
-    """Newest first."""
+def recent_publications(store: Store, count: int) -> list[dict[str, Any]]:
+    """The writings of the site, newest first, each with what changed since the one before."""
     with store.transaction() as session:
-        return [
-            Publication(
-                **row,
-                moves=session.rows("changes.moves", night=row["number"]),
-                incidents=session.rows(
-                    "changes.incidents", night=row["number"], count=_INCIDENTS_LISTED
-                ),
-            )
-            for row in session.rows("changes.publications", count=count)
-        ]
+        publications = session.rows("changes.publications", count=count)
+        for each in publications:
+            night = each["number"]
+            each["moves"] = session.rows("changes.moves", night=night)
+            each["incidents"] = session.rows("changes.incidents", night=night, count=_MOST_LISTED)
+    return publications

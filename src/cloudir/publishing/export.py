@@ -5,16 +5,17 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal
 
-from cloudir.annotation.paper import export_paper
-from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, local_time
+from cloudir.annotation.paper.export import export_paper, new_entry, write_files
+from cloudir.annotation.paper.layout import FIELD_KEYS, local_time
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompts.export import question_rows
 from cloudir.publishing import storage
-from cloudir.publishing.answers import answer_files
 from cloudir.publishing.card import write_card
 from cloudir.publishing.datafiles import DataFormat, write_splits
 from cloudir.publishing.release import PublicItem
@@ -22,6 +23,7 @@ from cloudir.publishing.release_folder import write_manifest
 from cloudir.publishing.training import chats, safe_pool
 from cloudir.records import ALL, FORECASTS, LIVE
 from cloudir.settings import Settings
+from cloudir.store.session import Session
 from cloudir.store.snapshot import reading
 
 
@@ -59,10 +61,7 @@ def export_to(
                 rows = chats(settings, session, release, items)
                 splits["train"] = _write_lines(folder / "train.jsonl", rows)
             elif form == "answers":
-                answered = set()
-                for name, rows in answer_files(session, chosen):
-                    _write_lines(folder / name, rows)
-                    answered |= {row["item_id"] for row in rows}
+                answered = _write_answers(folder, session, chosen)
                 items = [item for item in items if item.item_id in answered]
             elif form == "paper" and frozen:
                 _write_as_paper(folder, items)
@@ -108,24 +107,26 @@ def _write_lines(path: Path, rows: Sequence[dict[str, Any]]) -> str:
     return path.name
 
 
+def _write_answers(folder: Path, session: Session, chosen: ItemFilter) -> set[str]:
+    """A file for each model and mode; every home has its own baselines. Returns the items' ids."""
+    rows, release = session.rows("releases.answers", mode=chosen.mode), chosen.release
+    if not rows:
+        command = f"cloudir evaluate --release {release}" if release else "cloudir evaluate"
+        raise BadInputError(
+            f"No model but the baselines has answered a public item. Run {command} with a model."
+        )
+    for (model, mode), own in groupby(rows, itemgetter("model", "mode")):
+        _write_lines(folder / f"{model}.{mode}.jsonl", list(own))
+    return {row["item_id"] for row in rows}
+
+
 def _write_as_paper(folder: Path, items: Sequence[PublicItem]) -> None:
     """A release has items and no labels, so it fills fewer of the paper's keys."""
     sources: dict[str, dict[str, dict[str, object]]] = defaultdict(dict)
     for item in items:
-        entry = sources[item.source].setdefault(item.incident_id, _paper_entry(item))
+        texts = {"title": item.title, "summary": item.input, "start_timezone": "UTC"}
+        texts["start_time"] = local_time(item.started_at) if item.started_at else None
+        entry = new_entry(texts, item.tier, is_included=True)
+        entry = sources[item.source].setdefault(item.incident_id, entry)
         entry[FIELD_KEYS[item.task]] = item.reference
-    for source, entries in sources.items():
-        (folder / f"{source}.json").write_text(json.dumps(entries, indent=2) + "\n", "utf-8")
-
-
-def _paper_entry(item: PublicItem) -> dict[str, object]:
-    return dict.fromkeys(KEYS, MISSING) | {
-        "title": item.title or MISSING,
-        "start_timezone": "UTC",
-        "start_time": local_time(item.started_at) if item.started_at else MISSING,
-        "summary": item.input,
-        "is_confused": False,
-        "is_included": True,
-        "is_completed": item.tier == "consensus",
-        "is_saved": True,
-    }
+    write_files(folder, sources)

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
 from cloudir.records import Finding, Item, Task, Tier, content_hash
 from cloudir.settings.section import Name
+
+DIFFERENCE_COLUMNS = ("change", "source", "task", "title", "fields", "incident_id", "item_id")
 
 
 class PublicItem(BaseModel):
@@ -63,43 +66,17 @@ class Release:
         return hashlib.sha256(text.encode()).hexdigest()
 
 
-@dataclass(frozen=True)
-class Difference:
-    change: Literal["added", "removed", "changed"]
-    source: str
-    task: str
-    title: str | None
-    fields: str
-    incident_id: str
-    item_id: str
-
-
-def item_differences(old: Sequence[PublicItem], new: Sequence[PublicItem]) -> list[Difference]:
+def item_differences(old: Sequence[PublicItem], new: Sequence[PublicItem]) -> list[dict[str, Any]]:
+    """A row of `DIFFERENCE_COLUMNS` for each item that was added, changed or removed."""
     before, after = ({item.item_id: item for item in items} for items in (old, new))
-    differences = []
-    for item_id, item in (before | after).items():
-        change: Literal["added", "removed", "changed"]
-        fields = []
-        if item_id not in before:
-            change = "added"
-        elif item_id not in after:
-            change = "removed"
-        elif fields := [name for name, value in item if value != getattr(before[item_id], name)]:
-            change = "changed"
-        else:
-            continue
-        differences.append(
-            Difference(
-                change,
-                item.source,
-                item.task,
-                item.title,
-                ", ".join(fields),
-                item.incident_id,
-                item_id,
-            )
-        )
-    return sorted(differences, key=lambda d: (d.change, d.source, d.incident_id, d.task))
+    rows = []
+    for key, item in (before | after).items():
+        change = "added" if key not in before else "changed" if key in after else "removed"
+        fields = [name for name, value in item if value != getattr(before.get(key, item), name)]
+        if fields or change != "changed":
+            row = dict(item, change=change, fields=", ".join(fields))
+            rows.append({name: row[name] for name in DIFFERENCE_COLUMNS})
+    return sorted(rows, key=itemgetter("change", "source", "incident_id", "task"))
 
 
 def changed_settings(old: Release, new: Release) -> list[str]:

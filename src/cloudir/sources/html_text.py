@@ -50,12 +50,8 @@ def one_line(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
-def markdown_html(markdown: str) -> str:
-    return _typed_html(_MARKDOWN.render(markdown))
-
-
 def markdown_text(markdown: str) -> str:
-    return element_text(parse_html(markdown_html(markdown)))
+    return element_text(parse_html(_typed_html(_MARKDOWN.render(markdown))))
 
 
 def typed_text(text: str) -> str:
@@ -69,7 +65,8 @@ def _typed_html(text: str) -> str:
 
 
 def element_text(element: Tag) -> str:
-    text = re.sub(rf"{_BOLD_OFF}(\s*){_BOLD_ON}", _joined_bold, "".join(_marked(element)))
+    # Editors split one heading into several bold runs.
+    text = re.sub(rf"{_BOLD_OFF}([^\S\n]*){_BOLD_ON}", r"\1", "".join(_marked(element)))
     return _as_lines(re.sub(r"\n- \s+", "\n- ", text))
 
 
@@ -87,11 +84,6 @@ def _marked(element: Tag) -> Iterator[str]:
             stack += [after, *reversed(node.contents), before]
         elif type(node) in (str, NavigableString):  # its subclasses are comments and the like
             yield str(node)
-
-
-def _joined_bold(gap: re.Match[str]) -> str:
-    """Editors split one heading into several bold runs."""
-    return gap[0] if "\n" in gap[1] else gap[1]
 
 
 def _lines(line: str) -> list[str]:

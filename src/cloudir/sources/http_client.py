@@ -2,14 +2,13 @@
 
 import asyncio
 import re
-import ssl
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cached_property
+from functools import cache
 from importlib.metadata import version
 from ipaddress import ip_address
 from urllib.parse import urljoin, urlsplit
@@ -128,7 +127,7 @@ class HttpClient:
             max_line_size=_LONGEST_HEADER,
             max_field_size=_LONGEST_HEADER,
         )
-        self._proxies: dict[str, str | None] = {}
+        self._proxy_for, self._authorities = cache(proxy_for), cache(trusted_authorities)
 
     async def aclose(self) -> None:
         for reading in self._robots_by_origin.values():
@@ -218,19 +217,13 @@ class HttpClient:
         return response
 
     async def _send(self, address: str, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
-        if (origin := _origin(address)) not in self._proxies:
-            self._proxies[origin] = proxy_for(address)
         return await self._session.get(
             address,
             headers=headers,
             allow_redirects=False,
-            proxy=self._proxies[origin],
-            ssl=self._authorities if address.startswith("https:") else True,
+            proxy=self._proxy_for(_origin(address)),
+            ssl=self._authorities() if address.startswith("https:") else True,
         )
-
-    @cached_property
-    def _authorities(self) -> ssl.SSLContext:
-        return trusted_authorities()
 
 
 def _origin(url: str) -> str:

@@ -37,6 +37,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.middleware("http")(guard.check_request)
     for kind in (HTTPException, RequestValidationError, CloudirError, OSError):
         app.add_exception_handler(kind, _error_response)
+    app.include_router(guard.router)
     app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     app.mount("/site", _Site(directory=settings.home / "site", html=True, check_dir=False))

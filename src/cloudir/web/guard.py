@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from cloudir.settings.labelling import AnnotationSettings
+
+router = APIRouter()
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _LARGEST_BODY = 1_000_000
@@ -51,7 +53,8 @@ def _refusal(request: Request) -> Response | None:
     return None
 
 
-def sign_in(request: Request, response: Response, token: str) -> None:
+@router.post("/api/sign-in")
+def sign_in(request: Request, response: Response, token: Annotated[str, Body(embed=True)]) -> None:
     if not (cookie := request.app.state.sign_ins.start(token)):
         raise HTTPException(401, "This link is incomplete, or was revoked. Ask for a new one.")
     response.set_cookie(
@@ -62,11 +65,6 @@ def sign_in(request: Request, response: Response, token: str) -> None:
         samesite="lax",
         secure=_settings(request).address.startswith("https:"),
     )
-
-
-def sign_out(request: Request, response: Response) -> None:
-    request.app.state.sign_ins.end(_cookie(request))
-    response.delete_cookie(_cookie_name(request))
 
 
 def csrf_token(request: Request) -> str:
@@ -84,6 +82,12 @@ def _annotator(request: Request) -> str:
 
 
 SignedIn = Annotated[str, Depends(_annotator)]
+
+
+@router.post("/api/sign-out")
+def sign_out(request: Request, response: Response, annotator: SignedIn) -> None:
+    request.app.state.sign_ins.end(_cookie(request))
+    response.delete_cookie(_cookie_name(request))
 
 
 def _settings(request: Request) -> AnnotationSettings:

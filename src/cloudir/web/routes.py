@@ -1,6 +1,6 @@
 """The pages, and under `/api` the requests that their scripts send."""
 
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, cast, get_args
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Query, Request, Response
@@ -15,7 +15,7 @@ from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import ASPECTS, LONGEST_TEXT, Work
 from cloudir.records import TOPICS, VERDICT_NAMES
 from cloudir.store.snapshot import reading
-from cloudir.web import guard, wording
+from cloudir.web import wording
 from cloudir.web.editor import editor_state, preview_of, revision_changes
 from cloudir.web.guard import SignedIn, csrf_token
 
@@ -45,24 +45,21 @@ def sign_in_page(request: Request) -> Response:
     return templates.TemplateResponse(request, "sign_in.html")
 
 
-@router.get("/annotate")
-def annotate(request: Request, annotator: SignedIn) -> Response:
-    return _activity_page(request, annotator, "annotate")
+def activity_page(request: Request, annotator: SignedIn, correct: str = "") -> Response:
+    activity = cast(Activity, request.scope["route"].name)
+    assignment = _assignments(request).assign(activity, annotator, correct)
+    if not assignment:
+        return _page(request, annotator, "idle.html", activity=activity)
+    case, warning = assignment.case, _assignments(request).warning(assignment)
+    context = {"activity": activity, "assignment": assignment, "warning": warning}
+    if not isinstance(case, ReportToLabel):
+        return _page(request, annotator, "review.html", review=case, **context)
+    editor = {"state": editor_state(assignment, case), "removed": revision_changes(case)[1]}
+    return _page(request, annotator, "editor.html", case=case, **context, **editor)
 
 
-@router.get("/adjudicate")
-def adjudicate(request: Request, annotator: SignedIn) -> Response:
-    return _activity_page(request, annotator, "adjudicate")
-
-
-@router.get("/review")
-def review(request: Request, annotator: SignedIn) -> Response:
-    return _activity_page(request, annotator, "review")
-
-
-@router.get("/contested")
-def contested(request: Request, annotator: SignedIn) -> Response:
-    return _activity_page(request, annotator, "contested")
+for _activity in get_args(Activity):
+    router.add_api_route(f"/{_activity}", activity_page, name=_activity)
 
 
 @router.get("/history")
@@ -86,16 +83,6 @@ def agreement(request: Request, annotator: SignedIn) -> Response:
     cells = {(row["source"], row["field"], row["shown"]): row for row in rows}
     sources = list(dict.fromkeys(row["source"] for row in rows))
     return _page(request, annotator, "agreement.html", sources=sources, fields=ASPECTS, cells=cells)
-
-
-@router.post("/api/sign-in")
-def sign_in(request: Request, response: Response, token: Annotated[str, Body(embed=True)]) -> None:
-    guard.sign_in(request, response, token)
-
-
-@router.post("/api/sign-out")
-def sign_out(request: Request, response: Response, annotator: SignedIn) -> None:
-    guard.sign_out(request, response)
 
 
 @router.post("/api/assignments/{key}/draft")
@@ -161,19 +148,6 @@ def _has_words(submission: Submission, query: str, is_outdated: bool) -> bool:
     shown = [wording.ACTIVITIES[submission.activity], f"{submission.submitted_at:%Y-%m-%d}", *told]
     text = " ".join(filter(None, shown)).casefold()
     return all(word in text for word in query.casefold().split())
-
-
-def _activity_page(request: Request, annotator: str, activity: Activity) -> Response:
-    correcting = request.query_params.get("correct", "")
-    assignment = _assignments(request).assign(activity, annotator, correcting)
-    if not assignment:
-        return _page(request, annotator, "idle.html", activity=activity)
-    case, warning = assignment.case, _assignments(request).warning(assignment)
-    context = {"activity": activity, "assignment": assignment, "warning": warning}
-    if not isinstance(case, ReportToLabel):
-        return _page(request, annotator, "review.html", review=case, **context)
-    editor = {"state": editor_state(assignment, case), "removed": revision_changes(case)[1]}
-    return _page(request, annotator, "editor.html", case=case, **context, **editor)
 
 
 def _page(request: Request, annotator: str, name: str, **context: object) -> Response:

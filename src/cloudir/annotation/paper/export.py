@@ -2,18 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
-from cloudir.annotation.paper.layout import (
-    FIELD_KEYS,
-    KEYS,
-    MISSING,
-    TIME_KEYS,
-    local_time,
-    stamped,
-)
+from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, TIME_KEYS, local_time
 from cloudir.store.session import Session
 
 
@@ -25,6 +19,10 @@ def export_paper(
     for row in session.rows("paper.exported"):
         if events is None or (row["source"], row["event_id"]) in events:
             sources[row["source"]][row["id"]] = _entry(row)
+    return write_files(folder, sources)
+
+
+def write_files(folder: Path, sources: Mapping[str, object]) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     files = {folder / f"{source}.json": entries for source, entries in sources.items()}
     for path, entries in files.items():
@@ -44,19 +42,24 @@ def _entry(row: dict[str, Any]) -> dict[str, object]:
 
 
 def _from_report(row: dict[str, Any]) -> dict[str, Any]:
-    report = row["report"]
-    updates = ((each["posted_at"], report[each["start"] : each["end"]]) for each in row["updates"])
     texts = {key: row[key] for key in ("title", "severity", "status")}
-    texts["updates"] = stamped(updates)
+    texts["updates"] = "\n\n".join(
+        f"{each['posted_at'].astimezone(UTC):%H:%M UTC on %d %b %Y}: "
+        + row["report"][each["start"] : each["end"]]
+        for each in row["updates"]
+    )
     for name, (key, zone_key) in TIME_KEYS.items():
         moment = row[f"vendor_{name}"]
         texts |= {key: moment and local_time(moment), zone_key: "UTC"}
-    flags = {
+    texts["last_save_time"] = local_time(row["labelled_at"])
+    return new_entry(texts, row["tier"], is_included=not row["excluded"])
+
+
+def new_entry(texts: Mapping[str, object], tier: str, is_included: bool) -> dict[str, object]:
+    return {key: texts.get(key) or MISSING for key in KEYS} | {
         "is_confused": False,
-        "is_included": not row["excluded"],
+        "is_included": is_included,
         # An import takes what is completed as consensus, so no lesser label may claim it.
-        "is_completed": row["tier"] == "consensus",
+        "is_completed": tier == "consensus",
         "is_saved": True,
-        "last_save_time": local_time(row["labelled_at"]),
     }
-    return {key: texts.get(key) or MISSING for key in KEYS} | flags

@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from cloudir.annotation.paper.layout import FIELD_KEYS, UPDATE_STAMP, bare, zone_named
 from cloudir.annotation.paper.reading import PaperRecord
@@ -24,42 +24,30 @@ from cloudir.text.sentences import sentences_of
 AUTHOR = "import"
 
 
-@dataclass(frozen=True)
-class Imported:
-    incident_id: str
-    is_created: bool
-    is_changed: bool
-    not_found: tuple[Field, ...]
-
-
-@dataclass(frozen=True)
-class _Known:
-    incident_id: str
-    revision: int
-    report: str
-    record_hash: str | None
-
-
 def import_records(
     settings: Settings, source: str, records: Sequence[PaperRecord]
-) -> list[Imported]:
+) -> dict[str, dict[str, str]]:
+    """By incident, what became of it and of its label, and the fields not in its report."""
     with Store(settings.home).transaction() as session:
         _register(session, settings, source)
         stored = _known(session, source, records)
         created = [_incident(each) for each in records if each.incident_id not in stored]
         append_revisions(session, source, created)
         known = _known(session, source, records)
-        labels, rows, outcomes = [], [], []
+        labels, rows, outcomes = [], [], {}
         for record in records:
             incident, record_hash = known[record.incident_id], content_hash(vars(record))
             label, not_found = _label(source, record, incident)
-            if is_changed := record_hash != incident.record_hash:
+            if is_changed := record_hash != incident["record_hash"]:
                 labels.append(label)
                 key = {"source": source, "incident_id": record.incident_id}
                 kept = {"record_hash": record_hash, "rest": json.dumps(record.rest)}
                 rows.append(key | kept | {"label_id": label.label_id})
-            is_created = record.incident_id not in stored
-            outcomes.append(Imported(record.incident_id, is_created, is_changed, not_found))
+            outcomes[record.incident_id] = {
+                "incident": "known" if record.incident_id in stored else "created",
+                "label": "stored" if is_changed else "unchanged",
+                "not_in_report": ", ".join(not_found),
+            }
         append_labels(session, labels)
         session.replace("paper_records", rows)
     return outcomes
@@ -81,30 +69,31 @@ def _register(session: Session, settings: Settings, source: str) -> None:
     session.append("sources", [row | {"private": not entry.urls}])
 
 
-def _known(session: Session, source: str, records: Sequence[PaperRecord]) -> dict[str, _Known]:
+def _known(session: Session, source: str, records: Sequence[PaperRecord]) -> dict[str, Any]:
     ids = [record.incident_id for record in records]
-    known = session.records(_Known, "paper.known", source=source, incident_ids=ids)
-    return {each.incident_id: each for each in known}
+    rows = session.rows("paper.known", source=source, incident_ids=ids)
+    return {row["incident_id"]: row for row in rows}
 
 
-def _label(source: str, record: PaperRecord, incident: _Known) -> tuple[Label, tuple[Field, ...]]:
+def _label(source: str, record: PaperRecord, incident: dict[str, Any]) -> tuple[Label, list[Field]]:
     """The label, and its fields whose wording is not in the report."""
-    found = {field: _locate(field, text, incident.report) for field, text in record.texts.items()}
-    spans = tidy((span for each in found.values() for span in each), incident.report)
+    report = incident["report"]
+    found = {field: _locate(field, text, report) for field, text in record.texts.items()}
+    spans = tidy((span for each in found.values() for span in each), report)
     label = Label(
         source=source,
         incident_id=record.incident_id,
-        revision=incident.revision,
+        revision=incident["revision"],
         tier="consensus",
         author=AUTHOR,
-        case=imported_case(incident.report, record.texts, spans),
+        case=imported_case(report, record.texts, spans),
         texts=record.texts,
         spans=spans,
         excluded=None if record.is_included else "Excluded in the imported file",
         started_at=record.started_at,
         ended_at=record.ended_at,
     )
-    return label, tuple(field for field, each in found.items() if not each)
+    return label, [field for field, each in found.items() if not each]
 
 
 def _locate(field: Field, text: str, report: str) -> list[Span]:

@@ -1,8 +1,7 @@
 """The format's keys, and how it writes times and missing values."""
 
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cloudir.records import FIELDS, Field
@@ -48,9 +47,3 @@ def zone_named(name: str) -> tzinfo:
 
 def local_time(moment: datetime, zone: str = "UTC") -> str:
     return f"{moment.astimezone(zone_named(zone)):%Y-%m-%d %H:%M}"
-
-
-def stamped(updates: Iterable[tuple[datetime, str]]) -> str:
-    return "\n\n".join(
-        f"{at.astimezone(UTC):%H:%M UTC on %d %b %Y}: {text}" for at, text in updates
-    )

@@ -5,7 +5,7 @@ import typer
 
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import note, show_records, show_rows
+from cloudir.cli.output import note, show_rows
 from cloudir.settings import home_folder, load_settings
 from cloudir.store.snapshot import reading
 
@@ -53,15 +53,15 @@ def diff(
 ) -> None:
     """List the items that were added, changed or removed."""
     from cloudir.publishing import storage
-    from cloudir.publishing.release import Difference, changed_settings, item_differences
+    from cloudir.publishing.release import DIFFERENCE_COLUMNS, changed_settings, item_differences
 
     with reading(home_folder()) as session:
         before, after = storage.load(session, old), storage.load(session, new) if new else None
         items = after.items if after else storage.final_items(session)
     differences = item_differences(before.items, items)
     if differences or form != "table":
-        show_records(Difference, differences, form)
-    counts = Counter(difference.change for difference in differences)
+        show_rows(differences, form, DIFFERENCE_COLUMNS)
+    counts = Counter(difference["change"] for difference in differences)
     note("Items: " + ", ".join(f"{counts[c]:,} {c}" for c in ("added", "changed", "removed")) + ".")
     if after and (parts := changed_settings(before, after)):
         note(f"They also differ in: {', '.join(parts)}.")

@@ -62,14 +62,10 @@ def of_years(series: Sequence[Series]) -> Axis:
 
 
 def of_powers(values: Sequence[float]) -> Axis:
-    """For amounts of dollars, which are placed by their `power`."""
-    first, last = floor(power(min(values))), floor(power(max(values))) + 1
+    """For amounts of dollars, which are placed by their `log10`."""
+    first, last = floor(log10(min(values))), floor(log10(max(values))) + 1
     decimals = {n: max(2, -n) if n < 0 else 0 for n in range(first, last + 1)}
     return Axis(first, last, {n: f"${10.0**n:,.{places}f}" for n, places in decimals.items()})
-
-
-def power(value: float) -> float:
-    return log10(value)
 
 
 def classes_of(series: Sequence[Series]) -> dict[str, str]:

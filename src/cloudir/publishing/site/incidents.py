@@ -2,47 +2,27 @@
 
 import shlex
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import groupby
 
 from cloudir.publishing import storage
 from cloudir.publishing.site import search
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages, incident_path
-from cloudir.records import LIVE, Verdict
+from cloudir.records import LIVE
 from cloudir.scoring.metrics import in_order_shown
 from cloudir.store.session import Session
 
 
-@dataclass(frozen=True)
-class FirstAnswer:
-    """`verdicts` are by kind: a judge's, or a person's."""
-
-    item_id: str
-    model: str
-    mode: str
-    is_baseline: bool
-    text: str
-    outcome: str
-    scores: dict[str, float]
-    verdicts: list[tuple[str, Verdict]]
-
-
 def files(pages: Pages, session: Session) -> Files:
     answers = defaultdict(list)
-    for answer in session.records(FirstAnswer, "site.first_answers", metric=pages.rank_by):
-        answers[answer.item_id].append(answer)
+    for answer in session.rows("site.first_answers", metric=pages.rank_by):
+        answers[answer["item_id"]].append(answer)
     posts = {(row["source"], row["event_id"]): row["names"] for row in session.rows("site.posts")}
     newest_first = storage.public_items(session, LIVE)
     metrics, entries = in_order_shown(pages.rank_by), []
     for event, grouped in groupby(newest_first, lambda item: (item.source, item.incident_id)):
         path, items = incident_path(*event), list(grouped)
-        values = {
-            "items": items,
-            "findings": items[0].findings,
-            "answers": answers,
-            "metrics": metrics,
-        }
+        values = {"items": items, "answers": answers, "metrics": metrics}
         yield pages.render(path, "incident.html", command=_show_command(*event), **values)
         entries.append(search.entry_of(path, items, posts.get(event, [])))
     yield from search.index_files(entries)
