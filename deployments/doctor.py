@@ -1,5 +1,6 @@
 """Whether this machine has what the settings ask for. It spends nothing and changes nothing."""
 
+import asyncio
 import os
 import shlex
 import shutil
@@ -13,7 +14,7 @@ from typing import Literal
 import duckdb
 
 from cloudir.errors import CloudirError
-from cloudir.models.requirements import gpus, remedy, unmet_requirements
+from cloudir.models.requirements import gpus, unmet_requirements
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.sources.browser import CHROMIUM_NAMES
@@ -150,22 +151,24 @@ def _model(settings: Settings, name: str, model: ModelSettings) -> Finding:
     if settings.operations.dask_scheduler:
         return Finding(check, "ok", "It runs on a worker; run cloudir doctor there too.")
     if lacks := unmet_requirements(settings, name):
-        return Finding(check, "problem", " ".join(map(remedy, lacks)))
+        return Finding(check, "problem", " ".join(lacks.values()))
     if not model.base_url:
         return Finding(check, "ok", f"It runs here. Try it with: cloudir models check {name}")
-    from cloudir.models.backends.openai.connection import listing_failure
+    from cloudir.models.backends.openai.connection import list_models
+    from cloudir.models.backends.openai.refusals import CallError
 
     try:
-        failure = listing_failure(model, _WAIT_SECONDS)
+        asyncio.run(list_models(model.model_copy(update={"timeout": _WAIT_SECONDS})))
     except CloudirError as error:
         return Finding(check, "problem", str(error))
-    if not failure:
-        return Finding(check, "ok", "Its server answers.")
-    if not failure.status or "invalid_api_key" in failure.message:
-        return Finding(check, "problem", failure.explain(name, model))
-    # Some servers refuse this list to a key that they take for answers.
-    said = f"Its server does not list its models (HTTP {failure.status})."
-    return Finding(check, "warning", f"{said} Try it and its key with: cloudir models check {name}")
+    except CallError as failure:
+        if not failure.status or "invalid_api_key" in failure.message:
+            return Finding(check, "problem", failure.explain(name, model))
+        # Some servers refuse this list to a key that they take for answers.
+        advice = f"Try it and its key with: cloudir models check {name}"
+        said = f"Its server does not list its models (HTTP {failure.status})."
+        return Finding(check, "warning", f"{said} {advice}")
+    return Finding(check, "ok", "Its server answers.")
 
 
 def _prefect() -> Finding:

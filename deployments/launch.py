@@ -22,7 +22,7 @@ from cloudir.tasks.environment import configure_prefect
 from cloudir.watchdog import watchdog
 
 if TYPE_CHECKING:
-    from cloudir.tasks.recording import Launchable
+    from cloudir.tasks.step import Launchable
 
 _log = logging.getLogger(__name__)
 _Parameters = ParamSpec("_Parameters")
@@ -36,7 +36,7 @@ def launch(
     **named: _Parameters.kwargs,
 ) -> list[Problem]:
     """Returns the flow's problems."""
-    from cloudir.tasks.recording import runnable
+    from cloudir.tasks.step import runnable
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # nohup has SIGHUP ignored
@@ -59,7 +59,7 @@ def prefect_server(home: Path, is_needed: bool = False) -> Iterator[None]:
     configure_prefect(home)
     from prefect.settings import temporary_settings
 
-    from cloudir.tasks.recording import is_recorded
+    from cloudir.tasks.step import is_recorded
 
     api = None
     if not is_recorded():

@@ -24,7 +24,6 @@ from cloudir.settings import Settings
 from cloudir.store.files import JOBS, BusyError, check_space, job_lock
 from cloudir.store.health import UNATTENDED, WHOLE_RUN, forget_outcomes, record_outcomes
 from cloudir.store.live import Store
-from cloudir.store.refreshes import last_started
 from cloudir.tasks.alerts import remember_channels, report_stop, send_alerts
 
 _log = logging.getLogger(__name__)
@@ -129,7 +128,7 @@ def next_refresh(settings: Settings, refresh_deployment: UUID) -> str:
 
 def catch_up(settings: Settings, refresh_deployment: UUID) -> bool:
     """Start one refresh now if any was missed, however many were."""
-    last, now = last_started(Store(settings.home)), datetime.now(UTC)
+    [last], now = Store(settings.home).values("refreshes.last_started"), datetime.now(UTC)
     if last is None or settings.operations.refresh_after(last) > now:
         return False
     with get_client(sync_client=True) as client:

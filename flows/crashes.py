@@ -22,7 +22,7 @@ from prefect.states import Cancelled, Crashed
 
 from cloudir.store.health import KILLED, WHOLE_RUN, killed_run, marker_path, record_outcomes
 from cloudir.tasks.alerts import send_alerts
-from cloudir.tasks.recording import is_recorded
+from cloudir.tasks.step import is_recorded
 
 UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
 _SECONDS_BETWEEN_LOOKS = 2

@@ -18,7 +18,7 @@ from cloudir.sources.crawler import Crawler
 from cloudir.sources.storage import crawled_sources
 from cloudir.tasks.crawl import crawl_site, reparse_source
 from cloudir.tasks.items import deduplicate, label_reports, make_items, merge_by_cause, write_cases
-from cloudir.tasks.recording import is_recorded
+from cloudir.tasks.step import is_recorded
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_incidents, validate_items, validate_sources
 

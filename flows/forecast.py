@@ -20,7 +20,7 @@ from cloudir.store.files import BusyError
 from cloudir.store.live import Store
 from cloudir.tasks.forecast import check_chain, resolve_forecasts, seal_forecasts
 from cloudir.tasks.predict import Asking
-from cloudir.tasks.recording import runnable
+from cloudir.tasks.step import runnable
 from cloudir.tasks.store import publish_snapshot
 
 _NOT_SEALED = "Answers whose site was not read again wait to be sealed by a later run."
@@ -34,7 +34,6 @@ def forecast(models: forms.Models = None) -> list[Problem]:
         models: The models to ask, beside the baselines; those in the settings if left out.
     """
     settings = load_settings()
-    store = Store(settings.home)
     with exclusive(settings, "forecast"):
         if problems := attempt(check_chain, settings):
             return raise_if_failed(problems)
@@ -45,7 +44,7 @@ def forecast(models: forms.Models = None) -> list[Problem]:
             problems += _read_again(sources)
             problems += attempt(seal_forecasts, settings, read_since)
         problems += attempt(resolve_forecasts, settings)
-        if forecasts.any_resolved(store):
+        if Store(settings.home).values("forecasts.any_resolved")[0]:
             problems += attempt(score_answers, ItemFilter(FORECASTS))
             if settings.scoring.rank_by == JUDGE and settings.scoring.judge:
                 problems += attempt(score_answers, ItemFilter(FORECASTS), settings.scoring.judge)

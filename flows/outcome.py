@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, ParamSpec
+from uuid import uuid4
 
 from prefect import Flow, get_run_logger
 from prefect.logging.handlers import APILogHandler
@@ -26,8 +27,8 @@ from cloudir.settings import Settings, load_settings
 from cloudir.store.files import BusyError, check_nothing_is_lost, check_space, job_lock
 from cloudir.store.health import WHOLE_RUN, forget_outcomes, record_outcomes
 from cloudir.tasks.alerts import remember_channels, report_stop, send_alerts
-from cloudir.tasks.recording import is_recorded, new_run, runnable
-from cloudir.tasks.step import Step
+from cloudir.tasks.step import Step, is_recorded, runnable
+from cloudir.tasks.workers import new_run
 from cloudir.watchdog import watchdog
 
 # The outcome of each part of the job that is running, which `exclusive` stores.
@@ -87,7 +88,7 @@ def exclusive(settings: Settings, job: str) -> Iterator[None]:
             if deployment.id:
                 running.enter_context(watchdog())
             running.enter_context(running_marker(home, job))
-            running.enter_context(new_run())
+            running.enter_context(new_run(settings, flow_run.id or str(uuid4())))
         parts: dict[str, list[Problem]] = {}
         running.callback(_parts.reset, _parts.set(parts))
         running.callback(record_outcomes, home, job, parts)

@@ -8,7 +8,6 @@ from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled
 
 from cloudir.errors import CloudirError, Problem
-from cloudir.evaluation.forecasts import any_resolved
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate, score_answers
@@ -17,10 +16,9 @@ from cloudir.flows.outcome import attempt, run_unattended
 from cloudir.records import FORECASTS, LIVE
 from cloudir.settings import Settings, home_folder
 from cloudir.store.live import Store
-from cloudir.store.refreshes import last_started
 from cloudir.tasks.artifacts import write_artifacts
-from cloudir.tasks.recording import is_recorded
 from cloudir.tasks.refresh import record_night, write_site
+from cloudir.tasks.step import is_recorded
 
 
 @flow(flow_run_name=lambda: f"refresh of {flow_run.scheduled_start_time:%Y-%m-%d %H:%M}")
@@ -38,8 +36,8 @@ def _refresh(settings: Settings) -> list[Problem]:
         problems += attempt(forecast)
     problems += attempt(evaluate)
     if settings.scoring.judge_nightly:
-        has_forecasts = any_resolved(Store(settings.home))  # they are few, so they come first
-        for release in [FORECASTS] * has_forecasts + [LIVE]:
+        [has_forecasts] = Store(settings.home).values("forecasts.any_resolved")
+        for release in [FORECASTS] * has_forecasts + [LIVE]:  # they are few, so they come first
             problems += attempt(score_answers, ItemFilter(release), settings.scoring.judge)
     problems += attempt(write_site, settings)
     if is_recorded():
@@ -50,7 +48,7 @@ def _refresh(settings: Settings) -> list[Problem]:
 def _is_superseded() -> bool:
     """Downtime leaves several late runs. Once one has refreshed, the others need not."""
     try:
-        last = last_started(Store(home_folder())) if deployment.id else None
+        last = Store(home_folder()).values("refreshes.last_started")[0] if deployment.id else None
     except (CloudirError, OSError):
         return False  # the steps meet the same error, and report it
     return last is not None and last > flow_run.scheduled_start_time

@@ -89,7 +89,8 @@ def _ask(asking: Asking, plan: questions.Plan) -> list[Problem]:
     try:
         if plan.in_batches:
             enabled = list(asking.sender.settings.chosen_models())
-            storage.adopt_batches(store, name, enabled, [each.request for each in plan.questions])
+            keys = [each.request.key for each in plan.questions]
+            store.execute("batches.adopt", model=name, enabled=enabled, requests=keys)
         problems = _collect(asking, name, wait=False) if plan.can_wait else []
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")
@@ -119,10 +120,8 @@ def _collect(asking: Asking, name: str, wait: bool) -> list[Problem]:
 
 @step("check prompts")
 def warn_of_other_prompts(settings: Settings, release: str) -> None:
-    with Store(settings.home).transaction() as session:
-        names = ", ".join(session.values("questions.under_other_prompts", release=release))
-    if names:
-        _log.warning("Not shown until evaluated with today's prompts: %s", names)
+    if names := Store(settings.home).values("questions.under_other_prompts", release=release):
+        _log.warning("Not shown until evaluated with today's prompts: %s", ", ".join(names))
 
 
 def _withheld(settings: Settings, plan: questions.Plan, chosen: ItemFilter) -> list[Problem]:
@@ -140,16 +139,14 @@ def _withheld(settings: Settings, plan: questions.Plan, chosen: ItemFilter) -> l
 
 def _retirement(store: Store, name: str, day: str) -> list[Problem]:
     message = f"Its vendor retired it on {day}. Its results are kept, and it is no longer asked."
-    with store.transaction() as session:
-        if session.values("questions.note_retirement", model=name):
-            return [Problem("model", name, message, failed=False)]
+    if store.values("questions.note_retirement", model=name):
+        return [Problem("model", name, message, failed=False)]
     _log.info("%s: skipped, as it is retired", name)
     return []
 
 
 def _log_outcomes(store: Store, name: str, requests: list[Request]) -> None:
-    with store.transaction() as session:
-        rows = session.rows("answers.outcomes", requests=[request.key for request in requests])
+    rows = store.rows("answers.outcomes", requests=[request.key for request in requests])
     if any(row["outcome"] != "ok" for row in rows):
         counts = ", ".join(f"{row['answers']:,} {row['outcome']}" for row in rows)
         _log.info("New answers of %s: %s", name, counts)

@@ -7,7 +7,6 @@ from cloudir.errors import Problem
 from cloudir.publishing.site import writer
 from cloudir.settings import Settings
 from cloudir.store.live import Store
-from cloudir.store.refreshes import record_refresh
 from cloudir.tasks.step import step
 
 
@@ -19,6 +18,6 @@ def write_site(settings: Settings) -> None:
 @step("record the refresh")
 def record_night(settings: Settings, started_at: datetime, problems: Sequence[Problem]) -> None:
     """For `cloudir status`, and for `serve` to see whether a refresh was missed."""
-    store = Store(settings.home)
-    record_refresh(store, started_at, sum(problem.failed for problem in problems))
+    store, failures = Store(settings.home), sum(problem.failed for problem in problems)
+    store.append("refreshes", [{"started_at": started_at, "failures": failures}])
     store.publish()

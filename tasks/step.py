@@ -1,18 +1,29 @@
-"""The decorator that makes a function a Prefect task."""
+"""A flow and its steps are recorded by a Prefect server or, with none, run as plain calls."""
 
 from collections.abc import Callable
 from inspect import iscoroutinefunction
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
-from prefect import State, Task
+from prefect import Flow, State, Task
 from prefect.cache_policies import NO_CACHE
+from prefect.settings import get_current_settings
 
-from cloudir.tasks.recording import runnable
 from cloudir.tasks.workers import WorkerLostError
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
+Launchable: TypeAlias = Flow[_Parameters, Any]
 _RETRIES_AFTER_LOST_WORKER = 3
+
+
+def is_recorded() -> bool:
+    return bool(get_current_settings().api.url)
+
+
+def runnable(
+    part: Flow[_Parameters, _Result] | Task[_Parameters, _Result],
+) -> Callable[_Parameters, _Result]:
+    return part if is_recorded() else part.fn
 
 
 class Step(Generic[_Parameters, _Result]):

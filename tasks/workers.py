@@ -1,7 +1,9 @@
 """Run heavy work where it belongs, and save its results here as they come."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import TypeVar
 
 from cloudir.errors import CloudirError
@@ -11,10 +13,9 @@ from cloudir.models.request import Reply, Workload
 from cloudir.models.sending import Sender
 from cloudir.records import Deliver
 from cloudir.settings import Settings
-from cloudir.tasks.recording import current_run
 
 _Result = TypeVar("_Result")
-_budget_of_run = lru_cache(maxsize=16)(Ledger)
+_budget: ContextVar[Ledger] = ContextVar("budget")
 
 
 class WorkerLostError(CloudirError):
@@ -45,10 +46,19 @@ def run_work(
     run_on_cluster(scheduler, work, save, name, needs_gpu, each_wait)
 
 
+@contextmanager
+def new_run(settings: Settings, run: str) -> Iterator[None]:
+    """A flow run and its subflows share one budget."""
+    token = _budget.set(Ledger(settings.evaluation.budget, run))
+    try:
+        yield
+    finally:
+        _budget.reset(token)
+
+
 def sender_for_run(settings: Settings) -> Sender:
-    """Sends requests through the workers. A flow run and its subflows share one budget."""
-    dollars, run = settings.evaluation.budget, current_run()
-    budget = _budget_of_run(dollars, run) if run else Ledger(dollars)
+    """Sends requests through the workers."""
+    budget = _budget.get(Ledger(settings.evaluation.budget))
     return Sender(settings, budget, partial(_dispatch, settings))
 
 

@@ -5,6 +5,7 @@ WHERE model = $model AND closed_at IS NULL
 ORDER BY created_at;
 
 -- name: adopt
+-- Take over the open batches of these requests, if their model is no longer enabled.
 UPDATE internal.batches SET model = $model
 WHERE closed_at IS NULL
     AND model NOT IN (SELECT unnest($enabled::TEXT[]))

@@ -1,4 +1,5 @@
 -- name: last_started
+-- When the newest refresh that ran to its end began.
 SELECT max(started_at) FROM internal.refreshes;
 
 -- name: last_finished

@@ -35,7 +35,7 @@ GROUP BY model;
 
 -- name: batches
 SELECT
-    model,
+    model AS name,
     format(
         '{} is {}: {:,} requests since {}, for at most ${:.2f}',
         coalesce(batch_id, 'One'), state, requests, strftime(created_at, '%Y-%m-%d %H:%M UTC'), dollars

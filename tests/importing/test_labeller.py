@@ -108,3 +108,16 @@ def test_a_table_that_is_imported_again_does_not_outdo_an_annotator(
         )
     run(path=table)
     assert sql("SELECT author FROM labels") == [("tester",)]
+
+
+def test_a_reply_stays_until_each_source_with_that_report_is_removed(
+    server, run, cloudir, configure, tmp_path
+):
+    configure('[sources.theirs]\nallow_models = ["reader"]')
+    again = "import", "reports", tmp_path / "uploads.md", "--source", "theirs"
+    run("--labeller", "reader", "--dry-run")
+    bought = len(server.requests)
+    assert cloudir(*again, "--labeller", "reader", "--dry-run").code == 0
+    assert cloudir("sources", "remove", "ours", "--yes").code == 0
+    assert cloudir(*again, "--labeller", "reader", "--dry-run").code == 0
+    assert len(server.requests) == bought > 0

@@ -145,7 +145,8 @@ def test_a_batch_that_the_server_does_not_know_is_given_a_week(server, store, as
 
 
 def test_a_check_and_a_judge_do_not_wait_for_a_batch(server):
-    assert len(check_model(load_settings(), "mine").replies[-1].answers) == 10
+    _, replies = check_model(load_settings(), "mine")
+    assert len(replies[-1].answers) == 10
     assert not server.files
 
 

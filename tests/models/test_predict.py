@@ -9,7 +9,7 @@ from cloudir.models.request import Message, Request, Sampling
 from cloudir.models.sending import Sender
 from cloudir.progress import Progress
 from cloudir.tasks.predict import warn_of_other_prompts
-from cloudir.tasks.recording import new_run
+from cloudir.tasks.workers import new_run
 from tests.support.chat_server import choice, error, guesses
 from tests.support.postmortems import add_postmortems
 
@@ -74,8 +74,8 @@ def test_one_budget_covers_all_models_of_a_run_and_buys_the_newest_items(
     server, acme, configure, ask, sql
 ):
     prices = "prices = { input = 0, output = 100 }\n"
-    configure(f"{prices}{server.entry('other')}{prices}[evaluation]\nbudget = 0.215")
-    with new_run():
+    settings = configure(f"{prices}{server.entry('other')}{prices}[evaluation]\nbudget = 0.215")
+    with new_run(settings, "one"):
         [problem], _ = ask(), ask("other")
     assert (problem.kind, problem.failed) == ("budget", False)
     assert "7 of 9 wait" in problem.message

@@ -21,4 +21,4 @@ def test_gpus_that_are_too_few_too_small_or_too_old(
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(requirements, "gpus", requirements.gpus.__wrapped__)
     settings = configure(f'[evaluation.vllm]\ncommand = "{tool}"')
-    assert requirements.unmet_requirements(settings, "qwen3-32b") == lacks
+    assert list(requirements.unmet_requirements(settings, "qwen3-32b")) == lacks

@@ -24,7 +24,6 @@ from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
 from cloudir.settings.models import BASELINES
 from cloudir.store.files import job_lock
-from cloudir.store.refreshes import record_refresh
 from cloudir.tasks.artifacts import _table
 
 NOW = datetime.now(UTC)
@@ -83,14 +82,16 @@ def test_a_title_cannot_link_or_format_in_an_artifact():
 
 @pytest.mark.parametrize(("days_down", "runs"), [(0, 0), (5, 1)])
 def test_downtime_gives_one_catch_up_run(store, nightly, client, days_down, runs):
-    record_refresh(store, datetime.now(UTC) - timedelta(days=days_down), 0)
+    store.append(
+        "refreshes", [{"started_at": datetime.now(UTC) - timedelta(days=days_down), "failures": 0}]
+    )
     catch_up(load_settings(), nightly)
     made = FlowRunFilter(deployment_id={"any_": [nightly]}, tags={"all_": ["catch-up"]})
     assert len(client.read_flow_runs(flow_run_filter=made)) == runs
 
 
 def test_a_paused_schedule_is_announced_and_not_caught_up(store, nightly, client):
-    record_refresh(store, NOW - timedelta(days=5), 0)
+    store.append("refreshes", [{"started_at": NOW - timedelta(days=5), "failures": 0}])
     [schedule] = client.read_deployment_schedules(nightly)
     client.update_deployment_schedule(nightly, schedule.id, active=False)
     deployments(load_settings().operations)["refresh"].apply()  # as a restart of serve does
@@ -116,7 +117,7 @@ def test_a_form_refuses_a_bad_value_in_words(values, words):
 
 
 def test_a_late_run_that_another_has_superseded_is_skipped(store, nightly, client):
-    record_refresh(store, NOW, 0)
+    store.append("refreshes", [{"started_at": NOW, "failures": 0}])
     late = Scheduled(scheduled_time=NOW - timedelta(days=2))
     run = client.create_flow_run_from_deployment(nightly, state=late)
     assert run_flow(refresh, flow_run=run, return_type="state").name == "Skipped"

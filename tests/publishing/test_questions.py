@@ -5,7 +5,8 @@ import json
 import duckdb
 import pytest
 
-from cloudir.store.adhoc import ask, named_queries
+from cloudir.store.adhoc import ask
+from cloudir.store.session import scripts
 
 TABLES = """
 SET TimeZone = 'UTC';
@@ -68,10 +69,10 @@ def tables():
         yield connection
 
 
-@pytest.mark.parametrize("name", named_queries())
+@pytest.mark.parametrize("name", scripts("queries"))
 def test_a_question_gives_the_right_answer_and_runs_on_the_real_views(name, tables, busy_once):
     columns, rows = EXPECTED[name]
-    text = named_queries()[name]
+    text = scripts("queries")[name]
     ranking = {"metric": "match"} if "$metric" in text else {}
     assert tables.sql(text, params=ranking).select(columns).fetchall() == rows
     assert set(columns.split(", ")) <= set(ask(busy_once, text, **ranking)[0])

@@ -5,7 +5,8 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from cloudir.store.adhoc import meaning, named_queries
+from cloudir.store.adhoc import meaning
+from cloudir.store.session import scripts
 from cloudir.store.snapshot import reading
 
 PAGE = Path(__file__).parents[2] / "docs" / "sql.md"
@@ -14,7 +15,7 @@ _MARK = "<!-- The rest is written by: python -m tests.support.sql_manual -->\n"
 
 def current_page(home):
     lines = ["", "## Named questions", "", "| Question | Asks |", "|---|---|"]
-    lines += [f"| `{name}` | {_cell(meaning(text))} |" for name, text in named_queries().items()]
+    lines += [f"| `{name}` | {_cell(meaning(text))} |" for name, text in scripts("queries").items()]
     lines += ["", "## Views"]
     with reading(home) as session:
         rows = session.rows("adhoc.schema")

@@ -9,7 +9,7 @@ from cloudir.errors import Problem
 from cloudir.settings import Settings
 
 if TYPE_CHECKING:
-    from cloudir.tasks.recording import Launchable
+    from cloudir.tasks.step import Launchable
 
 _Parameters = ParamSpec("_Parameters")
 

@@ -53,7 +53,7 @@ class Examples:
             )
             for item in items
         }
-        unfair = [item for item in items if not self._still_fair(examples[item.item_id], item)]
+        unfair = [i for i in items if not all(self._is_fair(e, i) for e in examples[i.item_id])]
         if unfair:
             _log.info("%s items get new examples, since one of theirs is not fair now", len(unfair))
         if open_items := unfair + [item for item in items if not examples[item.item_id]]:
@@ -89,9 +89,6 @@ class Examples:
                 break
         return tuple(chosen.values())
 
-    def _still_fair(self, examples: Sequence[Example], item: Item) -> bool:
-        return all(self._is_fair(example, item) for example in examples)
-
     def _is_fair(self, example: Example, item: Item) -> bool:
         other = self._pool(item).get(example.example_id)
         if not other or other.incident_id == item.incident_id:
@@ -114,10 +111,9 @@ class Examples:
 
     def _kept(self) -> dict[tuple[str, str, str], list[Example]]:
         kept = defaultdict(list)
-        with self._store.transaction() as session:
-            for row in session.rows("examples.kept"):
-                key = row.pop("item_id"), row.pop("input_hash"), row.pop("rules")
-                kept[key].append(Example(**row))
+        for row in self._store.rows("examples.kept"):
+            key = row.pop("item_id"), row.pop("input_hash"), row.pop("rules")
+            kept[key].append(Example(**row))
         return kept
 
     def _vectors(self, texts: set[str]) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.questions import Plan, Planner, append_questions
+from cloudir.evaluation.questions import Plan, Planner
 from cloudir.evaluation.selection import first_of_each_board
 from cloudir.labelling.inputs import input_from
 from cloudir.labelling.leaks import gives_away
@@ -14,7 +14,6 @@ from cloudir.records import FORECASTS, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
-from cloudir.store.session import Session
 from cloudir.text.rouge_l import tokens
 
 # An incident is asked about for this long after its end.
@@ -24,7 +23,7 @@ _LEAST_SHARE_EXPLAINED, _FEWEST_EVENTS = 0.05, 20
 # A report holds a reference if it has this share of its runs of three words.
 _SHARE_STATED = 0.5
 # One setup for ever, so that no setting hides a forecast.
-_SETUP = "forecast"
+SETUP = "forecast"
 
 
 def models_to_ask(settings: Settings, names: Sequence[str] | None) -> list[str]:
@@ -36,26 +35,19 @@ def models_to_ask(settings: Settings, names: Sequence[str] | None) -> list[str]:
 
 def sources_to_read(settings: Settings) -> list[str]:
     """Those with an answer that waits for its page to be read again."""
-    with Store(settings.home).transaction() as session:
-        waiting = session.values("forecasts.waiting_sources")
+    waiting = Store(settings.home).values("forecasts.waiting_sources")
     return [name for name in settings.chosen_sources() if name in waiting]
-
-
-def any_resolved(store: Store) -> bool:
-    with store.transaction() as session:
-        return bool(session.values("forecasts.any_resolved")[0])
 
 
 def open_items(settings: Settings) -> list[Item]:
     """What may be asked now, newest first. An input is stored when it is first made, and stays."""
-    with Store(settings.home).transaction() as session:
-        rows = session.rows(
-            "forecasts.unexplained",
-            sources=list(settings.chosen_sources()),
-            days=_OPEN_DAYS,
-            least_share=_LEAST_SHARE_EXPLAINED,
-            fewest_events=_FEWEST_EVENTS,
-        )
+    rows = Store(settings.home).rows(
+        "forecasts.unexplained",
+        sources=list(settings.chosen_sources()),
+        days=_OPEN_DAYS,
+        least_share=_LEAST_SHARE_EXPLAINED,
+        fewest_events=_FEWEST_EVENTS,
+    )
     items, inputs = [], []
     for row in rows:
         report, today = row.pop("report"), row.pop("today")
@@ -65,8 +57,7 @@ def open_items(settings: Settings) -> list[Item]:
             )
             key = {name: row[name] for name in ("item_id", "source", "incident_id", "task")}
             inputs.append(key | {"input": text, "input_hash": text_hash(text), "made_on": today})
-    with Store(settings.home).transaction() as session:
-        session.append("forecast_inputs", inputs)
+    Store(settings.home).append("forecast_inputs", inputs)
     return items
 
 
@@ -80,34 +71,23 @@ class ForecastPlanner(Planner):
     def plan(self, name: str, limit: int | None = None) -> Plan:
         plan = super().plan(name, limit)
         asked = [replace(q, request=replace(q.request, purpose="forecast")) for q in plan.questions]
-        return Plan(name, plan.model, FORECASTS, _SETUP, None, asked, plan.withheld)
+        return Plan(name, plan.model, FORECASTS, SETUP, None, asked, plan.withheld)
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
-        with self._store.transaction() as session:
-            answered = set(session.values("forecasts.answered", model=name))
+        answered = set(self._store.values("forecasts.answered", model=name))
         newest = first_of_each_board(self._items, limit)
         return [(item, "zero-shot") for item in newest if item.item_id not in answered]
 
     def record(self, plan: Plan) -> None:
         """In force at once, so that a run which is killed hides no answer that gets a seal."""
         super().record(plan)
-        with self._store.transaction() as session:
-            session.append("setups", [plan.key] if plan.questions else [])
-
-
-def record_questions(session: Session, model: str, asked: Sequence[tuple[str, str, str]]) -> None:
-    """Each item id, input and request of a model's sealed forecasts."""
-    key = {"release": FORECASTS, "model": model, "setup": _SETUP}
-    session.append("setups", [key])
-    append_questions(session, key, [("zero-shot", *each) for each in asked])
+        self._store.append("setups", [plan.key] if plan.questions else [])
 
 
 def resolve(store: Store) -> int:
     """Give each forecast its event's reference as it stands now, and count those that changed."""
-    with store.transaction() as session:
-        rows = session.rows("forecasts.to_resolve")
     resolutions, versions = [], []
-    for row in rows:
+    for row in store.rows("forecasts.to_resolve"):
         found = _resolution(row)
         if found != row["stored"]:
             kept = {

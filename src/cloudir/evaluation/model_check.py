@@ -1,7 +1,6 @@
 """Try a model on one item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from cloudir.errors import CloudirError
 from cloudir.evaluation import questions
@@ -29,17 +28,15 @@ _INVENTED = Item(
 )
 
 
-@dataclass(frozen=True)
-class ModelCheck:
-    """`replies` has one for each call, and the last holds all the answers."""
+def check_model(settings: Settings, name: str) -> tuple[Request, list[Reply]]:
+    """Ask what a run would ask first, so that the answers count, or else an invented item.
 
-    request: Request
-    replies: Sequence[Reply]
-
-
-def check_model(settings: Settings, name: str) -> ModelCheck:
-    """Ask what a run would ask first, so that the answers count, or else an invented item."""
-    request = _request(settings, name)
+    There is a reply for each call, and the last holds all the answers.
+    """
+    store, planner = Store(settings.home), questions.Planner(settings, ItemFilter(mode="zero-shot"))
+    pending = questions.pending(store, planner.plan(name))
+    invented = questions.request_for(settings.models[name], planner.config, _INVENTED, "check")
+    request = next((each for each in pending if not each.is_private), invented)
     replies: list[Reply] = []
 
     def watch(workload: Workload, save: Deliver[Reply]) -> None:
@@ -56,12 +53,5 @@ def check_model(settings: Settings, name: str) -> ModelCheck:
     sender = Sender(settings, Ledger(settings.evaluation.budget), watch)
     if problems := sender.send(name, [request]):
         raise CloudirError(str(problems[0]))
-    Store(settings.home).publish()
-    return ModelCheck(request, replies)
-
-
-def _request(settings: Settings, name: str) -> Request:
-    planner = questions.Planner(settings, ItemFilter(mode="zero-shot"))
-    pending = questions.pending(Store(settings.home), planner.plan(name))
-    invented = questions.request_for(settings.models[name], planner.config, _INVENTED, "check")
-    return next((request for request in pending if not request.is_private), invented)
+    store.publish()
+    return request, replies

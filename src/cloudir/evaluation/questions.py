@@ -1,7 +1,7 @@
 """Turn the chosen items into a model's requests, and record which request asks which input."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cloudir.evaluation import baselines
 from cloudir.evaluation.examples import Example, Examples
@@ -77,7 +77,8 @@ class Planner:
         with self._store.transaction() as session:
             storage.check_server(session, settings, name)
         chosen = self._to_ask(name, min(filter(None, (limit, model.limit)), default=None))
-        withheld = {i.source for i, _ in chosen if not settings.may_read(name, i.source, i.private)}
+        sources = {(item.source, item.private) for item, _ in chosen}
+        withheld = sorted({s for s, private in sources if not settings.may_read(name, s, private)})
         chosen = [(item, mode) for item, mode in chosen if item.source not in withheld]
 
         is_baseline = model.backend == "baseline"
@@ -98,11 +99,10 @@ class Planner:
                 )
         prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
         setup = content_hash(configuration(model), prompts, method)
-        kindred = None
+        kindred, only_older = None, bool(method) and settings.evaluation.only_older_examples
         if method and not retrieves:
             kindred = content_hash(configuration(model), prompts, [method[0], False, method[2]])
-        plan = Plan(name, model, release, setup, prompts, questions, sorted(withheld), kindred)
-        return replace(plan, only_older=bool(method) and settings.evaluation.only_older_examples)
+        return Plan(name, model, release, setup, prompts, questions, withheld, kindred, only_older)
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
         model = self.settings.models[name]
@@ -154,8 +154,7 @@ def item_order(plans: Iterable[Plan]) -> list[str]:
 
 def pending(store: Store, plan: Plan) -> list[Request]:
     """The next request of each question that is not yet answered, in the order of the items."""
-    with store.transaction() as session:
-        return storage.unanswered(session, [each.request for each in plan.questions])
+    return storage.unanswered(store, [each.request for each in plan.questions])
 
 
 def put_in_force(store: Store, plan: Plan) -> None:

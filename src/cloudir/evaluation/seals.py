@@ -13,10 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from cloudir.atomic import write_atomically
 from cloudir.errors import BadInputError, CloudirError
-from cloudir.evaluation.forecasts import record_questions
+from cloudir.evaluation.forecasts import SETUP
+from cloudir.evaluation.questions import append_questions
 from cloudir.models import storage
 from cloudir.models.request import Answer, Outcome, Reply
-from cloudir.records import Task, text_hash
+from cloudir.records import FORECASTS, Task, text_hash
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -79,9 +80,7 @@ def seal(store: Store, read_since: datetime) -> list[Seal]:
 
 def catch_up(store: Store) -> None:
     """Store the files that only the folder has. Raises if the two chains differ otherwise."""
-    folder = store.home / FOLDER
-    with store.transaction() as session:
-        stored = session.values("forecasts.files")
+    folder, stored = store.home / FOLDER, store.values("forecasts.files")
     texts = {folder / file_name(number): text for number, text in enumerate(stored, start=1)}
     if missing := [path for path in texts if not path.exists()]:
         for path in missing:
@@ -92,15 +91,13 @@ def catch_up(store: Store) -> None:
             "published site has later ones, copy them to that folder before the next run, or the "
             "chain will fork."
         )
-    contents = read_chain(folder)
-    _check_begins_with(folder, contents, stored)
-    for content in contents[len(stored) :]:
+    for content in read_chain(folder, stored)[len(stored) :]:
         with store.transaction() as session:
             _store(session, content)
 
 
-def read_chain(folder: Path) -> list[str]:
-    """The files' contents, oldest first. Raises at the first one that is missing or was changed."""
+def read_chain(folder: Path, stored: Sequence[str] = ()) -> list[str]:
+    """The files' contents, oldest first. Raises if one is missing, changed or not as `stored`."""
     numbers = [int(path.stem) for path in folder.glob("[0-9]" * 6 + ".json")]
     contents: list[str] = []
     for number in range(1, max(numbers, default=0) + 1):
@@ -113,6 +110,10 @@ def read_chain(folder: Path) -> list[str]:
         if (file.number, file.previous) != (number, newest_hash(contents)):
             raise _broken(f"{path} does not follow the file before it, so one of them was changed")
         contents.append(content)
+    for number, content in enumerate(stored, start=1):
+        if contents[number - 1 : number] != [content]:
+            path = folder / file_name(number)
+            raise _broken(f"{path} is missing, or differs from the store's copy")
     return contents
 
 
@@ -136,8 +137,7 @@ def verify_home(home: Path) -> list[str]:
         )
     with Store(home).transaction() as session:
         stored, rows = session.values("forecasts.files"), session.rows("forecasts.sealed_texts")
-    contents = read_chain(home / FOLDER)
-    _check_begins_with(home / FOLDER, contents, stored)
+    contents = read_chain(home / FOLDER, stored)
     texts = {(row["model"], row["item_id"]): row["texts"] for row in rows}
     for each in seals_in(stored):
         if texts.get((each.model, each.item_id)) != [answer.text for answer in each.answers]:
@@ -152,14 +152,6 @@ def seals_in(contents: Sequence[str]) -> Iterator[Seal]:
     return (each for content in contents for each in SealFile.model_validate_json(content).seals)
 
 
-def _check_begins_with(folder: Path, contents: Sequence[str], stored: Sequence[str]) -> None:
-    for number, content in enumerate(stored, start=1):
-        if contents[number - 1 : number] != [content]:
-            raise _broken(
-                f"{folder / file_name(number)} is missing, or differs from the store's copy"
-            )
-
-
 def _store(session: Session, content: str) -> None:
     """A file holds all that its forecasts need, so a store from before them gets them back."""
     file = SealFile.model_validate_json(content)
@@ -171,7 +163,9 @@ def _store(session: Session, content: str) -> None:
         own = [each for each in file.seals if each.model == model]
         facts = {"model": model, "is_baseline": own[0].is_baseline, "open_weights": False}
         session.append("models", [facts])
-        record_questions(session, model, [(each.item_id, each.input, each.request) for each in own])
+        key = {"release": FORECASTS, "model": model, "setup": SETUP}
+        session.append("setups", [key])
+        append_questions(session, key, [("zero-shot", s.item_id, s.input, s.request) for s in own])
     answers = {each.request: each.answers for each in file.seals}
     for request in session.values("answers.complete"):
         answers.pop(request, None)

@@ -53,17 +53,17 @@ class Batches:
     ) -> None:
         """`on_batch` is told each batch's requests and greatest cost, before it is created."""
         rest, failure = self._ask_one_directly(workload, deliver)
-        with self._store.transaction() as session:
-            [room] = session.values("batches.room", model=self._name)
+        [room] = self._store.values("batches.room", model=self._name)
         if room is not None and room < len(rest.requests):
             rest, self.is_queue_full = replace(rest, requests=rest.requests[:room]), True
             _log.info("%s: the rest waits for room in the account's queue", self._name)
         for requests, lines, dollars in self._parts(rest):
             key = uuid4().hex
             without = self._bodies.asked_without(requests[0], self._bodies.body(requests[0], 0))
+            batch = {"key": key, "model": self._name, "run": run, "dollars": dollars}
             try:
                 file = self._call(batch_api.upload(self._model, key, lines))
-                storage.open_batch(self._store, key, self._name, run, requests, dollars, without)
+                storage.open_batch(self._store, batch | {"asked_without": without}, requests)
                 on_batch(requests, dollars)
                 batch_id = self._create(key, file)
             except CallError as error:

@@ -3,10 +3,10 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Generic, NamedTuple, TypeVar
 
 import json_repair
@@ -77,64 +77,53 @@ class JsonModel:
         If a prompt's replies are all bad, it goes with the last one's faults, which makes it a new
         request, until it has had `MOST_TRIES`. A call sends it once, unless it `asks_again_now`.
         """
-        results = [Result[_Schema]() for _ in prompts]
-        waiting, unsent = dict(enumerate(prompts)), dict[int, Request]()
-
-        def check(requests: dict[int, Request]) -> None:
-            for number, answer in zip(requests, self._stored([*requests.values()]), strict=True):
-                if answer is None:
-                    unsent[number] = requests[number]
-                    continue
+        request_of = partial(
+            json_request, self.model, self._purpose, schema=schema, max_tokens=max_tokens
+        )
+        results, may_send = [Result[_Schema]() for _ in prompts], True
+        waiting = dict(enumerate(map(request_of, prompts)))
+        while waiting:
+            # Stored replies are gone through first, so that what is left is sent together.
+            if not (answers := self._stored(waiting, prompts)) and may_send:
+                problems = self._send([*waiting.values()], schema)
+                self.problems += problems
+                answers, may_send = self._stored(waiting, prompts), asks_again_now and not problems
+            if not answers:
+                break
+            for number, answer in answers.items():
+                del waiting[number]
                 value = read_json(schema, answer.text)
                 faults = faults_of(number, value) if value else [_MALFORMED]
                 bad, is_too_long = results[number].bad_replies, answer.outcome == "too_long"
                 if faults and not is_too_long:
                     results[number] = Result(bad_replies=bad + 1)
                     if bad + 1 < MOST_TRIES:
-                        waiting[number] = _asked_again(prompts[number], bad + 1, faults)
+                        waiting[number] = request_of(_asked_again(prompts[number], bad + 1, faults))
                 else:
                     results[number] = Result(value, bad, is_too_long)
+        return results
 
-        while True:
-            while waiting:
-                stored = {
-                    number: json_request(self.model, self._purpose, prompt, schema, max_tokens)
-                    for number, prompt in waiting.items()
-                }
-                waiting.clear()
-                check(stored)
-            sent, earlier_problems = dict(unsent), len(self.problems)
-            unsent.clear()
-            self._note_sources([(prompts[n].source, request) for n, request in sent.items()])
-            self._send([*sent.values()], schema)
-            check(sent)
-            if not (asks_again_now and waiting) or len(self.problems) > earlier_problems:
-                return results
+    def _send(self, requests: Sequence[Request], schema: type[BaseModel]) -> list[Problem]:
+        from openai import pydantic_function_tool
 
-    def _note_sources(self, requests: Sequence[tuple[str | None, Request]]) -> None:
-        rows = [{"source": source, "request": each.key} for source, each in requests if source]
+        strict = pydantic_function_tool(schema)["function"]["parameters"]
+        missing = storage.unanswered(self._store, requests)
+        return self._sender.send(self.name, [replace(r, json_schema=strict) for r in missing])
+
+    def _stored(self, asked: Mapping[int, Request], prompts: Sequence[Prompt]) -> dict[int, Answer]:
+        """A refusal for length is given once: it cost nothing, and the context may grow.
+
+        Each request's source is recorded, even if another source with that report bought the reply.
+        """
+        keys = {number: request.key for number, request in asked.items()}
+        sources = [{"source": prompts[n].source, "request": key} for n, key in keys.items()]
         with self._store.transaction() as session:
-            session.append("labeller_requests", rows)
-
-    def _send(self, requests: Sequence[Request], schema: type[BaseModel]) -> None:
-        with self._store.transaction() as session:
-            missing = storage.unanswered(session, requests)
-        if missing:
-            from openai import pydantic_function_tool
-
-            strict = pydantic_function_tool(schema)["function"]["parameters"]
-            missing = [replace(request, json_schema=strict) for request in missing]
-            self.problems += self._sender.send(self.name, missing)
-
-    def _stored(self, requests: Sequence[Request]) -> list[Answer | None]:
-        """A refusal for length is given once: it cost nothing, and the context may grow."""
-        keys = [each.key for each in requests]
-        with self._store.transaction() as session:
-            rows = session.rows("answers.first_texts", requests=keys)
+            session.append("labeller_requests", [row for row in sources if row["source"]])
+            rows = session.rows("answers.first_texts", requests=[*keys.values()])
             answers = {row.pop("request"): Answer(**row) for row in rows}
             overflows = [key for key, each in answers.items() if each.outcome == "too_long"]
             session.delete("answers", "request", overflows)
-        return [answers.get(key) for key in keys]
+        return {number: answers[key] for number, key in keys.items() if key in answers}
 
 
 def json_request(

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,46 +20,37 @@ class Gpu(NamedTuple):
     driver: int
 
 
-def unmet_requirements(settings: Settings, name: str) -> list[str]:
+def unmet_requirements(settings: Settings, name: str) -> dict[str, str]:
+    """Each thing that it lacks, and what to do about that."""
     model = settings.models[name]
     if model.is_retired:
-        return [f"retired on {model.retired}"]
-    lacks = []
+        return {f"retired on {model.retired}": "Set enabled = false."}
+    lacks = {}
     if model.api_key_env and not os.environ.get(model.api_key_env):
-        lacks.append(model.api_key_env)
+        lacks[model.api_key_env] = f"Set the variable {model.api_key_env}."
     if model.needs_gpu and model.backend == "vllm":
         if not settings.evaluation.vllm.program:
-            lacks.append("vLLM")
-        lacks += _unmet_by_gpus(model)
+            lacks["vLLM"] = f"Install vLLM: {VLLM_INSTALLATION}."
+        lacks |= _unmet_by_gpus(model)
     if model.needs_gpu and model.gated and not _has_hub_token():
-        lacks.append("HF_TOKEN")
+        lacks["HF_TOKEN"] = "Set the variable HF_TOKEN."
     return lacks
 
 
-def _unmet_by_gpus(model: ModelSettings) -> list[str]:
-    count = model.tensor_parallel_size
+def _unmet_by_gpus(model: ModelSettings) -> Iterator[tuple[str, str]]:
+    count, elsewhere = model.tensor_parallel_size, "or set base_url or dask_scheduler"
     if len(gpus()) < count:
-        return [f"{count} GPUs" if count > 1 else "a GPU"]
-    lacks = []
+        lack = f"{count} GPUs" if count > 1 else "a GPU"
+        yield lack, f"It needs {lack}: lower tensor_parallel_size, {elsewhere}."
+        return
     # Each GPU takes an equal part of the model, so the smallest decides.
     sizes = sorted((gpu.gigabytes for gpu in gpus() if gpu.gigabytes), reverse=True)[:count]
     if sizes and sizes[-1] * count < model.gpu_gigabytes:
-        lacks.append(f"{model.gpu_gigabytes:g} GB of GPU memory (has {sizes[-1] * count:.0f})")
+        lack = f"{model.gpu_gigabytes:g} GB of GPU memory (has {sizes[-1] * count:.0f})"
+        yield lack, f"It needs {lack}: raise tensor_parallel_size, {elsewhere}."
     if 0 < (driver := gpus()[0].driver) < _DRIVER_FOR_CUDA_13:
-        lacks.append(f"NVIDIA driver {_DRIVER_FOR_CUDA_13} for CUDA 13 (has {driver})")
-    return lacks
-
-
-def remedy(lack: str) -> str:
-    if lack == "vLLM":
-        return f"Install vLLM: {VLLM_INSTALLATION}."
-    if "driver" in lack:
-        return f"vLLM needs {lack}: update the driver."
-    if "GPU memory" in lack:
-        return f"It needs {lack}: raise tensor_parallel_size, or set base_url or dask_scheduler."
-    if lack.endswith((" GPU", " GPUs")):
-        return f"It needs {lack}: lower tensor_parallel_size, or set base_url or dask_scheduler."
-    return f"Set the variable {lack}."
+        lack = f"NVIDIA driver {_DRIVER_FOR_CUDA_13} for CUDA 13 (has {driver})"
+        yield lack, f"vLLM needs {lack}: update the driver."
 
 
 @cache

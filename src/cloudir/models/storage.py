@@ -54,10 +54,11 @@ def note_server(session: Session, name: str, model: ModelSettings) -> None:
     session.append("servers", [row])
 
 
-def unanswered(session: Session, requests: Sequence[Request]) -> list[Request]:
+def unanswered(store: Store, requests: Sequence[Request]) -> list[Request]:
     """Each request that is neither complete nor in a batch, once, with the answers that it has."""
-    taken = {*session.values("answers.complete"), *session.values("batches.awaited")}
-    begun = _begun(session)
+    with store.transaction() as session:
+        taken = {*session.values("answers.complete"), *session.values("batches.awaited")}
+        begun = _begun(session)
     return [
         replace(request, answers=tuple(begun[key]))
         for key, request in {request.key: request for request in requests}.items()
@@ -104,36 +105,19 @@ def save(
             session.execute("batches.close", key=ended_batch.key, state=ended_batch.state)
 
 
-def open_batch(
-    store: Store,
-    key: str,
-    name: str,
-    run: str | None,
-    requests: Sequence[Request],
-    dollars: float,
-    asked_without: str,
-) -> None:
-    batch = {"key": key, "model": name, "run": run, "requests": len(requests), "dollars": dollars}
+def open_batch(store: Store, batch: dict[str, Any], requests: Sequence[Request]) -> None:
     rows = [
-        {"key": key, "request": each.key, "purpose": each.purpose}
+        {"key": batch["key"], "request": each.key, "purpose": each.purpose}
         | {"samples": each.sampling.samples, "max_tokens": each.sampling.max_tokens}
         for each in requests
     ]
     with store.transaction() as session:
-        session.append("batches", [batch | {"asked_without": asked_without}])
+        session.append("batches", [batch | {"requests": len(requests)}])
         session.append("batch_requests", rows)
 
 
-def adopt_batches(store: Store, name: str, enabled: list[str], requests: Sequence[Request]) -> None:
-    """Take over the open batches of these requests, if their model is no longer enabled."""
-    keys = [request.key for request in requests]
-    with store.transaction() as session:
-        session.execute("batches.adopt", model=name, enabled=enabled, requests=keys)
-
-
 def open_batches(store: Store, name: str) -> list[OpenBatch]:
-    with store.transaction() as session:
-        return session.records(OpenBatch, "batches.open", model=name)
+    return store.records(OpenBatch, "batches.open", model=name)
 
 
 def batch_requests(store: Store, key: str) -> dict[str, Request]:

@@ -1,6 +1,5 @@
 """Run a person's SQL on the snapshot, where it can change nothing."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +34,6 @@ def ask(home: Path, query: str, **parameters: object) -> tuple[list[str], list[d
             advice = "List the views and their columns with: cloudir sql --schema"
             raise BadInputError(f"The query failed. {error}\n{advice}") from None
     return columns, [dict(zip(columns, row, strict=True)) for row in rows]
-
-
-def named_queries() -> dict[str, str]:
-    """The SQL of each ready-made query, by its name."""
-    folder = Path(str(files("cloudir.sql") / "queries"))
-    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql"))}
 
 
 def meaning(query: str) -> str:

@@ -59,11 +59,8 @@ def back_up(home: Path, folder: Path, reason: str = "backup", nights: int | None
     check_nothing_is_lost(home)
     if not (home / LIVE_NAME).exists():
         raise BadInputError(f"{home} holds no store to back up. Check CLOUDIR_HOME.")
-    backup = folder / _new_name(reason)
     try:
-        with replacing(backup, series=reason) as copy:
-            _copy_home(home, copy)
-            _write_manifest(copy, {name: _checkpoint(copy / name) for name in _databases(copy)})
+        backup = _copy_home(home, folder, reason)
     except duckdb.Error as error:
         raise StoreError(
             f"The store in {home} could not be backed up: {error}\n"
@@ -102,7 +99,9 @@ def restore(home: Path, backup: Path) -> Restored:
             held.enter_context(job_lock(home, job))
         for name in _SCHEMAS:
             held.enter_context(locked(home / name))
-        replaced = _set_aside(home) if _databases(home) else None
+        replaced = None
+        if _databases(home):  # unopened, since a damaged store is the usual reason to restore
+            replaced = _copy_home(home, home / "backups", "replaced", unopened=True)
         for name in _SCHEMAS:
             log_of(home / name).unlink(missing_ok=True)  # DuckDB would replay it on the copy
             if name not in manifest.databases:
@@ -146,41 +145,34 @@ def _read_manifest(backup: Path) -> Manifest:
         ) from None
 
 
-def _write_manifest(folder: Path, contents: dict[str, Contents]) -> None:
-    manifest = Manifest(databases=contents).model_dump_json(indent=2)
-    write_atomically(folder / _MANIFEST_NAME, manifest.encode())
-
-
-def _set_aside(home: Path) -> Path:
-    """Copy the store as it is, unopened, since a damaged one is the usual reason to restore."""
-    folder = home / "backups" / _new_name("replaced")
-    with replacing(folder, series="replaced") as copy:
-        _copy_home(home, copy)
+def _copy_home(home: Path, folder: Path, reason: str, unopened: bool = False) -> Path:
+    backup = folder / f"{reason}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"[:-3]
+    with replacing(backup, series=reason) as copy:
+        copy.mkdir(mode=0o700)
+        # Steps write the vault first, so copying it last gets all that the live file refers to.
+        for name in _databases(home):
+            with locked(home / name):
+                copy_atomically(home / name, copy / name)
+                if log_of(home / name).exists():
+                    copy_atomically(log_of(home / name), log_of(copy / name))
+        if (home / _SETTINGS_NAME).exists():
+            copy_atomically(home / _SETTINGS_NAME, copy / _SETTINGS_NAME)
+        rows = {} if unopened else {name: _checkpoint(copy / name) for name in _databases(copy)}
         copied = [name for name in _FILES if (copy / name).exists()]
-        _write_manifest(copy, {name: Contents(sha256=_sha256(copy / name)) for name in copied})
-    return folder
+        contents = {n: Contents(sha256=_sha256(copy / n), rows=rows.get(n)) for n in copied}
+        manifest = Manifest(databases=contents).model_dump_json(indent=2)
+        write_atomically(copy / _MANIFEST_NAME, manifest.encode())
+    return backup
 
 
-def _copy_home(home: Path, target: Path) -> None:
-    target.mkdir(mode=0o700)
-    # Steps write the vault first, so copying it last gets all that the live file refers to.
-    for name in _databases(home):
-        with locked(home / name):
-            copy_atomically(home / name, target / name)
-            if log_of(home / name).exists():
-                copy_atomically(log_of(home / name), log_of(target / name))
-    if (home / _SETTINGS_NAME).exists():
-        copy_atomically(home / _SETTINGS_NAME, target / _SETTINGS_NAME)
-
-
-def _checkpoint(copy: Path) -> Contents:
-    """Merge a copy's write-ahead log into it, and return its checksum and row counts."""
+def _checkpoint(copy: Path) -> dict[str, int]:
+    """Merge a copy's write-ahead log into it, and return its row counts."""
     with attach(copy, WRITABLE) as connection:
         run(connection, "CHECKPOINT cloudir")
         rows = count_rows(connection)
         if not rows:
             raise duckdb.CatalogException(f"{copy.name} has none of its tables.")
-    return Contents(sha256=_sha256(copy), rows=rows)
+    return rows
 
 
 def _databases(folder: Path) -> list[str]:
@@ -190,7 +182,3 @@ def _databases(folder: Path) -> list[str]:
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _new_name(reason: str) -> str:
-    return f"{reason}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"[:-3]

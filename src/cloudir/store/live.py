@@ -1,9 +1,10 @@
 """The writable files. DuckDB allows one process at a time, so each use is short and locked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 import duckdb
 
@@ -23,10 +24,30 @@ from cloudir.store.files import (
 from cloudir.store.schema import Schema, live_schema, stored_format, vault_schema
 from cloudir.store.session import Session
 
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def _alone(
+    method: Callable[Concatenate[Session, _Parameters], _Result],
+) -> Callable[Concatenate["Store", _Parameters], _Result]:
+    def call(store: "Store", /, *given: _Parameters.args, **named: _Parameters.kwargs) -> _Result:
+        with store.transaction() as session:
+            return method(session, *given, **named)
+
+    return call
+
 
 @dataclass(frozen=True)
 class Store:
     home: Path
+
+    # One statement on the live file, in a transaction of its own.
+    execute = _alone(Session.execute)
+    rows = _alone(Session.rows)
+    records = _alone(Session.records)
+    values = _alone(Session.values)
+    append = _alone(Session.append)
 
     @property
     def live_path(self) -> Path:

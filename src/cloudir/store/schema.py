@@ -1,20 +1,21 @@
 """Bring a file up to date: numbered migrations for its tables, then its views and data."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
-from importlib.resources import files
+from pathlib import Path
 
 import duckdb
 
 from cloudir import core
 from cloudir.errors import BadInputError
 from cloudir.records import content_hash
-from cloudir.store.built_in import install
+from cloudir.store.appends import append_release
 from cloudir.store.engine import quoted, run
-from cloudir.store.session import Session
+from cloudir.store.session import SQL, Session, scripts
 
 _FORMAT_TABLE = """
 CREATE SCHEMA IF NOT EXISTS internal;
@@ -58,7 +59,7 @@ class Schema:
         for view in self.views:
             run(connection, view + _comments(view))
         if self.has_release:
-            install(Session(connection))
+            _install_release(Session(connection))
         run(connection, "DELETE FROM internal.format")
         run(
             connection,
@@ -70,12 +71,13 @@ class Schema:
 
 @cache
 def live_schema() -> Schema:
-    return Schema(_migrations(), _scripts("views"), has_release=True)
+    paths = sorted(p for p in (SQL / "migrations").iterdir() if p.suffix in (".sql", ".py"))
+    return Schema(tuple(map(_migration, paths)), (*scripts("views").values(),), has_release=True)
 
 
 @cache
 def vault_schema() -> Schema:
-    return Schema(_scripts("vault"))
+    return Schema((*scripts("vault").values(),))
 
 
 def stored_format(connection: duckdb.DuckDBPyConnection) -> tuple[int, str]:
@@ -86,25 +88,24 @@ def stored_format(connection: duckdb.DuckDBPyConnection) -> tuple[int, str]:
     return version, views
 
 
-def _migrations() -> tuple[Migration, ...]:
+def _install_release(session: Session) -> None:
+    """The one in the package, unless the store has it, or a user's own release of that name."""
+    manifest = core.manifest()
+    for stored in session.rows("releases.named", release=core.NAME):
+        if not stored["built_in"] or stored["content_hash"] == manifest["content_hash"]:
+            return
+    items = core.items()
+    head = {name: manifest[name] for name in ("content_hash", "created_at")}
+    head |= {"asking": json.dumps(core.asking(items)), "scoring": json.dumps(manifest["scoring"])}
+    append_release(session, core.NAME, head | {"imported": True, "built_in": True}, items)
+
+
+def _migration(path: Path) -> Migration:
     """One that needs more than the store holds is a module, with a function `migrate`."""
-
-    def module(name: str) -> Migration:
-        return lambda connection: import_module(name).migrate(connection)
-
-    paths = sorted((files("cloudir.sql") / "migrations").iterdir(), key=lambda path: path.name)
-    return tuple(
-        path.read_text(encoding="utf-8")
-        if path.name.endswith(".sql")
-        else module(f"cloudir.sql.migrations.{path.name.removesuffix('.py')}")
-        for path in paths
-        if path.name.endswith((".sql", ".py"))
-    )
-
-
-def _scripts(folder: str) -> tuple[str, ...]:
-    paths = sorted((files("cloudir.sql") / folder).iterdir(), key=lambda path: path.name)
-    return tuple(path.read_text(encoding="utf-8") for path in paths if path.name.endswith(".sql"))
+    if path.suffix == ".sql":
+        return path.read_text(encoding="utf-8")
+    module = f"cloudir.sql.migrations.{path.stem}"
+    return lambda connection: import_module(module).migrate(connection)
 
 
 def _comments(view: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
@@ -15,6 +16,7 @@ from cloudir.store.engine import run
 if TYPE_CHECKING:
     import polars as pl
 
+SQL = Path(str(files("cloudir.sql")))
 _Record = TypeVar("_Record")
 
 
@@ -70,10 +72,16 @@ class Session:
 _adapter = cache(TypeAdapter)
 
 
+def scripts(folder: str) -> dict[str, str]:
+    """The SQL files in a folder of `sql/`, by name and in that order."""
+    paths = sorted((SQL / folder).glob("*.sql"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
+
+
 @cache
 def statement(name: str) -> str:
     """The SQL called `FILE.NAME`: what follows `-- name: NAME` in `sql/statements/FILE.sql`."""
     file, _, wanted = name.partition(".")
-    text = (files("cloudir.sql") / "statements" / f"{file}.sql").read_text(encoding="utf-8")
+    text = (SQL / "statements" / f"{file}.sql").read_text(encoding="utf-8")
     _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     return dict(zip(parts[::2], parts[1::2], strict=True))[wanted]

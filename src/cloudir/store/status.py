@@ -41,7 +41,7 @@ def statuses(settings: Settings) -> list[Status]:
             *_sources(settings, health, session),
             _queue(health, session),
             *_models(settings, health, session),
-            *_open_batches(session),
+            *(Status("batch", state="open", **row) for row in session.rows("status.batches")),
         ]
 
 
@@ -100,11 +100,6 @@ def _models(settings: Settings, health: Health, session: Session) -> Iterator[St
         problems = _about(health, name, _MODEL_KINDS) if name in settings.models else []
         if problems or name in answered:
             yield Status("model", name, _state(problems), _detail(answered.get(name, ""), problems))
-
-
-def _open_batches(session: Session) -> list[Status]:
-    rows = session.rows("status.batches")
-    return [Status("batch", row["model"], "open", row["detail"]) for row in rows]
 
 
 def _about(health: Health, subject: str, kinds: Sequence[str]) -> list[Problem]:

@@ -54,16 +54,16 @@ def check(
     settings = load_settings()
     model = settings.chosen_models([name])[name]
     began = time.monotonic()
-    result = check_model(settings, name)
+    request, replies = check_model(settings, name)
     seconds = time.monotonic() - began
-    rows = ranked_rows(result.replies[-1])
+    rows = ranked_rows(replies[-1])
     for row in rows:
-        row["thinking_words"] = len(result.replies[-1].answers[row["sample"] - 1].thinking.split())
+        row["thinking_words"] = len(replies[-1].answers[row["sample"] - 1].thinking.split())
     if model.backend != "baseline":
-        note(f"Asked:\n{result.request.messages[-1].content}\n")
+        note(f"Asked:\n{request.messages[-1].content}\n")
     columns = ["rank", "outcome", "confidence", "thinking_words", "text"]
     show_rows([{column: row[column] for column in columns} for row in rows], form)
-    used = [reply.usage for reply in result.replies if reply.usage]
+    used = [reply.usage for reply in replies if reply.usage]
     note(
         f"\n{len(rows)} answers, ranked by {rows[0]['ranked_by']}, in {seconds:.1f} s. "
         f"Calls: {len(used)}. Tokens: {sum(usage.prompt_tokens for usage in used):,} read, "

@@ -12,7 +12,8 @@ from cloudir.cli.options import FormatOption
 from cloudir.cli.output import WIDTH, Format, note, show_rows, show_table
 from cloudir.errors import BadInputError
 from cloudir.settings import check_names, home_folder, load_settings
-from cloudir.store.adhoc import ask, meaning, named_queries
+from cloudir.store.adhoc import ask, meaning
+from cloudir.store.session import scripts
 from cloudir.store.snapshot import reading
 
 _CHOOSE_ONE = "Give exactly one of: a query, --file, --question, --questions or --schema."
@@ -41,7 +42,7 @@ def sql(
     if schema:
         _show_schema(form)
     elif questions:
-        saved = named_queries().items()
+        saved = scripts("queries").items()
         show_rows([{"question": name, "asks": meaning(text)} for name, text in saved], form)
     else:
         text = _query_text(query, file, question)
@@ -58,7 +59,7 @@ def _ranking() -> str:
 
 def _query_text(query: str | None, file: Path | None, question: str | None) -> str:
     if question is not None:
-        check_names("question", [question], known := named_queries())
+        check_names("question", [question], known := scripts("queries"))
         return known[question]
     if query is not None and query != "-":
         return query

@@ -67,19 +67,10 @@ class Connection:
         raise failure from None
 
 
-def listing_failure(model: ModelSettings, seconds: float) -> CallError | None:
-    """Why the server does not list its models, which costs nothing to ask."""
-
-    async def ask() -> CallError | None:
-        try:
-            hurried = model.model_copy(update={"timeout": seconds})
-            async with aclosing(Connection(hurried)) as connection, connection.calling() as client:
-                await client.get("/models", cast_to=bytes)
-        except CallError as failure:
-            return failure
-        return None
-
-    return asyncio.run(ask())
+async def list_models(model: ModelSettings) -> None:
+    """A call that costs nothing, to see whether the server answers."""
+    async with aclosing(Connection(model)) as connection, connection.calling() as client:
+        await client.get("/models", cast_to=bytes)
 
 
 class _BoundedClient(openai.DefaultAsyncHttpxClient):
