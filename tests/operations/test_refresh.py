@@ -82,9 +82,8 @@ def test_a_title_cannot_link_or_format_in_an_artifact():
 
 @pytest.mark.parametrize(("days_down", "runs"), [(0, 0), (5, 1)])
 def test_downtime_gives_one_catch_up_run(store, nightly, client, days_down, runs):
-    store.append(
-        "refreshes", [{"started_at": datetime.now(UTC) - timedelta(days=days_down), "failures": 0}]
-    )
+    started_at = datetime.now(UTC) - timedelta(days=days_down)
+    store.append("refreshes", [{"started_at": started_at, "failures": 0}])
     catch_up(load_settings(), nightly)
     made = FlowRunFilter(deployment_id={"any_": [nightly]}, tags={"all_": ["catch-up"]})
     assert len(client.read_flow_runs(flow_run_filter=made)) == runs

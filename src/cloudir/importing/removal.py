@@ -15,8 +15,7 @@ def removable(store: Store, source: str) -> int:
     """How many incidents would go. Raises unless the source is stored and private."""
     stored = {}
     if store.live_path.exists():
-        with store.transaction() as session:
-            stored = {row["source"]: row for row in session.rows("importing.sources")}
+        stored = {row["source"]: row for row in store.rows("importing.sources")}
     check_names("source", [source], set(stored))
     if not stored[source]["private"]:
         raise BadInputError(
@@ -33,8 +32,7 @@ def remove_source(store: Store, source: str, remove_drafts: Callable[[str], None
             held.enter_context(job_lock(store.home, job))
         held.enter_context(scratch_folder(store.home))  # clears a killed dry run's copy
         remove_drafts(source)
-        with store.transaction() as session:
-            [keys] = session.rows("removal.keys", source=source)
+        [keys] = store.rows("removal.keys", source=source)
         with store.vault() as session:
             session.execute("removal.thoughts", requests=keys["requests"])
             session.execute("removal.embeddings", inputs=keys["inputs"])

@@ -39,8 +39,7 @@ def check_source(settings: Settings, source: str) -> None:
 def stored_titles(store: Store, source: str) -> dict[str, str]:
     if not store.live_path.exists():
         return {}
-    with store.transaction() as session:
-        rows = session.rows("importing.titles", source=source)
+    rows = store.rows("importing.titles", source=source)
     return {row["incident_id"]: row["title"] for row in rows}
 
 

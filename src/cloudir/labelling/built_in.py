@@ -21,16 +21,14 @@ _FEWEST_NEW_WORDS = 5
 
 def label_pending(store: Store, is_on: bool) -> None:
     if not is_on:
-        with store.transaction() as session:
-            session.execute("labelling.withdraw_built_in", author=core.NAME)
+        store.execute("labelling.withdraw_built_in", author=core.NAME)
         return
     version = core.manifest()["content_hash"][:12]
     known = {(each["source"], post): each for each in core.fingerprints() for post in each["posts"]}
-    with store.transaction() as session:
-        keys = [f"{source}/{post}" for source, post in known]
-        posts = session.records(
-            Unwritten, "labelling.built_in", keys=keys, version=version, author=core.NAME
-        )
+    keys = [f"{source}/{post}" for source, post in known]
+    posts = store.records(
+        Unwritten, "labelling.built_in", keys=keys, version=version, author=core.NAME
+    )
     cases = {(each["source"], each["incident_id"]): each for each in core.cases()} if posts else {}
     labels = []
     for post in posts:

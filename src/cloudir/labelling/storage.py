@@ -53,8 +53,7 @@ class Named:
 
 def unlabelled(store: Store, version: str) -> list[MainPost]:
     """Those with no label by this version of the default labeller, newest first."""
-    with store.transaction() as session:
-        return session.records(MainPost, "labelling.unlabelled", version=version)
+    return store.records(MainPost, "labelling.unlabelled", version=version)
 
 
 def unwritten(
@@ -67,14 +66,12 @@ def unwritten(
     """Those that a model's `version` has neither written nor, as `labeller`, declined."""
     source, ids = (named.source, named.id_hashes) if named else (None, [])
     key = {"version": version, "labeller": labeller, "source": source, "id_hashes": ids}
-    with store.transaction() as session:
-        return session.records(Unwritten, "labelling.unwritten", readable=readable, **key)
+    return store.records(Unwritten, "labelling.unwritten", readable=readable, **key)
 
 
 def count_written(store: Store, version: str) -> int:
     """Its cases that have an answer."""
-    with store.transaction() as session:
-        return int(session.values("labelling.count_written", version=version)[0])
+    return int(store.values("labelling.count_written", version=version)[0])
 
 
 def decline(store: Store, labeller: str, reasons: Sequence[tuple[MainPost, str]]) -> None:
@@ -84,8 +81,7 @@ def decline(store: Store, labeller: str, reasons: Sequence[tuple[MainPost, str]]
         for post, reason in reasons
     ]
     if rows:
-        with store.transaction() as session:
-            session.append("declined_reports", rows)
+        store.append("declined_reports", rows)
 
 
 def save(store: Store, labels: Sequence[Label]) -> None:

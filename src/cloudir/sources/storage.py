@@ -53,8 +53,8 @@ _Result = tuple[StatusSite, PageResult | SiteResult]
 
 def crawled_sources(settings: Settings) -> dict[str, SourceSettings]:
     """The settings' sources, with the catalogue filled in except where the name is private."""
-    with Store(settings.home).transaction() as session:
-        private = {row["source"] for row in session.rows("crawl.sources") if row["private"]}
+    stored = Store(settings.home).rows("crawl.sources")
+    private = {row["source"] for row in stored if row["private"]}
     return {
         name: entry if name in private else entry.with_catalogue(name)
         for name, entry in settings.sources.items()
@@ -79,16 +79,14 @@ def start_crawl(
 
 def last_starts(store: Store, count: int) -> defaultdict[StatusSite, list[datetime]]:
     """When each site's newest incidents began."""
-    with store.transaction() as session:
-        rows = session.rows("crawl.last_starts", count=count)
+    rows = store.rows("crawl.last_starts", count=count)
     return defaultdict(
         list, {StatusSite(row["source"], row["site"]): row["starts"] for row in rows}
     )
 
 
 def stored_pages(store: Store, sources: Sequence[str]) -> dict[StatusSite, list[Page]]:
-    with store.transaction() as session:
-        known = session.rows("crawl.pages", sources=sources)
+    known = store.rows("crawl.pages", sources=sources)
     pages, link_fields = defaultdict(list), [field.name for field in fields(Link)]
     for row in known:
         site = StatusSite(row.pop("source"), row.pop("site"))
@@ -196,8 +194,7 @@ def reparse(store: Store, source: str, entry: SourceSettings) -> list[Problem]:
 
 
 def _documents_newest_first(store: Store, source: str) -> Iterator[tuple[str | None, Document]]:
-    with store.transaction() as session:
-        fetches = session.rows("crawl.fetches", source=source)
+    fetches = store.rows("crawl.fetches", source=source)
     progress = Progress(f"Parsing {source}", len(fetches))
     for start in range(0, len(fetches), _DOCUMENTS_PER_READ):
         batch = fetches[start : start + _DOCUMENTS_PER_READ]

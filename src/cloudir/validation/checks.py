@@ -17,8 +17,7 @@ _NAMED_AT_MOST = 15
 def check_incidents(store: Store) -> list[Problem]:
     """Check each new revision. One that fails is quarantined, until it or the suite changes."""
     suite_hash = text_hash(suite_text("incidents"))
-    with store.transaction() as session:
-        rows = session.rows("validation.incidents", suite_hash=suite_hash)
+    rows = store.rows("validation.incidents", suite_hash=suite_hash)
     if not rows:
         return []
     in_english = {_key(row): is_english(row.pop("report")) for row in rows}
