@@ -84,8 +84,7 @@ def preview_reports(
 
 
 def cost_of_cases(settings: Settings, source: str, labeller: str) -> dict[str, Any]:
-    with Store(settings.home).transaction() as session:
-        return session.rows("labelling.cost", source=source, model=labeller)[0]
+    return Store(settings.home).rows("labelling.cost", source=source, model=labeller)[0]
 
 
 def import_reports(
