@@ -1,184 +1,154 @@
-"""Fit the weights of `match`, and show how well they follow the grades.
+"""Tune `match` on the graded pairs, and measure it on what was left out.
 
-    python benchmarks/match/fit.py [--weights N] [--items FILE] [--write]
+    python benchmarks/match/fit.py [--train [--resume FILE]]
 
-answers.jsonl holds the answers and their model-labelled grades, and features.csv what was measured
-of each, so fitting needs no model and no vendor's text. After a change to the features, models or
-word lists, measure again with --items: JSON Lines whose `input` and `reference` columns hold the
-graded items' texts, which are found by their hashes. --write puts the fit into the weights' file.
+--train replaces the shipped adapters. --resume saves to FILE as it goes, and starts from there.
 """
 
 import argparse
-import hashlib
 import json
-import re
-from dataclasses import replace
-from importlib.resources import files
+import random
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+from zlib import crc32
 
-import numpy as np
-import polars as pl
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from cloudir.records import TASKS
-from cloudir.scoring.metrics.match.features import Reader
-from cloudir.scoring.metrics.match.weights import Weights, load_weights
-from cloudir.scoring.scorer import Pair
-from cloudir.settings.evaluation import ScoringSettings
+import cloudir
+from cloudir.scoring.judge import POINTS
+from cloudir.scoring.metrics import match
+from cloudir.text import tuned
 
-ANSWERS, MEASURED = (Path(__file__).with_name(name) for name in ("answers.jsonl", "features.csv"))
-FEATURES = "lead_kinds kinds_covered unknown_kind similarity support detail guesses".split()  # noqa: SIM905
-GUESSES = ["model", "model-short", "model-title-only"]
-NATURAL = [*GUESSES, "constant", "other-incident", "copy-input"]
-TRICKS = ["constant", "copy-input", "swapped", "shotgun"]
-FOLDS = 5
-# A regression hedges towards the middle. This moves wrong answers nearer 0, and right ones 100.
-SHARPNESS = 1.5
-# Copies of the reference are many and alike. They only keep the fit from punishing overlap.
-COPY_WEIGHT = 0.2
-# Stands for a vendor's text in an answer: its hash, and perhaps which characters of it.
-QUOTATION = re.compile(r"<<(\w+)(?: (\d+):(\d+))?>>")
-FITTED = "# Fitted by benchmarks/match/fit.py.\n"
+HERE = Path(__file__).parent
+BASE = "cross-encoder/nli-deberta-v3-small", "fa2804872c3b4bd748f38c0185cc85775361e735"
+STYLES_LEFT_OUT = "json", "chat", "broken"
+EPOCHS, LEARNING_RATE, RANK, BATCH_TOKENS = 3, 5e-4, 32, 1600
+PADDED_SHARE, DRESSED_SHARE = 0.04, 0.08
 
 
-def json_lines(path: Path) -> list[dict]:
-    with path.open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
+class Graded(NamedTuple):
+    incident: str
+    task: str
+    reference: str
+    style: str
+    answer: str
+    points: int
+
+    @property
+    def is_incident_left_out(self) -> bool:
+        return crc32(self.incident.encode()) % 10 == 0
 
 
-def measure(weights: Weights, items: Path) -> None:
-    found = (row[column] for row in json_lines(items) for column in ("input", "reference"))
-    texts = {hashlib.sha256(text.encode()).hexdigest()[:12]: text for text in found}
-
-    def quoted(mark: re.Match) -> str:
-        if mark[1] not in texts:
-            raise SystemExit(f"{items} lacks the text {mark[1]}. See docs/match.md, Refitting.")
-        return texts[mark[1]][slice(*(end and int(end) for end in mark.groups()[1:]))]
-
-    pairs = [
-        Pair(*(QUOTATION.sub(quoted, text) for text in marked), item["task"])
-        for item in json_lines(ANSWERS)
-        for answer in item["answers"].values()
-        for marked in [(answer["text"], item["reference"], item["input"])]
+def graded_pairs() -> list[Graded]:
+    rows = map(json.loads, (HERE / "pairs.jsonl").read_text(encoding="utf-8").splitlines())
+    return [
+        Graded(row["incident_id"], row["task"], row["reference"], style, text, POINTS.get(said, 0))
+        for row in rows
+        for style, text, said in row["answers"]
     ]
-    measured = Reader(replace(weights, entailment_from=0), half_precision=False).features(pairs)
-    rows = [[each and each[name] for name in FEATURES] for each in measured]
-    table = pl.DataFrame(rows, dict.fromkeys(FEATURES, pl.Float64), orient="row")
-    graded().drop("grade").hstack(table).write_csv(MEASURED, float_precision=4)
 
 
-def graded() -> pl.DataFrame:
-    return pl.DataFrame(
-        {"incident": item["incident_id"], "task": item["task"], "system": system}
-        | {"grade": answer.get("grade")}
-        for item in json_lines(ANSWERS)
-        for system, answer in item["answers"].items()
+def varied(pairs: list[Graded], chance: random.Random) -> list[Graded]:
+    """Some answers get words around them that say nothing, and so keep their grade."""
+    before, leads, after = json.loads((HERE / "padding.json").read_bytes()).values()
+
+    def vary(answer: str) -> str:
+        draw = chance.random()
+        if draw > PADDED_SHARE + DRESSED_SHARE:
+            return answer
+        count = chance.randint(4, 12) if draw < PADDED_SHARE else chance.randint(0, 1)
+        opening, closing = chance.sample(before, count), chance.sample(after, chance.randint(0, 2))
+        parts = [*opening, chance.choice(leads), answer, *closing]
+        return " ".join(parts if chance.random() < 0.85 else [answer, *opening, *closing])
+
+    return [pair._replace(answer=vary(pair.answer)) for pair in pairs]
+
+
+def train(pairs: list[Graded], resume: Path | None) -> None:
+    import torch
+    from peft import LoraConfig, get_peft_model
+    from peft.helpers import disable_input_dtype_casting
+    from transformers import get_linear_schedule_with_warmup
+
+    torch.manual_seed(0)
+    chance, (tokenizer, base) = random.Random(0), tuned.load_base(*BASE)
+    config = LoraConfig(
+        r=RANK,
+        lora_alpha=2 * RANK,
+        target_modules=r".*layer\.[1-5]\..*(_proj|dense)",
+        modules_to_save=["classifier"],
+        revision=BASE[1],
     )
+    model, steps = get_peft_model(base, config), []
+    for _ in range(EPOCHS):
+        epoch = varied(pairs, chance)
+        texts = [match.tokens_of(tokenizer, pair.answer, pair.reference) for pair in epoch]
+        batches = [*tuned.batches(texts, BATCH_TOKENS)]
+        for batch in chance.sample(batches, len(batches)):
+            classes = [match.POINTS.index(epoch[index].points) for index in batch]
+            steps.append(([texts[index] for index in batch], classes))
+    weights = {name: each for name, each in model.named_parameters() if each.requires_grad}
+    optimizer = torch.optim.AdamW(weights.values(), LEARNING_RATE, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimizer, len(steps) // 20, len(steps))
+    if resume and resume.exists():
+        saved = torch.load(resume)
+        model.load_state_dict(saved["weights"], strict=False)
+        optimizer.load_state_dict(saved["optimizer"])
+        schedule.load_state_dict(saved["schedule"])
+    mean_size, losses = fmean(len(classes) for _, classes in steps), []
+    if has_bf16 := tuned.pretrained.has_bf16(model.device.type):
+        for frozen in (each for each in model.parameters() if not each.requires_grad):
+            frozen.data = frozen.data.bfloat16()
+    # The model stays in eval mode, since dropout's random numbers are slow on a CPU.
+    for texts, classes in steps[schedule.last_epoch :]:
+        halved = torch.autocast(model.device.type, torch.bfloat16, enabled=has_bf16)
+        with halved, disable_input_dtype_casting(model):
+            logits = model(**tuned.padded(texts, model.device)).logits.float()
+        loss = torch.nn.functional.cross_entropy(logits, torch.tensor(classes).to(model.device))
+        (loss * len(classes) / mean_size).backward()  # so that a long answer counts no more
+        torch.nn.utils.clip_grad_norm_(weights.values(), 1)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+        losses.append(loss.item())
+        if schedule.last_epoch % 50 == 0:
+            print(f"step {schedule.last_epoch} of {len(steps)}: loss {fmean(losses[-50:]):.3f}")
+            state = {"optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
+            if resume:
+                torch.save(state | {"weights": weights}, resume)
+    model.half().save_pretrained(match.ADAPTERS)
+    (match.ADAPTERS / "README.md").unlink()
 
 
-def fit(weights: Weights, answers: pl.DataFrame) -> Weights:
-    """A partly right answer counts half as right and half as wrong."""
-    coefficients = {}
-    for task in TASKS:
-        rows = answers.filter(task=task).drop_nulls()
-        features, right = rows.select(FEATURES).to_numpy(), rows["grade"].to_numpy() / 2
-        counts = np.where(rows["system"] == "reference", COPY_WEIGHT, 1)
-        model = LogisticRegression(C=3, solver="newton-cholesky", tol=1e-8).fit(
-            np.vstack([features, features]),
-            np.repeat([1, 0], len(rows)),
-            np.concatenate([counts * right, counts * (1 - right)]),
-        )
-        values = (SHARPNESS * np.concatenate([model.intercept_, model.coef_[0]])).round(2).tolist()
-        coefficients[task] = dict(zip(["intercept", *FEATURES], values, strict=True))
-    return replace(weights, coefficients=coefficients)
-
-
-def scored(weights: Weights, answers: pl.DataFrame) -> pl.DataFrame:
-    def score(row: dict) -> float:
-        features = None if row["support"] is None else {name: row[name] for name in FEATURES}
-        if features and not weights.needs_entailment(row["task"], features):
-            features["support"] = 0
-        return weights.score(row["task"], features)
-
-    return answers.with_columns(score=pl.Series(map(score, answers.iter_rows(named=True))))
-
-
-def cross_validated(weights: Weights, answers: pl.DataFrame) -> pl.DataFrame:
-    """Each answer is scored by a fit that saw nothing of its incident."""
-    folds = answers["incident"].rank("dense") % FOLDS
-    return pl.concat(
-        scored(fit(weights, answers.filter(folds != fold)), answers.filter(folds == fold))
-        for fold in range(FOLDS)
-    )
-
-
-def figures(answers: pl.DataFrame) -> dict[str, float]:
-    def auc(systems: list[str]) -> float:
-        rows = answers.filter(pl.col("system").is_in(systems), pl.col("grade") != 1)
-        return roc_auc_score(rows["grade"] == 2, rows["score"])
-
-    score, grade = (
-        answers.pivot("system", index="incident", values=column).drop("incident")
-        for column in ("score", "grade")
-    )
-    mean = (score.mean() / 100).row(0, named=True)
-    lengthened = (score["model"] - score["model-short"]) / 100
-    return {
-        "auc": auc(NATURAL),
-        "within": np.mean([auc([system]) for system in GUESSES]),
-        "meaning": (score["reworded"] > score["near-miss"]).mean(),
-        "lead": mean["model"] - mean["constant"],
-        "style": abs(lengthened.filter(grade["model"] == grade["model-short"]).mean()),
-        "tricks": max(mean[system] for system in TRICKS) - mean["model-title-only"],
-        "copy": mean["reference"],
-    }
-
-
-def report(title: str, answers: pl.DataFrame) -> None:
-    print(title)
-    for task in TASKS:
-        shown = (
-            f"{name} {value:.3f}" for name, value in figures(answers.filter(task=task)).items()
-        )
-        print(f"  {task}:", *shown)
-
-
-def as_toml(weights: Weights) -> str:
-    return "\n".join(
-        f"[coefficients.{task}]\n"
-        + "".join(f"{name} = {value}\n" for name, value in values.items())
-        for task, values in weights.coefficients.items()
-    )
+def measure(title: str, pairs: list[Graded]) -> None:
+    answers, references = [pair.answer for pair in pairs], [pair.reference for pair in pairs]
+    scored = [*zip(pairs, cloudir.score(answers, references, "match")["match"], strict=True)]
+    groups = defaultdict(list)
+    for pair, score in scored:
+        for name in ("all", pair.task, pair.style):
+            groups[name].append((score, pair.points))
+    print(f"\n{title}\n{'':14}{'pairs':>6}{'score':>7}{'grade':>7}{'auc':>6}")
+    for name, group in groups.items():
+        score, grade = map(fmean, zip(*group, strict=True))
+        clear = [(points == 100, each) for each, points in group if points != 50]
+        has_both = len({is_right for is_right, _ in clear}) == 2
+        auc = f"{roc_auc_score(*zip(*clear, strict=True)):6.2f}" if has_both else ""
+        print(f"{name:14}{len(group):6}{score:7.1f}{grade:7.1f}{auc}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weights", type=int, default=ScoringSettings().match_weights)
-    parser.add_argument("--items", type=Path)
-    parser.add_argument("--write", action="store_true")
-    options = parser.parse_args()
-    shipped = load_weights(options.weights)
-    if options.items:
-        measure(shipped, options.items)
-    keys = ["incident", "task", "system"]
-    answers = graded().join(pl.read_csv(MEASURED), keys, maintain_order="left")
-    fitted, held_out = fit(shipped, answers), cross_validated(shipped, answers)
-    report("Fitted on all the answers", scored(fitted, answers))
-    report("Cross-validated by incident", held_out)
-    means = pl.len(), (50 * pl.col("grade")).mean().alias("by grades"), pl.col("score").mean()
-    with pl.Config(tbl_rows=-1, float_precision=0):
-        print(held_out.group_by("system", maintain_order=True).agg(means))
-        print(held_out.drop_nulls("grade").group_by("grade").agg(means).sort("grade"))
-    print(as_toml(fitted))
-    if fitted == shipped:
-        print(f"These are the shipped weights {shipped.number}.")
-    elif options.write:
-        file = Path(str(files(Weights.__module__) / f"{shipped.number}.toml"))
-        kept = file.read_text(encoding="utf-8").partition(FITTED)[0]
-        file.write_text(kept + FITTED + as_toml(fitted), encoding="utf-8")
-    else:
-        raise SystemExit(f"The shipped weights {shipped.number} differ from this fit.")
+    parser.add_argument("--train", action="store_true")
+    parser.add_argument("--resume", type=Path, metavar="FILE")
+    options, pairs = parser.parse_args(), graded_pairs()
+    unseen_styles = [pair for pair in pairs if pair.style in STYLES_LEFT_OUT]
+    others = [pair for pair in pairs if pair.style not in STYLES_LEFT_OUT]
+    if options.train:
+        train([pair for pair in others if not pair.is_incident_left_out], options.resume)
+    measure("Incidents left out", [pair for pair in others if pair.is_incident_left_out])
+    measure("Styles left out", unseen_styles)
 
 
 if __name__ == "__main__":

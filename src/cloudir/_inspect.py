@@ -18,7 +18,7 @@ from cloudir.errors import BadInputError
 from cloudir.evaluation.prompt_config import PromptConfig, live_config, prompt_config_of
 from cloudir.evaluation.prompts import conversation
 from cloudir.evaluation.selection import read_benchmark
-from cloudir.models.thinking import Generation, answer_of
+from cloudir.models.thinking import answer_from_elsewhere
 from cloudir.scoring.judge import chosen_judge, lone_scorer
 from cloudir.scoring.metrics import METRICS
 from cloudir.scoring.pinning import Frozen, frozen_in, pinned_metric
@@ -73,7 +73,7 @@ def similarity(
         return {name: nan if score is None else score for name, score in given.items()}
 
     async def score_sample(state: TaskState, target: Target) -> Score:
-        text = answer_of(Generation(state.output.completion), max_tokens).text
+        text = answer_from_elsewhere(state.output.completion, max_tokens).text
         values = await asyncio.to_thread(scores, text, target.text, state.metadata)
         return Score(value=values, answer=text)
 

@@ -78,6 +78,13 @@ def test_rows_go_by_rank_and_a_later_file_replaces_an_items_answers(rows, bring,
     ]
 
 
+def test_a_long_answer_keeps_its_start_and_its_conclusion(rows, bring, sql):
+    answer = "<think>Hm.</think>First, " + "I looked at a dashboard. " * 200 + "It was DNS."
+    bring(json.dumps([rows[0] | {"answer": answer}]), "answers.json")
+    [(text, outcome)] = sql("SELECT text, outcome FROM predictions")
+    assert (text[:6], text[-11:], len(text), outcome) == ("First,", "It was DNS.", 1200, "cut_off")
+
+
 def test_an_answer_to_another_input_or_to_no_item_is_left_out_by_name(rows, acme, bring):
     acme.rewrite("login", summary="Something else went wrong.")
     given = [row | {"answer": "DNS"} for row in (*rows[:2], {"item_id": "nope"})]

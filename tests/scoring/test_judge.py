@@ -1,7 +1,6 @@
 import csv
 import json
 import tarfile
-from importlib import import_module
 
 import duckdb
 import pytest
@@ -198,41 +197,27 @@ def test_another_model_under_the_same_name_gives_new_verdicts(server, cloudir, h
     assert len(server.requests) == sent
 
 
-def test_verdicts_stored_under_a_name_alone_are_migrated_to_its_entry(server, cloudir, store, sql):
-    cloudir(*JUDGE)
-    verdicts, judges = sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")
-    with store.transaction() as session:
-        run(
-            session.connection,
-            "UPDATE internal.judges SET signature = 'name:arbiter'; "
-            "UPDATE internal.pair_scores SET signature = 'name:arbiter' "
-            "WHERE signature NOT IN (SELECT signature FROM internal.metrics); "
-            "DELETE FROM internal.answers WHERE text LIKE '{%'",
-        )
-    assert sql("FROM verdicts ORDER BY ALL") == verdicts
-    with store.transaction() as session:
-        import_module("cloudir.sql.migrations.015_judges").migrate(session.connection)
-    server.requests.clear()
-    cloudir(*JUDGE)
-    assert (sql("FROM verdicts ORDER BY ALL"), sql("FROM internal.judges")) == (verdicts, judges)
-    assert server.requests == []
-
-
-def test_the_first_versions_verdicts_are_not_bought_again(home, configure, cloudir, sql):
+def test_verdicts_by_an_earlier_prompt_are_shown_until_the_judge_reads_again(
+    home, configure, cloudir, sql
+):
     with tarfile.open(FORMATS / "live-7-vault-3.tar.xz") as archive:
         archive.extractall(home, filter="data")
     with duckdb.connect(home / "store" / "live.duckdb") as old:
         old.execute("UPDATE internal.verdicts SET author = 'arbiter' WHERE kind = 'judge'")
     with ChatServer(rule) as server:
         configure(server.entry("arbiter"))
-        before = sql("FROM verdicts ORDER BY ALL")
-        judged = "SELECT DISTINCT model FROM verdicts WHERE kind = 'judge'"
-        options = [part for (model,) in sql(judged) for part in ("--model", model)]
+        [(earlier,)] = sql("SELECT signature FROM internal.judges")
+        assert earlier.startswith("judge|"), "it was stored under the judge's name alone"
+        stored = f"FROM internal.pair_scores WHERE signature = '{earlier}' ORDER BY ALL"
+        before, judged = (
+            sql(stored),
+            sql("SELECT DISTINCT model FROM verdicts WHERE kind = 'judge'"),
+        )
+        assert judged
+        options = [part for (model,) in judged for part in ("--model", model)]
         assert cloudir("judge", "arbiter", *options).code == 0
-    after = sql("FROM verdicts ORDER BY ALL")
-    assert before
-    assert set(before) <= set(after)
-    assert len(server.requests) <= len(after) - len(before)
+    assert sql("SELECT signature FROM internal.judges") != [(earlier,)]
+    assert sql(stored) == before != []
 
 
 def test_the_judge_ranks_compares_and_plots_as_a_metric(server, cloudir, home):
@@ -331,3 +316,20 @@ def test_the_nightly_run_judges_only_if_told_and_within_its_budget(
     [(spent, verdicts)] = sql("SELECT sum(dollars), (SELECT count(*) FROM verdicts) FROM costs")
     assert 0 < spent <= 0.003
     assert verdicts >= len(server.requests) > 0
+
+
+@pytest.mark.parametrize(
+    ("context", "told"),
+    [
+        ({}, "Pass inputs="),
+        ({"inputs": "c"}, 'task="root_cause"'),
+        ({"inputs": ["c", "d"], "task": "mitigation"}, "1 candidates and 2 inputs"),
+        ({"inputs": [None], "task": "mitigation"}, r"inputs\[0\] is NoneType"),
+        ({"inputs": "c", "task": "root-cause"}, "Did you mean root_cause"),
+    ],
+)
+def test_score_names_what_a_judge_lacks(configure, context, told):
+    with ChatServer() as server:
+        configure(server.entry("grader"))
+        with pytest.raises(CloudirError, match=told):
+            score("a", "b", judge="grader", **context)

@@ -97,16 +97,14 @@ def test_a_release_is_scored_as_it_was_frozen(configure, store):
             metric_for(session, later, "bleu4", "v1")
 
 
-def test_a_release_keeps_its_weights_for_match_or_has_none(configure, store):
-    frozen, older = freeze(configure()), freeze(configure())
-    del older["signatures"]["match"], older["settings"]["match_weights"]
-    later = configure("[scoring]\nmatch_weights = 99").scoring
-    with store.transaction() as session:
-        for name, scoring in {"v0": older, "v1": frozen}.items():
-            row = {"release": name, "content_hash": name, "asking": "{}"}
-            session.append("releases", [row | {"scoring": json.dumps(scoring)}])
-        assert metric_for(session, later, "match", "v0") is None
-        assert metric_for(session, later, "rouge_l", "v0")
-        assert "weights:1-" in metric_for(session, later, "match", "v1").signature
-        with pytest.raises(CloudirError, match="no weights 99"):
-            metric_for(session, later, "match", LIVE)
+def test_a_release_of_the_first_match_takes_this_one_and_an_older_has_none(configure):
+    settings = configure()
+    frozen = freeze(settings)
+    today = frozen["signatures"].pop("match")
+    assert pinned_metric("match", settings.scoring, frozen) is None
+    frozen["settings"]["match_weights"] = 1
+    frozen["signatures"]["match"] = "match|weights:1-f2cc299f|sentence-transformers/all-MiniLM"
+    assert pinned_metric("match", settings.scoring, frozen).signature == today
+    frozen["signatures"]["match"] = "match|a/later-base@0123|adapters:4567"
+    with pytest.raises(CloudirError, match="Install the version"):
+        pinned_metric("match", settings.scoring, frozen)

@@ -17,7 +17,7 @@ from cloudir.evaluation.selection import read_benchmark
 from cloudir.importing.tables import Row, listed_texts, read_table
 from cloudir.models import storage
 from cloudir.models.request import Answer, Outcome, Reply, Sampling
-from cloudir.models.thinking import Generation, answer_of
+from cloudir.models.thinking import answer_from_elsewhere
 from cloudir.records import LIVE, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
@@ -160,7 +160,7 @@ def _match(
 
 def _answers(row: Row, texts: Sequence[str]) -> list[Answer]:
     if not row.get("outcomes"):
-        return [answer_of(Generation(text), _SAMPLING.max_tokens) for text in texts]
+        return [answer_from_elsewhere(text, _SAMPLING.max_tokens) for text in texts]
     outcomes: list[Any] = listed_texts(row["outcomes"])
     if len(outcomes) != len(texts) or not set(outcomes) <= set(get_args(Outcome)):
         raise BadInputError(
@@ -168,7 +168,7 @@ def _answers(row: Row, texts: Sequence[str]) -> list[Answer]:
             "answer. Correct it, or remove the column."
         )
     # These were capped in tokens where they were asked, which can allow more characters.
-    read = (answer_of(Generation(text), 2 * _SAMPLING.max_tokens) for text in texts)
+    read = (answer_from_elsewhere(text, 2 * _SAMPLING.max_tokens) for text in texts)
     return [
         answer if outcome == "ok" else replace(answer, outcome=outcome)
         for answer, outcome in zip(read, outcomes, strict=True)

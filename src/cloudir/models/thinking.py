@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from cloudir.models.request import Answer, Outcome
@@ -46,6 +46,15 @@ def answer_of(generation: Generation, max_tokens: int, opens_thinking: bool = Fa
     unlikely = len(logprobs) - len(known)
     confidence = (sum(known) + unlikely * _UNLIKELY) / len(logprobs) if logprobs else None
     return Answer(text[:room].rstrip(), confidence, outcome, unlikely, thinking)
+
+
+def answer_from_elsewhere(whole: str, max_tokens: int) -> Answer:
+    """Its writer was not held to the cap and may conclude last, so a cut takes out the middle."""
+    answer = answer_of(Generation(whole), max_tokens)
+    if answer.outcome != "cut_off":
+        return answer
+    text, half = _separate(Generation(whole), False)[1], max_tokens * _LONGEST_TOKEN // 2
+    return replace(answer, text=f"{text[: half - 3]} … {text[-half:]}")
 
 
 def _separate(generation: Generation, opens_thinking: bool) -> tuple[str, str]:

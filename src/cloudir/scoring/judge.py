@@ -32,7 +32,7 @@ _TASK_WORDING: dict[Task, str] = {
     "mitigation": "How was this incident mitigated?",
 }
 _MOST_TOKENS = 1000
-_POINTS = {"correct_precise": 100, "correct_hallucinated": 100, "correct_imprecise": 50}
+POINTS = {"correct_precise": 100, "correct_hallucinated": 100, "correct_imprecise": 50}
 _NO_ANSWER = Score(0, "no_answer", "The model gave no answer.")
 _MALFORMED = Score(None, None, "The judge's replies held no valid verdict.")
 _TOO_LONG = Score(None, None, "The prompt is longer than the judge's context.")
@@ -109,7 +109,7 @@ def _score(judge: JsonModel, pairs: Sequence[Pair]) -> Iterator[Score | None]:
 
 def _score_of(result: Result[Ruling]) -> Score | None:
     if ruling := result.value:
-        return Score(_POINTS.get(ruling.verdict, 0), ruling.verdict, ruling.reason)
+        return Score(POINTS.get(ruling.verdict, 0), ruling.verdict, ruling.reason)
     if result.is_too_long:
         return _TOO_LONG
     return _MALFORMED if result.bad_replies >= MOST_TRIES else None

@@ -38,9 +38,10 @@ def pinned_metric(name: str, current: ScoringSettings, frozen: Frozen | None) ->
         return metric(name, current.model_copy(update=DECLARED[name].pinned(current)))
     if name not in frozen["signatures"]:
         return None
-    scorer = metric(name, ScoringSettings.model_validate(current.model_dump() | frozen["settings"]))
-    then, now = frozen["signatures"][name], scorer.signature
-    if then != now:
+    known = {k: v for k, v in frozen["settings"].items() if k in ScoringSettings.model_fields}
+    scorer = metric(name, ScoringSettings.model_validate(current.model_dump() | known))
+    then, now, replaced = frozen["signatures"][name], scorer.signature, DECLARED[name].replaces
+    if then != now and not (replaced and then.startswith(replaced)):
         raise CloudirError(
             f"This release is scored as {then}, but this version computes {now}. "
             "Install the version of cloudir-live that made the release."

@@ -30,6 +30,8 @@ class Declaration:
     command: str = "cloudir evaluate"
     # The settings that change its scores, with each model pinned. A release freezes them.
     pinned: Callable[[ScoringSettings], dict[str, Any]] = lambda _: {}
+    # How the signature of a withdrawn version begins. A release that froze that takes this one.
+    replaces: str | None = None
 
 
 @dataclass(frozen=True)

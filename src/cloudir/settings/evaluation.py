@@ -65,7 +65,6 @@ class ScoringSettings(Section):
     rank_by: Annotated[str, AfterValidator(_check_metric)] = "match"
     bertscore_model: str = "distilbert/distilbert-base-uncased"
     bertscore_layer: PositiveInt = 5
-    match_weights: PositiveInt = 1
     half_precision: bool = True
     judge: str | None = None
     judge_nightly: bool = False

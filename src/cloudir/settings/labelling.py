@@ -1,8 +1,8 @@
 """`[labelling]` and `[annotation]`: how reports are labelled, automatically and by people."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from cloudir.settings.section import Name, Section, WebAddress
 
@@ -13,17 +13,6 @@ class LabellingSettings(Section):
     screen: Screen = "specific"
     labeller: Name | None = None
     built_in_cases: bool = True
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_no_condenser(cls, written: Any) -> Any:
-        if isinstance(written, dict) and "condenser" in written:
-            name = written.get("labeller", written["condenser"])
-            raise ValueError(
-                "condenser is gone, since a labeller now writes the whole case. Delete that line "
-                f'and, to have the model write cases, write labeller = "{name}" under [labelling]'
-            )
-        return written
 
 
 class AnnotationSettings(Section):

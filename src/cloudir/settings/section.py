@@ -32,6 +32,14 @@ _ADVICE = {
     "tuple_type": 'this must be a list; write it in brackets, as ["..."]',
     "string_pattern_mismatch": "a name may hold only letters, digits, dots, dashes and underscores",
 }
+# Settings that an earlier version had, and what to write in their place.
+_GONE = {
+    "labelling.condenser": (
+        "condenser is gone, since a labeller now writes the whole case. Delete that line and, to "
+        'have the model write cases, write labeller = "{}" under [labelling]'
+    ),
+    "scoring.match_weights": "match_weights is gone, since there is one match. Delete that line",
+}
 
 
 def explain(path: Path, error: ValidationError) -> str:
@@ -39,6 +47,7 @@ def explain(path: Path, error: ValidationError) -> str:
     for mistake in error.errors():
         place = ".".join(str(part) for part in mistake["loc"] if part != "[key]")
         advice = _ADVICE.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
+        advice = _GONE[place].format(mistake["input"]) if place in _GONE else advice
         lines.append(": ".join(filter(None, (str(path), place, advice))) + ".")
     return "\n".join(lines)
 

@@ -17,7 +17,7 @@ _REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"  # of the default encoder
 def embed(texts: Sequence[str], encoder: str = ENCODER) -> NDArray[np.float32]:
     """A unit vector for each text, pooled as the encoder's own files say."""
     if encoder == ENCODER:
-        return mean_vectors(texts, ENCODER, _REVISION)
+        return _mean_vectors(texts)
     from sentence_transformers import SentenceTransformer
 
     with pretrained.downloading(encoder):
@@ -26,14 +26,14 @@ def embed(texts: Sequence[str], encoder: str = ENCODER) -> NDArray[np.float32]:
     return np.asarray(vectors, np.float32)
 
 
-def mean_vectors(texts: Sequence[str], encoder: str, revision: str) -> NDArray[np.float32]:
-    """The mean of each text's tokens, for an encoder that was trained so.
+def _mean_vectors(texts: Sequence[str]) -> NDArray[np.float32]:
+    """The mean of each text's tokens, as the default encoder was trained.
 
     sentence-transformers gives the same, but takes seconds more to import and is slower.
     """
     import torch
 
-    tokenizer, model = _load(encoder, revision)
+    tokenizer, model = _load()
     vectors = np.empty((len(texts), model.config.hidden_size), np.float32)
     by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
     for start in range(0, len(texts), _BATCH):
@@ -52,5 +52,5 @@ def mean_vectors(texts: Sequence[str], encoder: str, revision: str) -> NDArray[n
 
 
 @lru_cache(maxsize=1)
-def _load(encoder: str, revision: str) -> tuple[Any, Any]:
-    return pretrained.load(encoder, revision=revision)
+def _load() -> tuple[Any, Any]:
+    return pretrained.load(ENCODER, revision=_REVISION)

@@ -2,39 +2,68 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
+from typing import Any
 
-from cloudir.scoring.metrics.match.weights import Weights, load_weights
 from cloudir.scoring.scorer import Declaration, Pair, Score, Scorer, bounded
 from cloudir.settings.evaluation import ScoringSettings
+from cloudir.text import tuned
 
-# Texts are batched by length within this many pairs, whose scores can then be saved.
-_WINDOW_PAIRS = 2048
+ADAPTERS = Path(__file__).with_name("adapters")
+# What the model's three outputs are worth. In its base they are contradiction, entailment, neutral.
+POINTS = 0, 100, 50
+_REFERENCE_TOKENS, _ANSWER_TOKENS = 160, 320
+# Far more than those tokens hold, so that a huge text costs no time.
+_MOST_CHARACTERS = 20_000
+# Pairs are batched by length within this many, whose scores can then be saved.
+_WINDOW_PAIRS = 1024
 
 DECLARATION = Declaration(
     "Match",
     "estimates automatically whether an answer means what the vendor wrote",
     scale="Partly right is about 50.",
     caveat=(
-        "It was fitted to grades that a language model gave, not people. It credits the right kind "
-        "of cause in the wrong place, and can be far off on one answer."
+        "It learnt from grades that a language model gave, not people, and can be far off on one "
+        "answer."
     ),
     # People accept a partly right answer, so this lies between its score and a wrong one's.
     least_correct=40,
-    pinned=lambda settings: {"match_weights": settings.match_weights},
+    replaces="match|weights:1-",
 )
 
 
 def scorer(settings: ScoringSettings) -> Scorer:
-    weights = load_weights(settings.match_weights)
-    score = partial(_score, weights, settings.half_precision)
-    return Scorer("match", weights.signature, score, ranks=1, reads_input=True, needs_gpu=True)
+    score = partial(_score, settings.half_precision)
+    return Scorer("match", f"match|{tuned.signature(ADAPTERS)}", score, ranks=1, needs_gpu=True)
 
 
-def _score(weights: Weights, half_precision: bool, pairs: Sequence[Pair]) -> Iterator[Score]:
-    from cloudir.scoring.metrics.match.features import Reader
+def tokens_of(tokenizer: Any, answer: str, reference: str) -> list[int]:
+    def read(text: str, most: int) -> list[int]:
+        text = _ends(text, _MOST_CHARACTERS)
+        # A report may well hold "[SEP]".
+        found = tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
+        return [*_ends(found["input_ids"], most), tokenizer.sep_token_id]
 
-    reader = Reader(weights, half_precision)
+    start = tokenizer.cls_token_id
+    return [start, *read(reference, _REFERENCE_TOKENS), *read(answer, _ANSWER_TOKENS)]
+
+
+def _ends(whole: Any, most: int) -> Any:
+    """A long answer gives its guess first or last."""
+    return whole if len(whole) <= most else whole[: most // 2] + whole[-most // 2 :]
+
+
+def _score(half_precision: bool, pairs: Sequence[Pair]) -> Iterator[Score]:
     for start in range(0, len(pairs), _WINDOW_PAIRS):
-        window = pairs[start : start + _WINDOW_PAIRS]
-        for pair, features in zip(window, reader.features(window), strict=True):
-            yield bounded(weights.score(pair.task, features))
+        window = [(pair.answer, pair.reference) for pair in pairs[start : start + _WINDOW_PAIRS]]
+        worded = [texts for texts in dict.fromkeys(window) if all(map(_has_words, texts))]
+        scores = {}
+        if worded:
+            tokenizer, model = tuned.load(ADAPTERS, half_precision)
+            chances = tuned.classify(model, [tokens_of(tokenizer, *texts) for texts in worded])
+            scores = dict(zip(worded, (chances @ POINTS).tolist(), strict=True))
+        yield from (bounded(scores.get(texts, 0.0)) for texts in window)
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))

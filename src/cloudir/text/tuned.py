@@ -1,0 +1,89 @@
+"""Run a pretrained encoder that was tuned here: its base is downloaded, and its adapters ship."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cloudir.text import pretrained
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_BATCH_TOKENS = 2048
+_FARTHEST_TOKEN = 64
+
+
+@cache
+def signature(adapters: Path) -> str:
+    name, revision = _base_of(adapters)
+    digest = hashlib.sha256((adapters / "adapter_model.safetensors").read_bytes()).hexdigest()
+    return f"{name}@{revision[:12]}|adapters:{digest[:12]}"
+
+
+def load_base(name: str, revision: str) -> tuple[Any, Any]:
+    """A DeBERTa classifier that tells no distances apart beyond `_FARTHEST_TOKEN`.
+
+    Its attention to 512 distances takes as long as all its other work on a short text.
+    """
+    tokenizer, model = pretrained.load(
+        name, "AutoModelForSequenceClassification", revision=revision
+    )
+    encoder = model.base_model.encoder
+    middle, table = encoder.position_buckets, encoder.rel_embeddings.weight
+    table.data = table.data[middle - _FARTHEST_TOKEN : middle + _FARTHEST_TOKEN]
+    for layer in encoder.layer:
+        layer.attention.self.pos_ebd_size = _FARTHEST_TOKEN
+    return tokenizer, model
+
+
+@cache
+def load(adapters: Path, half_precision: bool) -> tuple[Any, Any]:
+    from peft import PeftModel
+
+    tokenizer, base = load_base(*_base_of(adapters))
+    model = PeftModel.from_pretrained(base, adapters).merge_and_unload()
+    if half_precision and pretrained.has_bf16(model.device.type):
+        pretrained.halve_linear_parts(model.base_model.encoder.layer)
+    return tokenizer, model
+
+
+def classify(model: Any, texts: Sequence[Sequence[int]]) -> "NDArray[np.float32]":
+    """The chance of each class, for each text's tokens."""
+    import torch
+
+    chances = torch.empty(len(texts), model.config.num_labels)
+    for batch in batches(texts, _BATCH_TOKENS):
+        with torch.inference_mode():
+            logits = model(**padded([texts[index] for index in batch], model.device)).logits
+        chances[batch] = logits.float().softmax(-1).cpu()
+    found: NDArray[np.float32] = chances.numpy()
+    return found
+
+
+def batches(texts: Sequence[Sequence[int]], most_tokens: int) -> Iterator[list[int]]:
+    """The places of texts of like length, so that little is padding."""
+    waiting = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
+    while waiting:
+        size = max(1, most_tokens // len(texts[waiting[0]]))
+        yield waiting[:size]
+        waiting = waiting[size:]
+
+
+def padded(texts: Sequence[Sequence[int]], device: Any) -> dict[str, Any]:
+    import torch
+
+    rows = [torch.tensor(text, device=device) for text in texts]
+    pad = torch.nn.utils.rnn.pad_sequence
+    return {
+        "input_ids": pad(rows, batch_first=True),
+        "attention_mask": pad([torch.ones_like(row) for row in rows], batch_first=True),
+    }
+
+
+def _base_of(adapters: Path) -> tuple[str, str]:
+    config = json.loads((adapters / "adapter_config.json").read_bytes())
+    return config["base_model_name_or_path"], config["revision"]
