@@ -8,7 +8,17 @@ from cloudir.models.storage import ranked
 from cloudir.models.thinking import Generation, answer_of
 
 WORDS = st.lists(st.text("abcé", min_size=1, max_size=5), min_size=1, max_size=12).map(" ".join)
-FORMS = ["<think>{}</think>\n\n{}", "{}\n</think>{}", "[THINK]{}[/THINK]{}"]
+FORMS = [
+    "<think>{}</think>\n\n{}",
+    "{}\n</think>{}",
+    "[THINK]{}[/THINK]{}",
+    "<seed:think>{}</seed:think>{}",
+    "<Reasoning>{}</Reasoning>\n<answer>{}",
+    "◁think▷{}◁/think▷{}",
+    "<|START_THINKING|>{}<|END_THINKING|><|START_RESPONSE|>{}",
+    "<|channel>thought\n{}<channel|>{}",
+    "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>{}",
+]
 
 
 @given(WORDS, WORDS, st.sampled_from(FORMS), st.integers(1, 7))
@@ -31,6 +41,27 @@ def test_with_no_tag_among_the_tokens_the_answer_is_found_by_its_text(tokens, co
     logprobs = [-number for number in range(len(tokens))]
     generation = Generation("DNS", thinking="Hm, DNS?", tokens=tokens, logprobs=logprobs)
     assert answer_of(generation, 200).confidence == confidence
+
+
+@pytest.mark.parametrize(
+    ("whole", "said"),
+    [
+        ("analysisPerhaps a cable.assistantfinalA full disk.", "A full disk."),
+        ("analysisPerhaps a cable", ""),
+        ("<|channel|>analysis<|message|>Perhaps a cable", ""),
+        ("<|channel|>final<|message|>A full disk.<|return|>", "A full disk."),
+        ("<think>Hm</think><answer>\nA full disk.\n</answer>", "A full disk."),
+        ("A full disk.\n<think>Or a cable.</think>", "A full disk."),
+        ("A full disk.\n<think>Or a", "A full disk."),
+        ("Analysis jobs filled it.", "Analysis jobs filled it."),
+        ("finally, the disk filled.", "finally, the disk filled."),
+        ('I will look.<tool_call>{"name": "logs"}</tool_call>', ""),
+        ('I will look.[TOOL_CALLS][{"name": "logs"}]', ""),
+        ("analysisI need logs.assistantcommentary to=functions.logs json{}", ""),
+    ],
+)
+def test_only_what_is_said_to_the_user_is_the_answer(whole, said):
+    assert answer_of(Generation(whole), 200).text == said
 
 
 def test_thinking_that_never_closes_is_no_answer():

@@ -54,7 +54,7 @@ def test_only_an_entry_turns_a_model_on_and_the_list_says_what_it_needs(
     enabled = [name for name, row in rows.items() if row["enabled"]]
     assert enabled == ["constant", "copy-input", "nearest-incident", "gpt-5.2", "mine"]
     assert (len(rows), rows["gpt-5.2"]["needs"], rows["mine"]["refused"]) == (
-        13,
+        16,
         "OPENAI_API_KEY",
         10,
     )

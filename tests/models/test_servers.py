@@ -341,6 +341,11 @@ CHOICES = {
     "refusal": (choice(None, refusal="I cannot."), Answer("", outcome="refused")),
     "null content": (choice(None), Answer("", outcome="empty")),
     "tool call": (choice(None, finish_reason="tool_calls"), Answer("", outcome="empty")),
+    "tool call with words": (
+        choice("Let me check the logs first.", tool_calls=[{"function": {"name": "logs"}}]),
+        Answer("", outcome="empty"),
+    ),
+    "no tool call": (choice("Bad DNS", tool_calls=[]), Answer("Bad DNS")),
     "filter": (choice("Bad", finish_reason="content_filter"), Answer("", outcome="filtered")),
     "cut off": (spelled(SAID, finish_reason="length"), Answer("Bad DNS", -2, "cut_off")),
     "all thinking": (
@@ -358,6 +363,10 @@ CHOICES = {
     "tags": (spelled([("<think>", -9.0), *THOUGHT, *SAID]), Answer("Bad DNS", -2, thinking="Hm")),
     "closing tag alone": (spelled(THOUGHT + SAID), Answer("Bad DNS", -2, thinking="Hm")),
     "content parts": (choice(PARTS), Answer("Bad DNS", thinking="Hm")),
+    "a part marked as a thought": (
+        choice([{"type": "text", "text": "Hm", "thought": True}, PARTS[1]]),
+        Answer("Bad DNS", thinking="Hm"),
+    ),
 }
 
 
@@ -383,6 +392,7 @@ def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
         (error(400, "The prompt was blocked.", code="content_filter"), "filtered"),
         (error(403, "This model requires moderation, and your input was flagged."), "filtered"),
         (error(400, "Content Exists Risk"), "filtered"),
+        (error(400, "This content was flagged.", code="cyber_policy"), "filtered"),
         (error(200, "Blocked.", code="content_policy_violation"), "filtered"),
         (error(500, "The answer was blocked by the safety system."), "filtered"),
         (error(400, "Could not finish the message, as the output limit was reached."), "cut_off"),
@@ -421,7 +431,49 @@ def test_usage_details_break_the_totals_down_and_missing_usage_is_not_free():
     assert run(always((200, answers | {"usage": None}))).replies[0].usage == Usage(6, 0, 20)
 
 
+def streamed(*events):
+    lines = (event if isinstance(event, str) else json.dumps(event) for event in events)
+    text = ": waiting\n\n" + "".join(f"data: {line}\r\n\r\n" for line in lines)
+    return 200, text.encode(), {"Content-Type": "text/event-stream"}
+
+
+def delta(index=0, finish_reason=None, logprob=None, **fields):
+    listed = logprob and {"content": [{"token": fields["content"], "logprob": logprob}]}
+    part = {"index": index, "delta": fields, "logprobs": listed, "finish_reason": finish_reason}
+    return {"choices": [part]}
+
+
+def stream_of(body):
+    steps = [{"reasoning": "H"}, {"reasoning": "m", "content": None}]
+    steps += [{"content": token, "logprob": logprob} for token, logprob in SAID]
+    events = [delta(index, **step) for step in steps for index in range(body.get("n", 1))]
+    usage = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 9}}
+    return streamed(*events, usage, "[DONE]")
+
+
+def test_a_streamed_reply_is_read_as_a_whole_one():
+    [reply] = run(stream_of).replies
+    assert reply.answers == (Answer("Bad DNS", -2, thinking="Hm"),) * 10
+    assert reply.usage == Usage(7, 0, 9)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "This model only supports stream mode, please enable the stream parameter.",
+        "parameter.enable_thinking must be set to false for non-streaming calls",
+        "Stream must be set to true",
+    ],
+)
+def test_a_server_that_only_streams_is_asked_to(message):
+    result = run(lambda body: stream_of(body) if body.get("stream") else error(400, message))
+    assert (len(result.answers), len(result.bodies)) == (10, 2)
+    assert result.bodies[1]["stream_options"] == {"include_usage": True}
+
+
 PASSING = {
+    "stream that breaks off": streamed(delta(content="Hal")),
+    "error in a stream": streamed(delta(content="Hal"), {"error": "Provider failed"}, "[DONE]"),
     **{str(status): error(status, "Try again.") for status in (408, 409, 500, 503)},
     "filter is down": error(500, "The moderation service timed out."),
     "gateway page": (502, b"<html>Bad gateway</html>"),
@@ -464,6 +516,10 @@ def test_one_bad_request_stops_no_other_but_a_broken_server_stops_them_all():
         (error(403, "This project has no access to model big"), "Check model and base_url"),
         (error(400, "API key not valid.", status_text="INVALID_ARGUMENT"), "Check the key"),
         (error(403, "Your credit balance is too low."), "no credit"),
+        (error(400, "See our safety guide.", code="cyber_policy"), "blocked this account"),
+        (error(403, "Your organization has been suspended for safety."), "blocked this account"),
+        (error(404, "This model is only supported in v1/responses."), "the Responses API"),
+        (error(400, "The model big is not a chat model."), "the Responses API"),
         (error(429, "Slow down.", {"Retry-After": "3600"}), "keeps throttling"),
         (error(307, "Moved.", {"Location": "/elsewhere"}), "Check model and base_url"),
     ],

@@ -6,10 +6,13 @@ import pickle
 import subprocess
 import sys
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -18,6 +21,7 @@ from cloudir.models.backends import generate
 from cloudir.models.request import Message, ModelError, Request, Sampling, Workload
 from cloudir.settings.evaluation import VllmSettings
 from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
+from cloudir.text import pretrained
 
 STAND_IN = """#!{python}
 import json, os, subprocess, sys, time
@@ -25,6 +29,7 @@ sys.path.insert(0, {root!r})
 from tests.support.chat_server import ChatServer
 if "--crash" in sys.argv:
     sys.exit("torch.OutOfMemoryError: CUDA out of memory")
+assert os.environ["VLLM_USE_FLASHINFER_SAMPLER"] == "0", "RuntimeError: Could not find nvcc"
 worker = subprocess.Popen(["sleep", "60"])
 with open({starts!r}, "a") as starts:
     print(json.dumps([sys.argv[1:], [os.getpid(), worker.pid], time.time()]), file=starts)
@@ -101,6 +106,34 @@ def test_one_model_holds_the_gpus_at_a_time(vllm):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(generate, [vllm.workload(), vllm.workload()], [hold, hold]))
     assert vllm.starts[1][2] > ends[0]
+
+
+def test_the_scorers_free_the_gpu_first(vllm, monkeypatch):
+    def empty_cache():
+        freed.append((weights(), vllm.starts))
+
+    freed, weights = [], weakref.ref(pretrained.kept(lambda: StandIn(vllm.path.parent))())
+    assert weights()
+    cuda = SimpleNamespace(is_available=lambda: True, empty_cache=empty_cache)
+    monkeypatch.setattr(
+        pretrained, "sys", SimpleNamespace(modules={"torch": SimpleNamespace(cuda=cuda)})
+    )
+    monkeypatch.setattr(pretrained, "_caches", pretrained._caches[-1:])
+    generate(vllm.workload(), lambda replies: None)
+    assert freed == [(None, [])]
+
+
+@pytest.mark.parametrize(
+    ("free", "failure", "said"),
+    [(1e9, None, "is full"), (9e9, RuntimeError("no kernel image"), "too old"), (9e9, None, "")],
+)
+def test_a_gpu_that_is_full_or_too_old_gives_way_to_the_cpu(
+    monkeypatch, caplog, free, failure, said
+):
+    torch = Mock(**{"cuda.mem_get_info.return_value": (free, 24e9), "ones.side_effect": failure})
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    assert pretrained.device_for("a scorer") == ("cpu" if said else "cuda")
+    assert said in caplog.text
 
 
 def test_a_cancelled_run_frees_the_gpus(vllm):

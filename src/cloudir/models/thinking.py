@@ -8,8 +8,33 @@ from itertools import accumulate
 
 from cloudir.models.request import Answer, Outcome
 
-_OPENS = re.compile(r"\s*(?:<(?:think|thinking|thought)>|\[THINK\])")
-_CLOSES = re.compile(r"</(?:think|thinking|thought)>|\[/THINK\]")
+_TAG = r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning)"
+# What opens and what closes thinking, in each family of models. A server may have removed the
+# special tokens, which leaves gpt-oss's channels as words that run into the text.
+_MARKS = (
+    (rf"<{_TAG}>", rf"</{_TAG}>"),
+    (r"\[THINK\]", r"\[/THINK\]"),
+    ("◁think▷", "◁/think▷"),
+    (r"<\|(?:begin_of_thought|START_THINKING)\|>", r"<\|(?:end_of_thought|END_THINKING)\|>"),
+    (r"<\|channel>thought", r"<channel\|>"),
+    (r"^Here are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),
+    (
+        r"(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)(?:<\|message\|>)?",
+        r"(?:<\|end\|>\s*)?(?:<\|start\|>assistant)?<\|channel\|>final[^{]{0,30}?<\|message\|>",
+    ),
+    (r"^analysis(?=(?-i:[A-Z]))", r"assistantfinal|^final(?=(?-i:[A-Z]))"),
+)
+_OPENS, _CLOSES = (re.compile("|".join(marks), re.I) for marks in zip(*_MARKS, strict=True))
+# What a model that thinks puts around its answer.
+_WRAPPING = re.compile(
+    r"^\s*(?:<(?:answer|response)>|<\|(?:begin_of_solution|START_RESPONSE)\|>)"
+    r"|(?:</(?:answer|response)>|<\|\w+\|>|<turn\|>|\[END FINAL RESPONSE\])+$"
+)
+# A call that a server with no parser for the model has left in the text.
+_TOOL_CALL = re.compile(
+    r"<\|?(?:\w+:)?(?:tool|function).calls?[\w|]*>|<\uff5ctool|<function=|\[TOOL_CALLS\]"
+    r"|<\|(?:python_tag|call)\|>|(?:commentary|analysis|assistant) to=\w"
+)
 # Servers give -9999 to a token whose probability they did not compute. It is known only to be
 # unlikely, and must neither pass for likely nor drown the other tokens.
 _MARKER, _UNLIKELY = -9999.0, -10.0
@@ -26,11 +51,14 @@ class Generation:
     thinking: str = ""
     tokens: Sequence[str] = ()
     logprobs: Sequence[float] = ()
+    calls_a_tool: bool = False
 
 
 def answer_of(generation: Generation, max_tokens: int, opens_thinking: bool = False) -> Answer:
     """`opens_thinking`: the chat template may have written the opening tag for the model."""
     thinking, text = _separate(generation, opens_thinking)
+    if generation.calls_a_tool or _TOOL_CALL.search(text):
+        return Answer("", outcome="empty", thinking=thinking)
     span = _answer_span(generation.tokens, text, has_thinking=bool(thinking))
     tokens, logprobs = generation.tokens[span], generation.logprobs[span]
     # Thinking and answer share one limit on the server, so the answer's own is held here.
@@ -58,13 +86,14 @@ def answer_from_elsewhere(whole: str, max_tokens: int) -> Answer:
 
 
 def _separate(generation: Generation, opens_thinking: bool) -> tuple[str, str]:
-    text = generation.text
-    *thoughts, rest = _CLOSES.split(text)
+    *thoughts, rest = _CLOSES.split(generation.text.strip())
     untagged = opens_thinking and generation.was_cut and not (thoughts or generation.thinking)
-    if untagged or _OPENS.match(rest):
-        thoughts, rest = [*thoughts, rest], ""
-    parts = (_OPENS.sub("", part).strip() for part in [generation.thinking, *thoughts])
-    return "\n".join(filter(None, parts)), rest.strip()
+    text, *unclosed = ("", rest) if untagged else _OPENS.split(rest)
+    if thoughts and not rest:  # the answer may have come first
+        text, *later = _OPENS.split(thoughts[0])
+        text, thoughts = (text, later + thoughts[1:]) if later else ("", thoughts)
+    parts = (_OPENS.sub("", part).strip() for part in [generation.thinking, *thoughts, *unclosed])
+    return "\n".join(filter(None, parts)), _WRAPPING.sub("", text.strip()).strip()
 
 
 def _answer_span(tokens: Sequence[str], text: str, has_thinking: bool) -> slice:
@@ -73,7 +102,8 @@ def _answer_span(tokens: Sequence[str], text: str, has_thinking: bool) -> slice:
         return slice(0)
     spelled = "".join(tokens)
     if closings := list(_CLOSES.finditer(spelled)):
-        start = len(spelled) - len(spelled[closings[-1].end() :].lstrip())
+        after = spelled[closings[-1].end() :].lstrip()
+        start = len(spelled) - len(after) + max(0, after.find(text)) if after else -1
     else:
         start = spelled.rfind(text) if has_thinking else 0
     if start < 0:

@@ -1,7 +1,6 @@
 """Embed texts by meaning."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ def embed(texts: Sequence[str], encoder: str = ENCODER) -> NDArray[np.float32]:
     from sentence_transformers import SentenceTransformer
 
     with pretrained.downloading(encoder):
-        model = SentenceTransformer(encoder)
+        model = SentenceTransformer(encoder, device=pretrained.device_for(encoder))
     vectors = model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
     return np.asarray(vectors, np.float32)
 
@@ -51,6 +50,6 @@ def _mean_vectors(texts: Sequence[str]) -> NDArray[np.float32]:
     return vectors
 
 
-@lru_cache(maxsize=1)
+@pretrained.kept
 def _load() -> tuple[Any, Any]:
     return pretrained.load(ENCODER, revision=_REVISION)

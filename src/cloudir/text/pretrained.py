@@ -1,22 +1,65 @@
-"""Load Hugging Face models, on the GPU when there is one."""
+"""Load Hugging Face models, on the GPU when there is one that can run them."""
 
-from collections.abc import Iterator
+import gc
+import logging
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cloudir.errors import DownloadError
+
+if TYPE_CHECKING:
+    from functools import _lru_cache_wrapper
+
+_log = logging.getLogger(__name__)
+_Loaded = TypeVar("_Loaded")
+_LEAST_FREE_BYTES = 3e9  # a scorer's weights, and its largest batch
+_caches: list["_lru_cache_wrapper[Any]"] = []
+
+
+def kept(loader: Callable[..., _Loaded], most: int | None = 1) -> "_lru_cache_wrapper[_Loaded]":
+    """Keep what a function loads for its next call, or until `free_gpu`."""
+    _caches.append(cached := lru_cache(most)(loader))
+    return cached
+
+
+def free_gpu() -> None:
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_available():
+        for cached in _caches:
+            cached.cache_clear()
+        gc.collect()
+        torch.cuda.empty_cache()
+
+
+def device_for(name: str) -> str:
+    """torch also calls a GPU available that is full, or too old for its build."""
+    import torch
+
+    if not torch.cuda.is_available():
+        return "cpu"
+    try:
+        torch.cuda.empty_cache()
+        if torch.cuda.mem_get_info()[0] >= _LEAST_FREE_BYTES:
+            torch.ones(1, device="cuda").sum().item()
+            return "cuda"
+        why = "is full"
+    except RuntimeError as error:
+        why = "is full" if "out of memory" in str(error) else "is too old for torch, or failed"
+    _log.warning("%s runs on the CPU, since the GPU %s", name, why)
+    return "cpu"
 
 
 def load(
     name: str, auto_class: str = "AutoModel", gpu_dtype: str = "float32", revision: str = "main"
 ) -> tuple[Any, Any]:
     """A model's tokenizer and the model, ready for inference."""
-    import torch
     import transformers
 
     # Most CPUs are far slower at half precision.
-    device, dtype = ("cuda", gpu_dtype) if torch.cuda.is_available() else ("cpu", "float32")
+    dtype = gpu_dtype if (device := device_for(name)) == "cuda" else "float32"
     with downloading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
         model = getattr(transformers, auto_class).from_pretrained(

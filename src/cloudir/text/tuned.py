@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +40,7 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
     return tokenizer, model
 
 
-@cache
+@partial(pretrained.kept, most=None)
 def load(adapters: Path, half_precision: bool) -> tuple[Any, Any]:
     from peft import PeftModel
 

@@ -20,6 +20,7 @@ from cloudir.models.backends.gpu_lock import holding_gpus
 from cloudir.models.request import ModelError, Reply, Workload
 from cloudir.records import Deliver
 from cloudir.settings.evaluation import VLLM_INSTALLATION
+from cloudir.text import pretrained
 from cloudir.watchdog import supervised
 
 _log = logging.getLogger(__name__)
@@ -46,10 +47,13 @@ def _serving(workload: Workload, each_second: Callable[[], None]) -> Iterator[st
     log = user_log_path("cloudir", ensure_exists=True) / f"vllm-{workload.name}.log"
     log.touch()
     log.chmod(0o600)
+    pretrained.free_gpu()  # vLLM does not start unless nearly all of its memory is free
     _log.info("Starting vLLM for %s; its log is %s", workload.name, log)
     # vLLM runs tools from its own environment, and must not import from ours.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment["PATH"] = os.pathsep.join([str(Path(program).parent), *os.get_exec_path()])
+    # FlashInfer compiles its sampler at the start, which fails where there is only a driver.
+    environment.setdefault("VLLM_USE_FLASHINFER_SAMPLER", "0")
     command, address = [program, *_arguments(workload, port)], f"http://127.0.0.1:{port}"
     with (
         log.open("wb") as output,

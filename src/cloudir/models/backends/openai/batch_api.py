@@ -38,14 +38,14 @@ class Status:
 
 
 def lines_of(request: Request, bodies: BodyBuilder) -> bytes:
-    """A line for each call that the request needs."""
+    """A line for each call that the request needs. A batch cannot stream."""
     return b"".join(
         json.dumps(
             {
                 "custom_id": f"{request.key}-{have}",
                 "method": "POST",
                 "url": "/v1/chat/completions",
-                "body": bodies.body(request, have),
+                "body": {k: v for k, v in bodies.body(request, have).items() if "stream" not in k},
             }
         ).encode()
         + b"\n"

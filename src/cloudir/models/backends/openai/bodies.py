@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 _GREATEST = re.compile(r"(?:<=|at most|less than or equal to|maximum (?:is|of)|1 and) (\d+)")
 _CAPS = ("max_tokens", "max_completion_tokens")
 # Those that change the answers least come first.
-_OPTIONAL = ("store", "seed", "n", "logprobs", "response_format", "temperature")
+_OPTIONAL = ("store", "stream_options", "seed", "n", "logprobs", "response_format", "temperature")
 
 Body = dict[str, Any]
 
@@ -27,12 +27,13 @@ class BodyBuilder:
         self._name, self._model = name, model
         self._refused: set[str] = set()
         self._accepted: set[str] = set()
+        self._must_stream = False
         self.samples_per_call = model.samples_per_request
 
     @property
-    def lessons(self) -> tuple[int, int]:
+    def lessons(self) -> tuple[int, ...]:
         """Changes whenever a refusal has changed the bodies."""
-        return len(self._refused), self.samples_per_call
+        return len(self._refused), self.samples_per_call, self._must_stream
 
     def body(self, request: Request, have: int, without: Collection[str] = ()) -> Body:
         """A call for more answers, after the first `have`."""
@@ -60,6 +61,8 @@ class BodyBuilder:
             body["response_format"] = {"type": "json_schema", "json_schema": form}
         elif "logprobs" not in refused:
             body |= {"logprobs": True, "top_logprobs": 1}  # llama.cpp gives none without the 1
+        if self._must_stream or model.extra_body.get("stream"):
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
         return {field: body[field] for field in body if field not in refused} | model.extra_body
 
     @staticmethod
@@ -75,6 +78,9 @@ class BodyBuilder:
             ours.add("cap")
         if body["messages"][0]["role"] == "system":
             ours.add("system")
+        ours.discard("stream")
+        if "stream" not in body:
+            ours.add("stream")
         named = [f for f in NAMED_BY if f in ours and re.search(NAMED_BY[f], failure.words, re.I)]
         if not (field := failure.param if failure.param in named else next(iter(named), None)):
             return False
@@ -82,6 +88,8 @@ class BodyBuilder:
             stated = _GREATEST.search(failure.words)
             most = int(stated[1]) if stated else 0
             self.give_at_most(most if 0 < most < body["n"] else body["n"] // 2)
+        elif field == "stream":
+            self._must_stream = True
         else:
             self.leave_out([field])
         return True
@@ -104,7 +112,7 @@ class BodyBuilder:
             self._refused.add(field)
             if field == "n":
                 self.give_at_most(1)
-            elif field not in ("store", "cap"):
+            elif field not in ("store", "cap", "stream_options"):
                 what = "system messages" if field == "system" else field
                 _log.warning("%s refuses %s, and is asked without it", self._name, what)
 

@@ -1,5 +1,6 @@
 """Read a Chat Completions reply as answers and usage."""
 
+import codecs
 import json
 import re
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
+from cloudir.models.backends.openai import streams
 from cloudir.models.backends.openai.refusals import CallError
 from cloudir.models.request import Answer, Request, Usage, estimate_tokens
 from cloudir.models.thinking import Generation, answer_of
@@ -17,9 +19,9 @@ _ENDINGS = {
     "filtered": r"filter|safety|recitation|prohibited|block|spii|sensitive|guardrail|moderat",
     "refused": r"refus",
     "failed": r"error|abort|cancel|insufficient_system_resource|timeout",
+    "tool": r"tool|function",
 }
-
-_Content = str | list[dict[str, Any]] | None
+_THINKING_FIELDS = "reasoning", "reasoning_content", "reasoning_text", "thinking"
 
 
 class _Token(TypedDict):
@@ -56,7 +58,9 @@ def read_completion(content: bytes, request: Request, thinks: bool) -> tuple[lis
         try:
             raise CallError.of(200, json.loads(content), {}) from None
         except (ValueError, RecursionError):
-            raise CallError(200, content[:500].decode(errors="replace")) from None
+            # Answers that broke off say nothing of the cause.
+            said = b"" if b'"choices"' in content else content[:500]
+            raise CallError(200, said.decode(errors="replace")) from None
 
 
 def _read(reply: _Completion, request: Request, thinks: bool) -> tuple[list[Answer], Usage]:
@@ -92,7 +96,11 @@ def _parse(content: bytes) -> _Completion:
         return _ONLY_WHAT_IS_USED.validate_json(content)
     except ValidationError:
         # A token can be half a character, which is not valid JSON but is paid for all the same.
-        lenient = json.dumps(json.loads(content.decode(errors="replace")), ensure_ascii=False)
+        try:
+            reply = json.loads(content.decode("utf-8-sig", errors="replace"))
+        except ValueError:
+            reply = streams.joined(content.removeprefix(codecs.BOM_UTF8))
+        lenient = json.dumps(reply, ensure_ascii=False)
         return _ONLY_WHAT_IS_USED.validate_json(lenient.encode(errors="replace"))
 
 
@@ -108,23 +116,26 @@ def _answer(choice: _Choice, max_tokens: int, opens_thinking: bool) -> Answer:
     logprobs = [token["logprob"] for token in listed if token["logprob"] is not None]
     if len(logprobs) < len(listed):
         listed, logprobs = [], []
-    thinking = message.get("reasoning") or message.get("reasoning_content")
+    content = message.get("content")
+    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    said = [part for part in parts if part["type"].endswith("text") and not part.get("thought")]
+    thoughts = [*map(message.get, _THINKING_FIELDS), [part for part in parts if part not in said]]
+    calls = message.get("tool_calls") or message.get("function_call")
     generation = Generation(
-        text=_text(message.get("content")),
+        text=_text(said),
         was_cut=ending == "cut_off",
-        thinking=_text(thinking) or _thinking_parts(message.get("content")),
+        thinking=next(filter(None, map(_text, thoughts)), ""),
         tokens=[token["token"] for token in listed],
         logprobs=logprobs,
+        calls_a_tool=bool(calls) or ending == "tool" or any("tool" in p["type"] for p in parts),
     )
     return answer_of(generation, max_tokens, opens_thinking)
 
 
-def _text(content: _Content) -> str:
+def _text(content: object) -> str:
+    """Of a field, whose parts may hold further parts."""
     if isinstance(content, list):
-        return "".join(part["text"] for part in content if part["type"] == "text")
-    return content or ""
-
-
-def _thinking_parts(content: _Content) -> str:
-    parts = content if isinstance(content, list) else []
-    return "".join(_text(part["thinking"]) for part in parts if part["type"] == "thinking")
+        return "".join(map(_text, content))
+    if isinstance(content, dict):
+        return _text([content.get(field) for field in ("text", *_THINKING_FIELDS)])
+    return content if isinstance(content, str) else ""

@@ -37,6 +37,9 @@ class Cause(NamedTuple):
 NAMED_BY = {
     "store": r"\bstore\b",
     "cap": r"max_completion_tokens",
+    "stream_options": r"stream_options|include_usage",
+    "stream": r"\bstream(?:ing)?\W+(?:mode|only|param|call|request|must|is required|true)"
+    r"|(?:only|requires?|must|enable)\b[^.]{0,30}\bstream",
     "top_logprobs": r"top_logprobs",
     "logprobs": r"log.?prob",
     "response_format": r"response.?format|json.?(?:schema|mode|validate)|structured.output",
@@ -59,6 +62,7 @@ _MODEL = (
     "{server} does not serve {model} at this address (HTTP {status}). Check model and base_url "
     "or, if its vendor has retired it, set retired to the day."
 )
+_BLOCK = "{server} has blocked this account. Ask its vendor, or run this again later. " + _SEE
 _RATE = "{server} keeps throttling. Run this again later, or lower concurrency."
 _PARAMETER = "{server} refuses a parameter (HTTP {status}). Check extra_body. " + _SEE
 _OTHER = "{server} replied with HTTP {status}. " + _SEE
@@ -70,6 +74,14 @@ _CAP = Cause(
     r"|range of max_tokens|maximum allowed number of output tokens",
     "{server} has too little room for the answer and its thinking. Lower thinking_tokens, or start "
     "the server with a longer context.",
+)
+_OTHER_API = Cause(
+    "model",
+    (*_REFUSALS, 405),
+    r"/responses\b|responses.? (?:api|endpoint)|not a chat model|unsupported.api.for.model"
+    r"|chatCompletion operation does not work",
+    "{server} serves {model} only through another API, such as the Responses API, and CloudIR Live "
+    "uses Chat Completions. Name another model, or a gateway that translates between the two.",
 )
 UNNAMED_PARAMETER = Cause(
     "parameter",
@@ -96,6 +108,11 @@ _CAUSES = (
     Cause("key", range(200, 429), r"(?:invalid|incorrect|missing).(?:x.)?api.?key|authentication"
           r"|api.?key.{0,12}(?:not valid|invalid|expired|revoked)|unsupported.country"
           r"|location is not supported|account.{0,20}(?:deactivated|suspended)", _KEY),
+    # It may speak of safety, as a refusal of one prompt does.
+    Cause("key", range(200, 429), r"(?s)\A(?!.*flagged).*cyber.policy"
+          r"|\b(?:account|organi[sz]ation|project|access|key)\b[^.]{0,40}\b(?:been|is|was) "
+          r"(?:\w+ly )?(?:limited|restricted|suspended|disabled|revoked|terminated|banned)\b"
+          r"(?!.*rate.?limit)", _BLOCK),
 
     Cause("prompt", (200, 400, 403, 422, 451),
           r"content.?(?:filter|policy|management|exists risk|violat)|invalid_prompt|flagged"
@@ -117,6 +134,7 @@ _CAUSES = (
           _OTHER, "too_long"),
     _CAP,
 
+    _OTHER_API,
     Cause("model", _REFUSALS, r"model.?not.?found|deployment.?not.?found|decommissioned"
           r"|(?:no such|unknown|invalid|access to(?: the| this)?) model|not a valid model"
           r"|model \S+ (?:does not exist|(?:is |was )?not found)", _MODEL),
@@ -138,6 +156,7 @@ _CAUSES = (
 )  # fmt: skip
 
 _CONTEXT = re.compile(r"(?:(?:context|model).(?:len\w*|window|size)\D{0,20}|<= )(\d+)", re.I)
+_ONLY_RESPONSES = re.compile(r"^(?:gpt-|o\d)[\w.-]*-(?:pro|codex)\b")
 # Under these keys a server repeats the prompt or an answer, whose words say nothing of the cause.
 _QUOTATIONS = {
     "input", "flagged_input", "messages", "body", "content", "logprobs", "failed_generation",
@@ -181,6 +200,8 @@ class CallError(Exception):
             for each in _CAUSES
             if self.status in each.statuses and re.search(each.words, self.words, re.I)
         )
+        if self.status == 404 and self.model and _ONLY_RESPONSES.search(self.model.model):
+            return _OTHER_API
         return _CAP if cause.outcome == "too_long" and self._cap_fills_the_context() else cause
 
     def _cap_fills_the_context(self) -> bool:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +114,7 @@ class Encoder:
 
 
 # The last one stays loaded, for the next batch or call.
-load_encoder = lru_cache(maxsize=1)(Encoder)
+load_encoder = pretrained.kept(Encoder)
 
 
 def _layers_of(model: Any, settings: ScoringSettings) -> Any:
