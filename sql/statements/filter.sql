@@ -43,6 +43,13 @@ SELECT item_id FROM chosen_items ORDER BY place;
 -- name: pools_asked
 SELECT DISTINCT source FROM internal.asked WHERE release = $release AND mode = 'icl' AND split = 'pool';
 
+-- name: stand_ins
+-- The releases of a home that has no items of its own: those that it was given first.
+SELECT release
+FROM internal.releases
+WHERE NOT EXISTS (FROM internal.current_items)
+ORDER BY built_in, created_at DESC, release;
+
 -- name: names
 SELECT
     (SELECT coalesce(list(release), []) FROM internal.releases) AS release,

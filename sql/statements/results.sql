@@ -1,6 +1,6 @@
 -- name: items
 -- These statements read the `chosen_items` that `filter.choose` made.
-SELECT item_id, source, private, incident_id, task, tier, split, day
+SELECT item_id, source, private, incident_id, task, tier, split, day, coalesce(failure_type, 'other') AS failure_type
 FROM chosen_items
 ORDER BY position;
 
@@ -11,9 +11,9 @@ FROM chosen_items
 WHERE day > $after;
 
 -- name: models
-SELECT model AS name, is_baseline, open_weights, cutoff
-FROM internal.models
-WHERE model IN (SELECT model FROM internal.setups WHERE release = $release)
+SELECT model AS name, * EXCLUDE (release, model)
+FROM internal.entrants
+WHERE release = $release
 ORDER BY model;
 
 -- name: scores
@@ -64,6 +64,14 @@ LEFT JOIN bills USING (request)
 WHERE release = $release
 GROUP BY ALL
 ORDER BY model, mode DESC;
+
+-- name: imported_answers
+SELECT model, mode, position, text, reference
+FROM internal.active_questions
+JOIN chosen_items USING (release, item_id, input_hash)
+JOIN internal.item_versions USING (version)
+JOIN internal.answers USING (request)
+WHERE rank = 1 AND model IN $models::TEXT[];
 
 -- name: agreements
 -- How each scorer's "correct" stands to people's on the same answers.

@@ -13,10 +13,12 @@
 -- outcome: ok, or what went wrong: cut_off, refused, filtered, too_long (the prompt) or empty.
 -- unlikely_tokens: Tokens to which the server gave no probability; each counts as -10 in confidence.
 -- asked_without: The parameters that the server refused: temperature, logprobs, both or neither.
+-- imported: True if the answers came from a file, so that nothing here knows how they were made.
 CREATE OR REPLACE VIEW predictions AS
 SELECT
     model, mode, item_id, source, incident_id, task,
-    sample, rank, ranked_by, text, confidence, outcome, unlikely_tokens, asked_without
+    sample, rank, ranked_by, text, confidence, outcome, unlikely_tokens, asked_without, imported
 FROM internal.asked
 JOIN internal.answers USING (request)
+JOIN internal.entrants USING (release, model)
 WHERE release = '';

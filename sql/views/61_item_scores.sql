@@ -1,4 +1,4 @@
--- A model's Top1 and Top5 on an item, once a scorer has scored all the answers that it reads.
+-- A model's Top1 and Top5 on an item, each once a scorer has scored the answers that it rests on.
 -- Working out the current items is slow, so a query that has them already passes them to the macro.
 CREATE OR REPLACE MACRO internal.scores_on(items) AS TABLE
 WITH asked AS MATERIALIZED (
@@ -46,12 +46,14 @@ judged AS (
     JOIN (SELECT question, model, mode, item_id, scope FROM asked) USING (question)
     WHERE rank = 1 AND context = item_context AND score IS NOT NULL
 )
-SELECT release, model, mode, item_id, scope, metric, top1, top5, answers, signature, NULL AS judge
+SELECT
+    release, model, mode, item_id, scope, metric, top1,
+    CASE answers WHEN least(given, ranks) THEN top5 END AS top5, answers, signature, NULL AS judge
 FROM tops
 JOIN asked USING (question)
 JOIN given USING (request)
 JOIN (SELECT release, metric, signature FROM internal.metrics) USING (release, metric)
-WHERE answers = least(given, ranks)
+WHERE top1 IS NOT NULL
 UNION ALL
 -- One judge serves a board: the one in the variable, which `snapshot.connect` sets from the settings.
 -- With none, and on a private source that it has not read, it is the one with the newest verdict.

@@ -8,6 +8,7 @@
 -- top5: The mean of the best score among the first five.
 -- items: How many items the means rest on.
 -- coverage: Those items as a share of all that the mode asks: icl asks only the test split.
+-- imported: As in predictions.
 CREATE OR REPLACE VIEW leaderboard AS
 WITH live_items AS MATERIALIZED (
     SELECT * EXCLUDE (input, reference) FROM internal.benchmark_items WHERE release = ''
@@ -30,13 +31,16 @@ totals AS (
     GROUP BY ALL
 ),
 means AS (
-    SELECT model, mode, task, scope, metric, avg(top1) AS top1, avg(top5) AS top5, count(*) AS items
+    SELECT
+        model, mode, task, scope, metric, avg(top1) AS top1, count(*) AS items,
+        CASE count(top5) WHEN count(*) THEN avg(top5) END AS top5
     FROM (SELECT * EXCLUDE (scope) FROM internal.scores_on('live_items'))
     JOIN scoped USING (item_id)
     GROUP BY ALL
 )
 SELECT
     model, mode, task, scope AS source, metric, top1, top5, items,
-    items / CASE mode WHEN 'icl' THEN icl_items ELSE every_item END AS coverage
+    items / CASE mode WHEN 'icl' THEN icl_items ELSE every_item END AS coverage, imported
 FROM means
+JOIN (FROM internal.entrants WHERE release = '') USING (model)
 JOIN totals USING (scope, task);

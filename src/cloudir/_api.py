@@ -79,7 +79,8 @@ def leaderboard(
     entrants = Entrants(tuple(_texts(model or (), "model")), open_weights, after_cutoff)
     query = Query(chosen, entrants, metric, by, balanced)
     with connect(home) as connection:
-        return query.frame(query.load(Session(connection)))
+        session = Session(connection)
+        return query.frame(query.or_release(session).load(session))
 
 
 def _day(given: date | str | None, what: str) -> date | None:

@@ -201,8 +201,8 @@ def test_a_release_keeps_its_figures_later_and_in_another_home(
 
     first = release_board(store, "ASC")
     change(store, "DELETE FROM internal.labels")
-    assert ask("leaderboard") == []
     assert ask("leaderboard", "--release", "v1") == first
+    assert ask("leaderboard") == first  # with no items left, the home uses its release
     assert len(package.load_items(release="v1")) == sum(row["items"] for row in first) > 0
     monkeypatch.setenv("CLOUDIR_HOME", str(shutil.copytree(with_models, tmp_path / "second")))
     assert release_board(type(store)(tmp_path / "second"), "DESC") == first
@@ -225,7 +225,7 @@ def test_connect_reads_and_cannot_write(ask, home):
 def test_without_match_the_board_says_that_it_ranks_by_rouge_l(ask, cloudir, store):
     result = cloudir("leaderboard")
     assert ("by match" in result.out, "ROUGE-L" in result.err) == (True, False)
-    change(store, "DELETE FROM internal.pair_scores WHERE context <> ''")
+    change(store, "DELETE FROM internal.pair_scores WHERE signature LIKE 'match|%'")
     result = cloudir("leaderboard")
     assert ("match" in result.out, "by rouge_l" in result.out) == (False, True)
     assert "Ranked by ROUGE-L" in result.err
@@ -281,7 +281,8 @@ def test_a_second_home_that_imports_the_answers_gets_the_same_board(
 ):
     def board():
         rows = ask("leaderboard", "--source", "all")
-        return [row | {"dollars": 0} for row in rows if row["metric"] in ("match", "rouge_l")]
+        apart = dict.fromkeys(("dollars", "imported", "near_copies", "marks"))
+        return [row | apart for row in rows if row["metric"] in ("match", "rouge_l")]
 
     def copy_of(name, sql):
         monkeypatch.setenv("CLOUDIR_HOME", str(shutil.copytree(with_models, tmp_path / name)))

@@ -33,7 +33,7 @@ def test_the_terminal_and_the_site_say_what_each_lacked(answered, cloudir, home)
     assert lacked == {"plain": None, "warm": "temperature", "unsure": "logprobs"}
     shown = cloudir("leaderboard")
     assert [name for name in SERVERS if f"{name}†" in shown.out] == ["warm", "unsure"]
-    assert "warm without temperature" in " ".join(shown.err.split())
+    assert "warm: without temperature" in " ".join(shown.err.split())
     page = rendered(home, front_files, None)["index.html"]
     assert sorted(texts_in(page, ".board tbody th")) == [
         "plain unranked",

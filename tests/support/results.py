@@ -24,6 +24,7 @@ def results_of(*entries, judge=None, agreement=None, **columns):
     ids = [f"item{place}" for place in range(size)]
     defaults = {"item_id": ids, "incident_id": ids, "source": "acme", "private": False}
     defaults |= {"task": "root_cause", "tier": "auto", "split": "test", "day": "2026-01-01"}
+    defaults |= {"failure_type": "other"}
     kinds = {"private": bool, "day": "datetime64[D]"}
     arrays = {
         name: np.broadcast_to(np.array(value, dtype=kinds.get(name, object)), size)

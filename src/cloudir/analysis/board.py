@@ -32,10 +32,13 @@ class Board:
         source: str,
         metric: str,
         is_balanced: bool = False,
+        failure_type: str | None = None,
     ) -> None:
         self.results, self.metric, self.is_balanced = results, metric, is_balanced
         self.task, self.mode, self.source = task, mode, source
-        self.asked = results.items.of(source, task)
+        self.failure_type, self.asked = failure_type, results.items.of(source, task)
+        if failure_type:
+            self.asked &= results.items.failure_type == failure_type
         scored = [entry for entry in results.entries if self.scored(entry).any()]
         entries = [entry for entry in scored if entry.mode == mode]
         if mode == "icl" and entries:

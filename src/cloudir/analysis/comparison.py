@@ -55,6 +55,8 @@ class Comparison:
     different: bool
     smallest_visible: float | None
     largest_gaps: tuple[Gap, ...]
+    a_marks: str | None = None
+    b_marks: str | None = None
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,8 @@ def _test(
                 different=corrected <= ALPHA,
                 smallest_visible=None if smallest is None else rounded(smallest),
                 largest_gaps=_largest_gaps(pair, results.items),
+                a_marks=pair.a.marks(pair.task, pair.items),
+                b_marks=pair.b.marks(pair.task, pair.items),
             )
         )
     return rows

@@ -78,6 +78,10 @@ class Standing:
     metric_kappa: float | None = None
     balanced_sources: str | None = None
     asked_without: str | None = None
+    imported: bool = False
+    near_copies: int = 0
+    marks: str | None = None
+    failure_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -100,15 +104,24 @@ class _Strata:
 
 
 def standings(
-    results: Results, source: str, mode: Mode | None = None, is_balanced: bool = False
+    results: Results,
+    source: str,
+    mode: Mode | None = None,
+    is_balanced: bool = False,
+    failure_type: str | None = None,
 ) -> list[Standing]:
     """The rows of a source's boards, each board with its best first and the unranked last."""
     rows = []
     for task, each_mode, metric in product(TASKS, [mode] if mode else MODES, results.metrics):
-        board = Board(results, task, each_mode, source, metric, is_balanced)
+        board = Board(results, task, each_mode, source, metric, is_balanced, failure_type)
         found = [row for group in board.groups() for row in _group_standings(board, group)]
         rows += sorted(found, key=lambda row: (row.coverage < LEAST_COVERAGE, -row.top1, row.model))
     return rows
+
+
+def by_failure_type(results: Results, source: str, mode: Mode | None = None) -> list[Standing]:
+    kinds = sorted(set(results.items.failure_type))
+    return [row for kind in kinds for row in standings(results, source, mode, failure_type=kind)]
 
 
 def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
@@ -145,6 +158,10 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
             metric_kappa=agreement.kappa,
             balanced_sources=sources if board.is_balanced else None,
             asked_without=entry.asked_without(items) or None,
+            imported=entry.model.imported,
+            near_copies=entry.near_copies(items),
+            marks=entry.marks(board.task, items),
+            failure_type=board.failure_type,
             **fields,
         )
 
@@ -153,16 +170,19 @@ def _scores(board: Board, group: Group, strata: _Strata) -> Iterator[dict[str, A
     """For each entry, the fields that rest on resampling: Top1, Top5, ranks and margin."""
     metric = board.metric
     top1 = [entry.top1[metric] for entry in group.entries]
-    top5 = [entry.top5[metric] for entry in group.entries if metric in entry.top5]
+    best = {entry: entry.best_of_five(metric, group.items) for entry in group.entries}
+    top5 = {entry: scores for entry, scores in best.items() if scores is not None}
     baselines = board.results.baselines(metric, group.items)
     baseline = max(baselines, key=lambda entry: strata.mean(entry.top1[metric]), default=None)
     means = np.array([strata.mean(scores) for scores in top1])
-    resampled = strata.resampled(*top1, *top5, *([baseline.top1[metric]] if baseline else []))
+    floor = [baseline.top1[metric]] if baseline else []
+    resampled = strata.resampled(*top1, *top5.values(), *floor)
     for index, entry in enumerate(group.entries):
         fields: dict[str, Any] = dict.fromkeys(("top5", "top5_low", "top5_high"))
         fields |= strata.estimate("top1", top1[index], resampled[:, index])
-        if top5:
-            fields |= strata.estimate("top5", top5[index], resampled[:, len(top1) + index])
+        if entry in top5:
+            column = len(top1) + [*top5].index(entry)
+            fields |= strata.estimate("top5", top5[entry], resampled[:, column])
         ranks = _ranks(index, means, resampled[:, : len(top1)])
         fields |= ranks if group.is_ranked else dict.fromkeys(ranks)
         if baseline and not entry.model.is_baseline:

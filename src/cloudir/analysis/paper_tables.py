@@ -9,7 +9,15 @@ import numpy as np
 
 from cloudir.analysis.board import Board
 from cloudir.analysis.intervals import FEWEST_ITEMS, mean_interval, rounded, share_interval
-from cloudir.analysis.results import LEAST_COVERAGE, Entry, Mask, Results, Values, load_results
+from cloudir.analysis.results import (
+    LEAST_COVERAGE,
+    Entry,
+    Mask,
+    Results,
+    Values,
+    load_results,
+    marked,
+)
 from cloudir.analysis.table_formats import Estimate, Row, Table
 from cloudir.analysis.timeline import by_cutoff
 from cloudir.evaluation.item_filter import ItemFilter
@@ -39,6 +47,7 @@ def paper_tables(session: Session, chosen: ItemFilter, rank_by: str) -> list[Tab
     """For the named sources or, with none, for each public source and all of them together."""
     results, release = load_results(session, chosen), chosen.release
     metric = results.ranking(rank_by)
+    results = replace(results, metrics=sorted(results.metrics, key=lambda name: name != metric))
     sources = list(dict.fromkeys(chosen.sources)) or [*results.items.sources(private=False), ALL]
     rows: dict[str, Sequence[Row]] = {
         "dataset": session.rows("tables.dataset", sources=sources),
@@ -81,7 +90,7 @@ def _zero_shot(
             pairs = [texts[entry.model.name, position] for position in np.flatnonzero(items)]
             yield {
                 "source": source,
-                "model": entry.model.name,
+                "model": marked(entry.model.name, entry.marks(task, items)),
                 "items": len(pairs),
                 "coverage": rounded(100 * board.coverage(entry)),
                 "words": rounded(entry.words[items].mean()),
@@ -105,8 +114,9 @@ def _in_context(results: Results, sources: Sequence[str], ranking: str) -> Itera
             without_examples = zero_shot.get(entry.model)
             both = items & without_examples.scored(_METRIC) if without_examples else items
             items = both if both.any() else items
+            model = marked(entry.model.name, entry.marks(task, items))
             for top in ("top1", "top5"):
-                names = {"task": task, "source": source, "model": entry.model.name, "score": top}
+                names = {"task": task, "source": source, "model": model, "score": top}
                 cells = {}
                 for metric in metrics:
                     before = _scores(without_examples, top, metric, items)
@@ -120,12 +130,18 @@ def _in_context(results: Results, sources: Sequence[str], ranking: str) -> Itera
 def _verdicts(
     session: Session, release: str, results: Results, sources: Sequence[str]
 ) -> Iterator[Row]:
+    entries = {(entry.model.name, entry.mode): entry for entry in results.entries}
     for row in session.rows("tables.verdicts", release=release, sources=sources):
         verdicts, judge = row.pop("verdicts"), row.pop("judge")
         agreement = results.agreement_of(row.pop("signature"))
         judged = sum(verdict is not None for verdict in verdicts)
         correct = sum(verdicts.count(name) for name in VERDICTS if name.startswith("correct"))
         low, high = share_interval(correct, judged)
+        entry, items = (
+            entries[row["model"], row["mode"]],
+            results.items.of(row["source"], row["task"]),
+        )
+        row["model"] = marked(row["model"], entry.marks(row["task"], items))
         yield {
             **row,
             "judged_by": judge or "people",
@@ -142,7 +158,7 @@ def _contamination(results: Results, sources: Sequence[str]) -> Iterator[Row]:
         yield {
             "task": row.task,
             "source": row.source,
-            "model": row.model,
+            "model": marked(row.model, row.marks),
             "mode": row.mode,
             "cutoff": str(row.cutoff),
             "items_before": row.items_before,

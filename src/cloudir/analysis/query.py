@@ -1,11 +1,11 @@
 """The rows of `cloudir leaderboard` and of `cloudir.leaderboard`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, Self, get_args, get_type_hints
 
-from cloudir.analysis.leaderboard import Standing, standings
+from cloudir.analysis.leaderboard import Standing, by_failure_type, standings
 from cloudir.analysis.results import EVERY_MODEL, Entrants, Results, load_results
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore, by_cutoff, by_month
 from cloudir.errors import BadInputError
@@ -17,6 +17,12 @@ from cloudir.store.session import Session
 
 if TYPE_CHECKING:
     import polars as pl
+
+_BREAKDOWNS: dict[str, Callable[..., list[Any]]] = {
+    "cutoff": by_cutoff,
+    "month": by_month,
+    "failure-type": by_failure_type,
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,9 @@ class Query:
     def row_type(self) -> type[Any]:
         return {"cutoff": CutoffChange, "month": MonthlyScore}.get(self.by or "", Standing)
 
+    def or_release(self, session: Session) -> Self:
+        return replace(self, chosen=self.chosen.or_release(session))
+
     def load(
         self, session: Session, metrics: Sequence[str] = (), settings: Settings | None = None
     ) -> Results:
@@ -58,9 +67,7 @@ class Query:
             return standings(results, ALL, mode, is_balanced=True)
         public = results.items.sources(private=False) if self.by == "source" else [ALL]
         sources = self.chosen.sources or [*public, *results.items.sources(private=True)]
-        analyse = (
-            by_cutoff if self.by == "cutoff" else by_month if self.by == "month" else standings
-        )
+        analyse = _BREAKDOWNS.get(self.by or "", standings)
         return [row for source in dict.fromkeys(sources) for row in analyse(results, source, mode)]
 
     def frame(self, results: Results) -> "pl.DataFrame":

@@ -16,6 +16,7 @@ from cloudir.scoring.metrics import DECLARED, METRICS, ranking_order
 from cloudir.scoring.scorer import JUDGE
 from cloudir.settings import Settings, check_names
 from cloudir.store.session import Session, statement
+from cloudir.text.rouge_l import is_near_copy
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -34,6 +35,7 @@ class Items:
     tier: NDArray[np.object_]
     split: NDArray[np.object_]
     day: NDArray[np.datetime64]
+    failure_type: NDArray[np.object_]
 
     def of(self, source: str, task: Task) -> Mask:
         of_source = ~self.private if source == ALL else self.source == source
@@ -49,6 +51,10 @@ class Model:
     is_baseline: bool
     open_weights: bool
     cutoff: date | None
+    imported: bool = False
+    # Where it leaves the protocol: its number of answers, and the tasks with prompts of its own.
+    own_answers: int | None = None
+    own_prompts: tuple[Task, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,29 @@ class Entry:
     dollars: Values
     top1: dict[str, Values] = field(default_factory=dict)
     top5: dict[str, Values] = field(default_factory=dict)
+    # The positions of the items whose imported first answer nearly copies the reference.
+    copied: list[int] = field(default_factory=list)
+
+    def near_copies(self, items: Mask) -> int:
+        return int(items[self.copied].sum())
+
+    def marks(self, task: Task, items: Mask) -> str | None:
+        """In words, whatever makes its answers to the items unlike the protocol's."""
+        model, copies, lacks = self.model, self.near_copies(items), self.asked_without(items)
+        answers = model.own_answers if self.mode != "agent" else None
+        marks = {
+            "imported": model.imported,
+            f"{copies:,} of {items.sum():,} answers nearly copy the reference": copies,
+            f"{answers} answer{'s' * (answers != 1)} an item": answers,
+            "own prompt": task in model.own_prompts,
+            f"without {lacks}": lacks,
+        }
+        return "; ".join(mark for mark in marks if marks[mark]) or None
+
+    def best_of_five(self, metric: str, items: Mask) -> Values | None:
+        """Top5, if every one of the items has it."""
+        top5 = self.top5.get(metric)
+        return None if top5 is None or np.isnan(top5[items]).any() else top5
 
     def asked_without(self, items: Mask) -> str:
         """The protocol's parameters that its server did not follow on some of the items."""
@@ -155,6 +184,10 @@ class Results:
         return [entry for entry in baselines if entry.scored(metric)[items].all()]
 
 
+def marked(model: str, marks: str | None) -> str:
+    return f"{model} ({marks})" if marks else model
+
+
 def load_results(
     session: Session,
     chosen: ItemFilter,
@@ -163,7 +196,7 @@ def load_results(
 ) -> Results:
     """The results of all the chosen sources at once, by `metrics` or else by every metric."""
     metrics, release = list(metrics or DECLARED), chosen.release
-    stored_models = [Model(**row) for row in session.rows("results.models", release=release)]
+    stored_models = session.records(Model, "results.models", release=release)
     models = {model.name: model for model in stored_models if entrants.admits(model)}
     cutoff = None
     if entrants.after_cutoff:
@@ -174,6 +207,10 @@ def load_results(
     for row in rows("results.answers"):
         name = row.pop("model")
         entries[name, row["mode"]] = Entry(models[name], **row)
+    if imported := [name for name in models if models[name].imported]:
+        for row in session.rows("results.imported_answers", models=imported):
+            if is_near_copy(row["text"], row["reference"]):
+                entries[row["model"], row["mode"]].copied.append(row["position"])
     signatures, judges = {}, {}
     # Every board shows the share that its judge found correct.
     for row in rows("results.scores", metrics=[*metrics, JUDGE]):

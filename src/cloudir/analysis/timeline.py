@@ -29,6 +29,7 @@ class MonthlyScore:
     items: int
     is_baseline: bool
     cutoff: date | None
+    marks: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class CutoffChange:
     excess_low: float | None = None
     excess_high: float | None = None
     drops: bool | None = None
+    marks: str | None = None
 
 
 def by_month(results: Results, source: str, mode: Mode | None = None) -> list[MonthlyScore]:
@@ -63,7 +65,7 @@ def by_month(results: Results, source: str, mode: Mode | None = None) -> list[Mo
     for names, entry, items in _series(results, source, mode):
         found, groups, counts = np.unique(months[items], return_inverse=True, return_counts=True)
         top1 = np.bincount(groups, entry.top1[names["metric"]][items]) / counts
-        best = entry.top5.get(names["metric"])
+        best = entry.best_of_five(names["metric"], items)
         top5 = None if best is None else np.bincount(groups, best[items]) / counts
         rows += [
             MonthlyScore(
@@ -105,7 +107,7 @@ def _series(
             if items.any() and (entry.model.is_baseline or mode in (None, entry.mode)):
                 board = {"task": task, "mode": entry.mode, "source": source, "metric": metric}
                 model = {"model": entry.model.name, "cutoff": entry.model.cutoff}
-                yield board | model, entry, items
+                yield board | model | {"marks": entry.marks(task, items)}, entry, items
 
 
 def _mean_baseline(results: Results, metric: str, items: Mask) -> Values | None:

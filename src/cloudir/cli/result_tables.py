@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -18,21 +19,23 @@ from cloudir.analysis.results import LEAST_COVERAGE
 from cloudir.analysis.table_formats import Estimate
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.output import WIDTH, note, printable
-from cloudir.records import ALL
+from cloudir.records import ALL, FORECASTS, LIVE
 from cloudir.scoring.metrics import DECLARED, family_of, in_order_shown
 from cloudir.scoring.scorer import JUDGE
 
 if TYPE_CHECKING:  # it imports scipy, which the leaderboard does without
     from cloudir.analysis.comparison import Comparison
 
+_Marked = Standing | CutoffChange | MonthlyScore
+_BOARD = attrgetter("source", "task", "mode", "failure_type")
 _WRAPPED = ("model", "finding", "incident")
 _LEFT_ALIGNED = (*_WRAPPED, "item", "source", "task", "mode", "metric")
 
 
-def show_standings(rows: Sequence[Standing], metric: str) -> None:
+def show_standings(rows: Sequence[Standing], metric: str, release: str) -> None:
     """Ranked by one metric, with the Top1 of the others beside it."""
     lacking: list[Standing] = []
-    for (source, task, mode), group in groupby(rows, lambda row: (row.source, row.task, row.mode)):
+    for (source, task, mode, kind), group in groupby(rows, _BOARD):
         board = list(group)
         top1 = {(row.model, row.metric): row.top1 for row in board}
         shown = [row for row in board if row.metric == metric]
@@ -44,12 +47,16 @@ def show_standings(rows: Sequence[Standing], metric: str) -> None:
         basis = f"{ranked[0].items:,} shared items" if ranked else "unranked"
         tiers = "+".join(sorted({tier for row in shown for tier in row.tiers.split("+")}))
         sources = "sources balanced" if board[0].balanced_sources else source_title(source)
+        sources += f", {kind}" if kind else ""
         _show_table(
             f"{task}, {mode}, {sources}: {basis}, {tiers} labels, by {metric}",
             [_cells(row, top1) for row in ranked],
             [_cells(row, top1) for row in shown if not row.rank],
         )
-    _explain_standings([row for row in rows if row.metric == metric] + lacking)
+        models = [row for row in shown if not row.is_baseline and row.items]
+        if models and all((row.margin or 0) < 0 for row in models):
+            _footnote(f"Every model here is behind a baseline, such as {models[0].baseline}.")
+    _explain_standings([row for row in rows if row.metric == metric] + lacking, release)
     if lacking:
         _footnote(f"n=0 marks a model with no score by {metric}. Run {DECLARED[metric].command}.")
 
@@ -61,7 +68,7 @@ def _unscored(other: Standing, metric: str) -> Standing:
     )
 
 
-def _explain_standings(rows: Sequence[Standing]) -> None:
+def _explain_standings(rows: Sequence[Standing], release: str) -> None:
     first = rows[0]
     _footnote(
         "Scores are Top1 from 0 to 100, ± half the 95% interval. Rank"
@@ -88,13 +95,8 @@ def _explain_standings(rows: Sequence[Standing]) -> None:
             "n= gives the items of an unranked model. "
             f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
-    if marked := {f"{row.model} without {row.asked_without}" for row in rows if row.asked_without}:
-        _footnote(
-            f"† marks a server that did not follow the protocol: {'; '.join(sorted(marked))}. "
-            "Without temperature, the server's own is used. Without logprobs, answers are ranked "
-            "by how far they agree."
-        )
-    _explain_few_items(max(row.items for row in rows), first.source)
+    _explain_marks(rows)
+    _explain_few_items(max(row.items for row in rows), first.source, release)
     if any(map(_few_answers, rows)):
         _footnote("In brackets: how many answers top5 is the best of, where that is under five.")
     for row in {row.judge: row for row in rows if row.judge}.values():
@@ -103,7 +105,29 @@ def _explain_standings(rows: Sequence[Standing]) -> None:
         _footnote(f"The column {column} is by the judge {row.judge}, which {agreement}.")
 
 
-def _explain_few_items(items: int, source: str) -> None:
+def _name(row: _Marked) -> str:
+    """The footnotes go to stderr, so the table itself must say what was imported."""
+    marks = row.marks or ""
+    return row.model + (" (imported)" if marks.startswith("imported") else "†" * bool(marks))
+
+
+def _explain_marks(rows: Sequence[_Marked]) -> None:
+    marks: dict[str, dict[str, None]] = {}
+    for row in rows:
+        if row.marks:
+            marks.setdefault(f"{row.model}: {row.marks}", {})[row.task] = None
+    for text, tasks in marks.items():
+        _footnote(f"† {text} ({', '.join(tasks)}).")
+    if any(": imported" in text for text in marks):
+        _footnote("Imported answers came from a file, and may have been made with the references.")
+    if any("without " in text for text in marks):
+        _footnote(
+            "Its server did not follow the protocol. Without temperature, the server's own is "
+            "used. Without logprobs, answers are ranked by how far they agree."
+        )
+
+
+def _explain_few_items(items: int, source: str, release: str) -> None:
     if items >= FEWEST_ITEMS:
         return
     _footnote(
@@ -111,8 +135,10 @@ def _explain_few_items(items: int, source: str) -> None:
         f"{100 / items:.0f} points, and a worse model often comes out ahead by chance. Read each "
         "item's answers with cloudir show INCIDENT_ID. This lists the ids and their scores:"
     )
-    only = "" if source == ALL else f" WHERE source = '{source}'"
-    note(f'  cloudir sql "SELECT incident_id, task, model, metric, top1 FROM scores{only}"')
+    is_release = release not in (LIVE, FORECASTS)
+    only = [f"release = '{release}'"] * is_release + [f"source = '{source}'"] * (source != ALL)
+    rows = "release_" * is_release + "scores" + " WHERE " * bool(only) + " AND ".join(only)
+    note(f'  cloudir sql "SELECT incident_id, task, model, metric, top1 FROM {rows}"')
 
 
 def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, str]:
@@ -122,7 +148,7 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
     others = (name for name in in_order_shown(row.metric)[1:] if name != JUDGE)
     return {
         "rank": ranks if row.rank else f"n={row.items}",
-        "model": row.model + "†" * bool(row.asked_without),
+        "model": _name(row),
         row.metric: f"{Estimate(row.top1, row.top1_low, row.top1_high):.1f}" if row.items else "",
         "top5": _number(row.top5) + _few_answers(row),
         "margin": "base" if row.is_baseline else margin,
@@ -158,7 +184,7 @@ def show_cutoff_changes(rows: Sequence[CutoffChange], metric: str) -> None:
     for (source, task), group in groupby(rows, lambda row: (row.source, row.task)):
         cells = [
             {
-                "model": row.model,
+                "model": _name(row),
                 "mode": row.mode,
                 "cutoff": str(row.cutoff),
                 "before": f"{_number(row.before)} ({row.items_before})",
@@ -175,6 +201,7 @@ def show_cutoff_changes(rows: Sequence[CutoffChange], metric: str) -> None:
         "excess is the model's change minus the baselines' on the same items. * marks a drop "
         "beyond chance, as memorising the earlier reports would cause."
     )
+    _explain_marks(rows)
 
 
 def show_months(rows: Sequence[MonthlyScore], metric: str) -> None:
@@ -182,7 +209,7 @@ def show_months(rows: Sequence[MonthlyScore], metric: str) -> None:
         cells = [
             {
                 "month": f"{row.month:%Y-%m}",
-                "model": row.model,
+                "model": _name(row),
                 "mode": row.mode,
                 "top1": _number(row.top1),
                 "top5": _number(row.top5),
@@ -192,15 +219,20 @@ def show_months(rows: Sequence[MonthlyScore], metric: str) -> None:
             for row in sorted(group, key=lambda row: (row.month, -row.top1))
         ]
         _show_table(f"{task}, {source_title(source)}: {metric} by the month of the incident", cells)
+    _explain_marks(rows)
 
 
-def show_comparisons(rows: Sequence["Comparison"], ranking: str) -> None:
+def show_comparisons(rows: Sequence["Comparison"], ranking: str, release: str) -> None:
     for _, group in groupby(rows, lambda row: (row.task, row.a_mode, row.b_mode)):
         metrics = list(group)
         main = next((row for row in metrics if row.metric == ranking), metrics[0])
+        a_is, b_is = (
+            "; ".join(filter(None, side))
+            for side in ((main.a_mode, main.a_marks), (main.b_mode, main.b_marks))
+        )
         _show_table(
-            f"{main.task}, {source_title(main.source)}: A is {main.a} ({main.a_mode}), "
-            f"B is {main.b} ({main.b_mode})",
+            f"{main.task}, {source_title(main.source)}: A is {main.a} ({a_is}), "
+            f"B is {main.b} ({b_is})",
             [
                 {
                     "metric": row.metric,
@@ -235,7 +267,7 @@ def show_comparisons(rows: Sequence["Comparison"], ranking: str) -> None:
         + ", ".join(f"{count} by {name}" for name, count in families.items())
         + "."
     )
-    _explain_few_items(max(row.items for row in rows), rows[0].source)
+    _explain_few_items(max(row.items for row in rows), rows[0].source, release)
 
 
 def _conclusion(row: "Comparison") -> str:

@@ -1,14 +1,17 @@
 """Which items to ask, score, rank or export. The statement `filter.choose` applies it."""
 
+import logging
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import get_args
+from typing import Self, get_args
 
 from cloudir.errors import BadInputError
 from cloudir.records import ALL, FORECASTS, LIVE, MODES, TASKS, Mode, Split, Task, Tier
 from cloudir.settings import Settings, check_names
 from cloudir.store.session import Session
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,21 @@ class ItemFilter:
     def is_whole(self) -> bool:
         """Whether it keeps every item of its release."""
         return self == ItemFilter(self.release)
+
+    @property
+    def boards(self) -> "ItemFilter":
+        """The boards after a run on these items: the whole ones, unless it is unranked there."""
+        is_whole = replace(self, sources=(), task=None, mode=None, limit=None).is_whole
+        return ItemFilter(self.release) if is_whole else replace(self, limit=None)
+
+    def or_release(self, session: Session) -> Self:
+        """A home with no items of its own uses its newest release, or else the built-in one."""
+        if self.release != LIVE or not (releases := session.values("filter.stand_ins")):
+            return self
+        used, *others = releases
+        more = f" It also has {', '.join(others)}: choose with --release." * bool(others)
+        _log.info("This home has no items of its own, so the release %s is used.%s", used, more)
+        return replace(self, release=used)
 
     def check(self, session: Session | None, settings: Settings | None = None) -> None:
         """Refuse names that neither the store, if there is one, nor the settings have."""

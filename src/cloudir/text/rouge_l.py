@@ -8,6 +8,7 @@ from functools import lru_cache
 _UNSPACED_LETTER = r"[\u0e01-\u0e4e\u3041-\u30fa\u3400-\u9fff]"  # Thai, Japanese, Chinese
 _SPACED_WORD = r"(?:(?=\w)[\u0370-\u0dff\u0e80-\u1cff\u1f00-\u1fff\uac00-\ud7a3])+"
 _NON_LATIN = re.compile(f"({_UNSPACED_LETTER}|{_SPACED_WORD})")
+_COPIED_SHARE, _LONG_REFERENCE = 0.75, 10
 
 
 def rouge_l(answer: str, reference: str) -> float:
@@ -17,6 +18,14 @@ def rouge_l(answer: str, reference: str) -> float:
         return 0.0
     precision, recall = common / len(said), common / len(expected)
     return 100 * (2 * precision * recall / (precision + recall))
+
+
+def is_near_copy(answer: str, reference: str) -> bool:
+    """Whether it has most of the reference's words in their order, whatever else it says."""
+    said, expected = tokens(answer), tokens(reference)
+    # A right answer may well contain all of a short reference.
+    length = len(expected) if len(expected) >= _LONG_REFERENCE else max(len(said), len(expected))
+    return _longest_common_subsequence(said, expected) >= _COPIED_SHARE * length > 0
 
 
 @lru_cache(maxsize=4096)

@@ -33,7 +33,9 @@ def compare(
     entrants = Entrants(tuple(model for model, _ in sides), after_cutoff=after_cutoff)
     settings = load_settings()
     with reading(settings.home) as session:
-        results = Query(chosen, entrants, metric).load(session, settings=settings)
+        results = Query(chosen.or_release(session), entrants, metric).load(
+            session, settings=settings
+        )
     # Imported after the checks, since scipy is slow to import.
     from cloudir.analysis import comparison
     from cloudir.cli.result_tables import show_comparisons, source_title
@@ -59,7 +61,7 @@ def compare(
         note(reason)
     if form == "table":
         for of_source in filter(None, by_source.values()):
-            show_comparisons(of_source, ranking)
+            show_comparisons(of_source, ranking, results.release)
     else:
         show_records(comparison.Comparison, rows, form)
 

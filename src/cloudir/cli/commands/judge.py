@@ -45,6 +45,7 @@ def judge(
     from cloudir.analysis.results import Entrants
 
     with Store(settings.home).transaction() as session:
+        chosen = chosen.or_release(session)
         chosen.check(session, settings)
         Entrants(tuple(models or ())).check(session, settings)
     from cloudir.flows.evaluate import score_answers

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,7 +23,9 @@ if TYPE_CHECKING:  # it imports numpy, which other commands do without
     from cloudir.analysis.query import Query
     from cloudir.analysis.results import Results
 
-_BY_HELP = "A board for each source; scores before and after each model's cutoff; or by month."
+_BY_HELP = (
+    "Boards by source or failure type; scores before and after each model's cutoff; by month."
+)
 
 
 @app.command(rich_help_panel=READ)
@@ -47,22 +49,23 @@ def leaderboard(
     from cloudir.analysis.results import Entrants
 
     entrants = Entrants(tuple(models or ()), open_weights, after_cutoff)
-    _show_boards(load_settings(), form, Query(chosen, entrants, metric, by, balanced))
+    query, settings = Query(chosen, entrants, metric, by, balanced), load_settings()
+    with reading(settings.home) as session:
+        query = query.or_release(session)
+    _show_boards(settings, form, query)
 
 
 def show_leaderboard(
     settings: Settings, form: Format, chosen: ItemFilter | None = None, **scoring: str
 ) -> None:
-    """The boards after a run on these items: the whole ones, unless it would be unranked there.
+    """The boards after a run on these items.
 
     `scoring` holds what the run's options put in place of the settings under [scoring].
     """
     from cloudir.analysis.query import Query
 
     settings = settings.model_copy(update={"scoring": settings.scoring.model_copy(update=scoring)})
-    chosen = replace(chosen or ItemFilter(), limit=None)
-    fills_its_boards = replace(chosen, sources=(), task=None, mode=None).is_whole
-    _show_boards(settings, form, Query(ItemFilter(chosen.release) if fills_its_boards else chosen))
+    _show_boards(settings, form, Query((chosen or ItemFilter()).boards))
 
 
 def _show_boards(settings: Settings, form: Format, query: "Query") -> None:
@@ -92,7 +95,7 @@ def _show_boards(settings: Settings, form: Format, query: "Query") -> None:
         note(_why_empty(query, results))
         return
     if is_table:
-        (show_over_time or show_standings)(rows, metric)
+        (show_over_time or partial(show_standings, release=results.release))(rows, metric)
         if not query.metric and (notice := results.ranking_notice(rank_by)):
             note(notice)
     if query.entrants.after_cutoff:
@@ -116,5 +119,8 @@ def _why_empty(query: "Query", results: "Results") -> str:
     if is_narrowed or is_filtered:
         return "No scores match. Widen the filters, or run cloudir evaluate."
     if release:
-        return f"There are no scores yet. Run cloudir evaluate --release {release}."
+        return (
+            f"There are no scores yet. Run cloudir evaluate --release {release}, or cloudir "
+            "refresh for the current incidents."
+        )
     return "There are no scores yet. Run cloudir refresh, or try cloudir demo."

@@ -25,6 +25,7 @@ def tables(
     if folder.exists() and not folder.is_dir():
         raise BadInputError(f"{folder} is a file. Name a folder to write the tables into.")
     with reading(settings.home) as session:
+        chosen = chosen.or_release(session)
         chosen.check(session, settings)
         made = paper_tables(session, chosen, settings.scoring.rank_by)
     if not any(table.rows for table in made):
