@@ -12,6 +12,10 @@ from cloudir.sources.storage import crawled_sources, reparse
 from cloudir.validation.checks import check, check_incidents
 
 FEED = '[sources.shop]\nkind = "feed"\nurls = ["https://shop.example/feed"]'
+AWS = """[sources.aws]
+kind = "aws"
+urls = ["https://health.aws.amazon.com/health/status"]
+other_sites = [{ kind = "aws_archive", url = "https://status.aws.amazon.com" }]"""
 
 
 def show_feed(faulty, *days_ago):
@@ -78,7 +82,7 @@ def test_posts_for_each_service_are_one_event_and_other_languages_make_no_item(
         ("queues-eu-west-9", 1, told),
         ("mail-us-east-9", 9, german),
     )
-    settings = configure("[sources.aws]")
+    settings = configure(AWS)
     assert fetch("aws") == []
     assert check_incidents(store) == []
     assign_posts(store)
@@ -91,10 +95,11 @@ def test_posts_for_each_service_are_one_event_and_other_languages_make_no_item(
     main = "SELECT incident_id[:9] FROM internal.posts WHERE is_main ORDER BY 1"
     assert stored(main) == [("disks-us-",), ("queues-eu",)]
     assert reparse(store, "aws", crawled_sources(settings)["aws"]) == []
+    assert reparse(store, "aws", SourceSettings(**CATALOGUE["aws"])) == []  # with no archive
 
 
 def test_an_archive_may_be_silent_or_gone_but_a_feed_may_not(configure, faulty, fetch, store):
-    configure(f"[sources.aws]\n{FEED}")
+    configure(f"{AWS}\n{FEED}")
     faulty.lay("historyevents.json", 200, "{}")
     assert [problem.failed for problem in fetch("aws")] == [False]
     show_aws(faulty, *(("disks", 24 * day, "Errors.") for day in range(6)))

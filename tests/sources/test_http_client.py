@@ -51,6 +51,15 @@ def test_what_robots_txt_disallows_is_never_asked_for(faulty):
     assert faulty.asked("summary") == []
 
 
+@pytest.mark.parametrize("charset", ["", "; charset=utf-8", "; charset=iso-8859-1"])
+def test_a_robots_txt_is_obeyed_with_a_byte_order_mark_and_on_another_host(faulty, charset):
+    rules, kind = "\ufeffUser-agent: *\nDisallow: /summary", f"text/plain{charset}"
+    faulty.lay("robots.txt", 302, headers={"Location": "https://files.example/rules.txt"})
+    faulty.lay("files.example/rules.txt", 200, rules, headers={"Content-Type": kind})
+    with pytest.raises(SiteError, match=r"robots\.txt disallows"):
+        get(faulty.address, PAGE)
+
+
 def test_passing_failures_are_retried_and_retry_after_is_obeyed(faulty):
     faulty.lay("summary", 200, "cut short", is_cut=True, times=1)
     faulty.lay("summary", 500, times=1)

@@ -43,6 +43,25 @@ def test_no_kind_takes_an_unknown_page_for_a_quiet_one(kind, body):
             read(Document(link.url, body, TODAY))
 
 
+@pytest.mark.parametrize(
+    ("example", "old", "new"),
+    [
+        ("aws/history", "[", '[{"arn": null},'),
+        ("aws_archive/past-midnight", '"archive": [', '"archive": [{"date": "soon"},'),
+        ("azure/reviews", "<div", '<div class="incident-history-item"></div><div'),
+        ("betterstack/out-of-order", '"included": [', '"included": [{"type": "status_report"},'),
+        ("incidentio/empty-update", '"incidents": [', '"incidents": [null,'),
+        ("slack/history", "[", '[{"id": 1},'),
+    ],
+)
+def test_one_bad_entry_costs_only_itself(example, old, new, caplog):
+    kind = load_kind(example.partition("/")[0])
+    url, _, body = (EXAMPLES / f"{example}.page").read_text(encoding="utf-8").partition("\n")
+    spoilt = body.replace(old, new, 1)
+    assert kind.parse(Document(url, spoilt, TODAY)) == kind.parse(Document(url, body, TODAY))
+    assert "left out 1 of its entries" in caplog.text
+
+
 def test_a_feed_that_is_only_a_file_name_is_not_opened(tmp_path):
     (tmp_path / "feed").write_text('<rss version="2.0"><channel/></rss>')
     with pytest.raises(ValueError, match="not an Atom or RSS feed"):

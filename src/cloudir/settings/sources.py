@@ -15,7 +15,6 @@ _KNOWN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="u
 BUILT_IN_SOURCES: dict[str, dict[str, Any]] = _KNOWN["default"]
 # Off until the settings have an entry of that name.
 CATALOGUE: dict[str, dict[str, Any]] = _KNOWN["recorded"] | _KNOWN["untried"]
-UNTRIED = frozenset(_KNOWN["untried"])
 
 
 def kind_names() -> list[str]:

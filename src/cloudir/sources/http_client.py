@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -178,11 +179,12 @@ class HttpClient:
 
     async def _follow(self, url: str, conditions: Mapping[str, str], obey_robots: bool) -> Response:
         """Follow redirects to the same page elsewhere, and return one that leads to another."""
-        for _ in range(_MOST_REDIRECTS):
+        may_follow = is_same_page if obey_robots else may_lead_to  # robots.txt may be kept anywhere
+        for _ in range(_MOST_REDIRECTS + 1):
             if obey_robots:
                 await self.check_allowed(url)
             response = await self._request(url, conditions)
-            if "Location" not in response.headers or not is_same_page(url, self._target(response)):
+            if "Location" not in response.headers or not may_follow(url, self._target(response)):
                 break
             url = self._target(response)
         return response
@@ -277,7 +279,8 @@ async def _body(url: str, reply: aiohttp.ClientResponse) -> str:
     async for chunk in reply.content.iter_any():
         body += chunk
         check_size(url, len(body))
-    return body.decode(reply.get_encoding() if reply.charset else "utf-8-sig", "replace")
+    is_named = reply.charset and not body.startswith(BOM_UTF8)
+    return body.decode(reply.get_encoding() if is_named else "utf-8-sig", "replace")
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

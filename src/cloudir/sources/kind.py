@@ -1,13 +1,19 @@
 """What a module in `kinds/` provides. It only parses: the crawler does all the fetching."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from importlib import import_module
-from typing import Literal, Protocol, cast
+from typing import Literal, Protocol, TypeVar, cast
 
+from cloudir.errors import describe
 from cloudir.records import Incident
 from cloudir.sources.browser import Browser
+
+_log = logging.getLogger(__name__)
+_Entry = TypeVar("_Entry")
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,24 @@ class Kind(Protocol):
 
 def load_kind(name: str) -> Kind:
     return cast(Kind, import_module(f"cloudir.sources.kinds.{name}"))
+
+
+def read_each(
+    document: Document, entries: Iterable[_Entry], read: Callable[[_Entry], _Read]
+) -> list[_Read]:
+    """One bad entry costs only itself. If all are bad the page is unknown, and this raises."""
+    found, errors = [], []
+    for entry in entries:
+        try:
+            found.append(read(entry))
+        except Exception as error:
+            errors.append(error)
+    if errors and not found:
+        raise errors[0]
+    if errors:
+        told = "%s: left out %d of its entries, which could not be read (%s)."
+        _log.warning(told, document.url, len(errors), describe(errors[0])[:200])
+    return found
 
 
 def quarter(day: date) -> str:

@@ -1,5 +1,6 @@
 """Join an incident's title and updates into its report, the text that labels point into."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -41,10 +42,14 @@ def to_minute(moment: datetime) -> datetime:
 
 
 def nearest_year(stamp: str, near: datetime) -> datetime:
-    """A time with no year, such as "Feb 18, 09:57 GMT+01:00", in the year that lies nearest."""
-    # Any leap year lets 29 February through. dateutil would read GMT+1 as west of Greenwich.
-    moment = parse_time(f"2000 {stamp}".replace("GMT", "").replace("UTC", ""), tzinfos=ZONES)
-    year = near.year + round((near.month - moment.month) / 12)
+    """A time such as "Feb 18, 09:57 GMT+01:00", in the year that lies nearest if it has none."""
+    # dateutil would read GMT+1 as west of Greenwich.
+    stamp = stamp.replace("GMT", "").replace("UTC", "")
+    has_year = re.search(r"\b20\d\d\b", stamp)
+    moment = parse_time(stamp if has_year else f"2000 {stamp}", tzinfos=ZONES)  # a leap year
+    year = moment.year if has_year else near.year + round((near.month - moment.month) / 12)
+    if (moment.month, moment.day) == (2, 29):
+        year -= year % 4
     return moment.replace(year=year, tzinfo=moment.tzinfo or UTC)
 
 

@@ -169,15 +169,18 @@ class BatchWriter:
 def reparse(store: Store, source: str, entry: SourceSettings) -> list[Problem]:
     """Parse the stored documents again. An incident comes from the newest one that holds it."""
     failures: dict[str, str] = {}
-    seen: set[str] = set()
+    seen, unread = set[str](), set[str]()
     incidents: dict[str | None, list[Incident]] = defaultdict(list)
     for site, document in _documents_newest_first(store, source):
-        if document.url in failures:
+        if document.url in unread:
             continue  # an older copy of the page must not take the place of the stored incident
         try:
             parsed = load_kind(entry.sites.get(site or "", entry.kind)).parse(document)
         except Exception as error:
-            failures[document.url] = f"{document.url} ({describe(error)[:200]})"
+            # A site that has left the settings may have been of another kind.
+            if site is None or site in entry.sites:
+                failures[document.url] = f"{document.url} ({describe(error)[:200]})"
+            unread.add(document.url)
             continue
         incidents[site] += [incident for incident in parsed if incident.incident_id not in seen]
         seen.update(incident.incident_id for incident in parsed)

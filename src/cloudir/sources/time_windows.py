@@ -74,6 +74,18 @@ def window_in(text: str, posted: datetime, zone: str = "UTC") -> Window | None:
     return None
 
 
+def moment_opening(title: str, posted: datetime) -> datetime | None:
+    """Of a title such as "October 15: Deploys failed (09:16 UTC)", which is posted weeks later."""
+    if not (written := re.match(rf"(?i)\W?({_DATE})", title.replace(": ", " "))):
+        return None
+    clock = re.search(r"\b(\d\d?:\d\d) ?UTC", title)
+    try:
+        day = _day(written[1], posted.date())
+        return datetime.combine(day, _clock(clock[1], None) if clock else time(), UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
 def _window(match: re.Match[str], posted: datetime, zones: Mapping[str, tzinfo]) -> Window:
     """A zone or day that one end leaves out comes from the other end, or else from the sentence."""
     parts = match.groupdict()

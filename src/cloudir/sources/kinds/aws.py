@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 from cloudir.records import Incident
 from cloudir.sources.aws_posts import aws_incident, is_resolved
 from cloudir.sources.html_text import typed_text
-from cloudir.sources.kind import Document, Link
+from cloudir.sources.kind import Document, Link, read_each
 from cloudir.sources.report import UpdateText
 
 _DASHBOARD = "health.aws.amazon.com"
@@ -22,7 +22,8 @@ def entries(site: str, today: date) -> list[Link]:
 
 def parse(document: Document) -> list[Incident]:
     services = json.loads(document.body)
-    return [_incident(service, event) for service, events in services.items() for event in events]
+    posts = [(service, event) for service, events in services.items() for event in events or ()]
+    return read_each(document, posts, lambda post: _incident(*post))
 
 
 def _incident(service: str, event: dict[str, Any]) -> Incident:

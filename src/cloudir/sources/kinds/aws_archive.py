@@ -10,7 +10,7 @@ from dateutil.parser import parse as parse_time
 from cloudir.records import Incident
 from cloudir.sources.aws_posts import aws_incident
 from cloudir.sources.html_text import typed_text
-from cloudir.sources.kind import Document, Link, quarter
+from cloudir.sources.kind import Document, Link, quarter, read_each
 from cloudir.sources.report import UpdateText, nearest_year
 from cloudir.sources.time_windows import ZONES
 
@@ -24,11 +24,10 @@ def entries(site: str, today: date) -> list[Link]:
 
 def parse(document: Document) -> list[Incident]:
     site, events = document.url.rpartition("/")[0], json.loads(document.body)
-    return [
-        _incident(site, event, is_open=part == "current")
-        for part in ("current", "archive")
-        for event in events[part]
+    posts = [
+        (event, part == "current") for part in ("current", "archive") for event in events[part]
     ]
+    return read_each(document, posts, lambda post: _incident(site, *post))
 
 
 def _incident(site: str, event: dict[str, Any], is_open: bool) -> Incident:

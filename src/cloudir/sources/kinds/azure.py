@@ -11,7 +11,7 @@ from cloudir.records import Incident
 from cloudir.sources.browser import Browser
 from cloudir.sources.errors import MissingError
 from cloudir.sources.html_text import element_text, one_line, parse_html, require
-from cloudir.sources.kind import Document, Link, Route
+from cloudir.sources.kind import Document, Link, Route, read_each
 from cloudir.sources.report import UpdateText, compose
 from cloudir.sources.time_windows import window_in
 
@@ -43,19 +43,19 @@ def links(document: Document) -> list[Link]:
     site, _, number = document.url.rpartition(_PAGE)
     page = parse_html(document.body)
     total = int(str(require(page, _COUNT)["value"]))
-    days = [_day(review).date() for review in page.find_all(class_="incident-history-item")]
+    days = read_each(document, page.find_all(class_="incident-history-item"), _day)
     if not days and (number == "1" or total > (int(number) - 1) * _REVIEWS_PER_PAGE):
         raise ValueError("it holds no review")
     if total <= int(number) * _REVIEWS_PER_PAGE:
         return []
-    return [Link(f"{site}{_PAGE}{int(number) + 1}", "both", day=min(days), every_crawl=True)]
+    return [Link(f"{site}{_PAGE}{int(number) + 1}", "both", day=min(days).date(), every_crawl=True)]
 
 
 def parse(document: Document) -> list[Incident]:
     site, _, _ = document.url.rpartition(_PAGE)
     # Line breaks in this HTML are not the text's.
     reviews = parse_html(one_line(document.body)).find_all(class_="incident-history-item")
-    return [_incident(review, site) for review in reviews]
+    return read_each(document, reviews, lambda review: _incident(review, site))
 
 
 def _go_to_page(number: int, browser: Browser) -> None:

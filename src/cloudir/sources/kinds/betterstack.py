@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from cloudir.records import Incident
 from cloudir.sources.html_text import markdown_text, one_line
-from cloudir.sources.kind import Document, Link
+from cloudir.sources.kind import Document, Link, read_each
 from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
 
 _WORST_FIRST = ("downtime", "degraded", "maintenance", "resolved")
@@ -21,13 +21,10 @@ def parse(document: Document) -> list[Incident]:
     page = json.loads(document.body)
     if page["data"]["type"] != "status_page":
         raise ValueError("it is not a status page")
-    included = page.get("included", [])
-    updates = {each["id"]: _update(each) for each in included if each["type"] == "status_update"}
-    return [
-        _incident(document.url.rpartition("/")[0], each, updates)
-        for each in included
-        if each["type"] == "status_report"
-    ]
+    site, included = document.url.rpartition("/")[0], page.get("included", [])
+    updates = {each.get("id"): each for each in included if each.get("type") == "status_update"}
+    reports = [each for each in included if each.get("type") == "status_report"]
+    return read_each(document, reports, lambda report: _incident(site, report, updates))
 
 
 def _update(update: dict[str, Any]) -> UpdateText:
@@ -39,9 +36,9 @@ def _update(update: dict[str, Any]) -> UpdateText:
     return UpdateText(posted_at, status, markdown_text(fields["message"] or ""))
 
 
-def _incident(site: str, entry: dict[str, Any], every_update: dict[str, UpdateText]) -> Incident:
+def _incident(site: str, entry: dict[str, Any], every_update: dict[str, Any]) -> Incident:
     fields, own = entry["attributes"], entry["relationships"]["status_updates"]["data"]
-    updates = [every_update[each["id"]] for each in own if each["id"] in every_update]
+    updates = [_update(every_update[each["id"]]) for each in own if each["id"] in every_update]
     title, status = one_line(fields["title"]), one_line(fields["aggregate_state"])
     report, spans = compose(title, updates, keep_empty=True)
     started, is_open = to_minute(datetime.fromisoformat(fields["starts_at"])), status != "resolved"

@@ -11,7 +11,7 @@ from dateutil.parser import parse as parse_time
 
 from cloudir.records import Incident, content_hash
 from cloudir.sources.html_text import element_text, markdown_text, one_line, parse_html, require
-from cloudir.sources.kind import Document, Link, quarter
+from cloudir.sources.kind import Document, Link, quarter, read_each
 from cloudir.sources.report import UpdateText, compose, settle_window, to_minute
 from cloudir.sources.time_windows import ZONES
 
@@ -33,9 +33,9 @@ def entries(site: str, today: date) -> list[Link]:
 def links(document: Document) -> list[Link]:
     site, _, name = document.url.rpartition("/")
     if name == "incidents.json":
-        return _feed_links(site, document.body)
+        return _feed_links(site, document)
     if name == "history":
-        return _history_links(site.rpartition("/products/")[0], document.body)
+        return _history_links(site.rpartition("/products/")[0], document)
     page = parse_html(document.body)
     products = _PRODUCT.findall(_hrefs(page))
     if not products:
@@ -44,31 +44,27 @@ def links(document: Document) -> list[Link]:
     return [Link(f"{site}/{product}", "links", this_quarter) for product in products]
 
 
-def _feed_links(site: str, body: str) -> list[Link]:
-    if not body.lstrip().startswith("["):
+def _feed_links(site: str, document: Document) -> list[Link]:
+    def link(entry: dict[str, str]) -> Link:
+        url = f"{site}/incidents/{quote(entry['id'], safe='')}"
+        day = date.fromisoformat(entry["end"][:10]) if entry.get("end") else None
+        return Link(url, "incidents", content_hash(entry), day)
+
+    if not document.body.lstrip().startswith("["):
         raise ValueError("it is not a JSON list")
-    return [
-        Link(
-            f"{site}/incidents/{quote(entry['id'], safe='')}",
-            "incidents",
-            content_hash(entry),
-            date.fromisoformat(entry["end"][:10]) if entry.get("end") else None,
-        )
-        for entry in json.loads(body)
-    ]
+    return read_each(document, json.loads(document.body), link)
 
 
-def _history_links(site: str, body: str) -> list[Link]:
-    if not (rows := parse_html(body, only="tr").find_all("tr")):
+def _history_links(site: str, document: Document) -> list[Link]:
+    def link(row: Tag) -> Link:
+        # Each build of the site gives its classes another prefix.
+        cell = row.find(class_=re.compile("__date"))
+        day = parse_time(cell.text).date() if cell and cell.text else None
+        return Link(f"{site}/{_INCIDENT.findall(_hrefs(row))[0]}", "incidents", day=day)
+
+    if not (rows := parse_html(document.body, only="tr").find_all("tr")):
         raise ValueError("it has no table of incidents")
-    found = []
-    for row in rows:
-        if path := _INCIDENT.search(_hrefs(row)):
-            # Each build of the site gives its classes another prefix.
-            cell = row.find(class_=re.compile("__date"))
-            day = parse_time(cell.text).date() if cell and cell.text else None
-            found.append(Link(f"{site}/{path[0]}", "incidents", day=day))
-    return found
+    return read_each(document, (row for row in rows if _INCIDENT.search(_hrefs(row))), link)
 
 
 def _hrefs(element: Tag) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from cloudir.records import Incident
 from cloudir.sources.html_text import markdown_text, one_line
-from cloudir.sources.kind import Document, Link
+from cloudir.sources.kind import Document, Link, read_each
 from cloudir.sources.report import (
     CLOSED_STATUSES,
     MAINTENANCE_STATUSES,
@@ -26,7 +26,8 @@ def entries(site: str, today: date) -> list[Link]:
 
 def parse(document: Document) -> list[Incident]:
     site = document.url.removesuffix(_ROUTE)
-    return [_incident(site, entry) for entry in json.loads(document.body)["incidents"]]
+    listed = json.loads(document.body)["incidents"]
+    return read_each(document, listed, lambda entry: _incident(site, entry))
 
 
 def _incident(site: str, entry: dict[str, Any]) -> Incident:

@@ -6,8 +6,14 @@ from typing import Any
 
 from cloudir.records import Incident
 from cloudir.sources.html_text import one_line, typed_text
-from cloudir.sources.kind import Document, Link
-from cloudir.sources.report import MAINTENANCE_STATUSES, UpdateText, compose, stated_window
+from cloudir.sources.kind import Document, Link, read_each
+from cloudir.sources.report import (
+    CLOSED_STATUSES,
+    MAINTENANCE_STATUSES,
+    UpdateText,
+    compose,
+    stated_window,
+)
 
 
 def entries(site: str, today: date) -> list[Link]:
@@ -18,7 +24,7 @@ def parse(document: Document) -> list[Incident]:
     history = json.loads(document.body)
     if not isinstance(history, list):
         raise ValueError("it is not a JSON list")
-    return [_incident(entry) for entry in history]
+    return read_each(document, history, _incident)
 
 
 def _update(note: dict[str, Any]) -> UpdateText:
@@ -31,7 +37,7 @@ def _incident(entry: dict[str, Any]) -> Incident:
     updates = [_update(note) for note in entry["notes"]]
     report, spans = compose(title, updates)
     started, ended = stated_window(datetime.fromisoformat(entry["date_created"]), updates, "PT")
-    is_open = status in ("active", "scheduled")
+    is_open = status not in (*CLOSED_STATUSES, "cancelled")
     return Incident(
         incident_id=str(entry["id"]),
         title=title,

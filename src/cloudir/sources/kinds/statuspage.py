@@ -20,7 +20,7 @@ from cloudir.sources.html_text import (
     require,
     typed_text,
 )
-from cloudir.sources.kind import Document, Link, Route, quarter
+from cloudir.sources.kind import Document, Link, Route, quarter, read_each
 from cloudir.sources.report import (
     CLOSED_STATUSES,
     MAINTENANCE_STATUSES,
@@ -49,11 +49,8 @@ def routes(url: str) -> list[Route]:
 def links(document: Document) -> list[Link]:
     site, _, number = document.url.rpartition("/history?page=")
     history = _history(document.body)
-    found = [
-        _incident_link(site, month, entry)
-        for month in history["months"]
-        for entry in month["incidents"]
-    ]
+    listed = [(month, entry) for month in history["months"] for entry in month["incidents"]]
+    found = read_each(document, listed, lambda each: _incident_link(site, *each))
     start = date.fromisoformat(history["start_time"][:10])
     created = date.fromisoformat(history["page_status"]["page"]["created_at"][:10])
     # The history goes on past an empty quarter. It ends at the first empty one from before the
