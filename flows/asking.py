@@ -29,7 +29,7 @@ def ask_models(
     named = settings.chosen_models(names)
     baselines = [name for name in named if named[name].backend == "baseline"]
     problems = [p for name in baselines for p in problems_of("model", name, predict, asking, name)]
-    for name, limit in missing_baselines(settings, names).items():
+    for name, limit in missing_baselines(settings, names, asking.planner.chosen.mode).items():
         # Nobody named this baseline, so its failure is only a warning.
         failures = problems_of("model", name, predict, asking, name, limit)
         problems += [replace(each, failed=False) for each in failures]

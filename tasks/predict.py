@@ -69,7 +69,8 @@ def plan_requests(asking: Asking, names: Sequence[str]) -> None:
     priced = [plan for plan in plans if plan.model.budget_prices and not plan.model.is_retired]
     places = {item_id: place for place, item_id in enumerate(questions.item_order(priced))}
     for plan in priced:
-        order = {each.request.key: places[each.item.item_id] for each in plan.questions}
+        asked = questions.resumed(Store(asking.sender.settings.home), plan).questions
+        order = {each.request.key: places[each.item.item_id] for each in asked}
         asking.sender.budget.set_order(order)
         asking.sender.expect(plan.name, asking.pending(plan), plan.in_batches)
 
@@ -89,23 +90,42 @@ def _ask(asking: Asking, plan: questions.Plan) -> list[Problem]:
     try:
         if plan.in_batches:
             enabled = list(asking.sender.settings.chosen_models())
-            keys = [each.request.key for each in plan.questions]
+            keys = [each.request.key for each in questions.resumed(store, plan).questions]
             store.execute("batches.adopt", model=name, enabled=enabled, requests=keys)
         problems = _collect(asking, name, wait=False) if plan.can_wait else []
         if plan.model.is_retired:
             return problems + _retirement(store, name, f"{plan.model.retired}")
         problems += _withheld(asking.sender.settings, plan, asking.planner.chosen)
-        if requests := asking.pending(plan):
-            problems += asking.sender.send(name, requests, in_batches=plan.in_batches)
-        asking.sender.budget.leave(name)
-        if asking.wait:
-            problems += [each for each in _collect(asking, name, wait=True) if each not in problems]
+        requests = _send(asking, plan, problems)
         _log_outcomes(store, name, requests)
         if plan.can_wait and (batches := storage.open_batches(store, name)):
             _log.info("%s: batches open: %s. A later run collects them.", name, len(batches))
         return problems
     finally:
+        questions.conclude(store, plan)
         questions.put_in_force(store, plan)
+
+
+def _send(asking: Asking, plan: questions.Plan, problems: list[Problem]) -> list[Request]:
+    """Adds to the problems, and returns what was sent.
+
+    An agent goes to its end in one round, unless each of its turns needs a batch, or it shares a
+    turn with an item that has the same symptoms.
+    """
+    name, sent = plan.name, dict[str, Request]()
+    has_agents = any(each.investigation for each in plan.questions)
+    while True:
+        requests = [each for each in asking.pending(plan) if each.key not in sent]
+        sent |= {each.key: each for each in requests}
+        found = asking.sender.send(name, requests, in_batches=plan.in_batches) if requests else []
+        asking.sender.budget.leave(name)
+        is_waiting = asking.wait and storage.open_batches(Store(asking.sender.settings.home), name)
+        if is_waiting:
+            found += _collect(asking, name, wait=True)
+        problems += [each for each in found if each not in problems]
+        may_go_on = has_agents and (requests or is_waiting) and (asking.wait or not plan.in_batches)
+        if found or not may_go_on:
+            return list(sent.values())
 
 
 def _collect(asking: Asking, name: str, wait: bool) -> list[Problem]:

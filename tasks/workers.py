@@ -70,6 +70,6 @@ def _dispatch(settings: Settings, workload: Workload, save: Deliver[Reply]) -> N
         save,
         name=workload.name,
         needs_gpu=workload.model.needs_gpu,
-        stays_here=is_private or workload.model.backend == "baseline",
+        stays_here=is_private or workload.model.backend in ("baseline", "python"),
         each_wait=partial(save, []),
     )

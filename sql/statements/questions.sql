@@ -6,6 +6,23 @@ FROM internal.benchmark_items
 WHERE release = $release
 ORDER BY started_at DESC NULLS LAST, item_id;
 
+-- name: evidence
+SELECT source, incident_id, findings FROM internal.evidence WHERE release = $release;
+
+-- name: ends
+-- An event is over when the last of its posts is, and no sooner than its label says.
+WITH ends AS (
+    SELECT source, event_id, ended_at
+    FROM internal.posts JOIN internal.revisions USING (source, incident_id, revision)
+    UNION ALL
+    SELECT source, event_id, ended_at FROM internal.best_labels
+)
+SELECT item_id, max(ended_at) AS ended_at
+FROM internal.current_items AS items
+JOIN ends ON (ends.source, ends.event_id) = (items.source, items.incident_id)
+WHERE ended_at IS NOT NULL
+GROUP BY ALL;
+
 -- name: releases
 SELECT release FROM internal.releases;
 
@@ -54,6 +71,20 @@ WHERE outcome = 'too_long' AND sample = 1 AND request IN (
     QUALIFY context_length IS DISTINCT FROM $context_length::INTEGER
         OR bool_and(outcome = 'too_long') OVER (PARTITION BY setup)
 );
+
+-- name: forget_overflowed_turns
+-- An agent whose answer was forgotten above would get it again from its last turn.
+DELETE FROM internal.answers
+WHERE outcome = 'too_long'
+    AND request IN (SELECT call FROM internal.turns ANTI JOIN internal.answers USING (request));
+
+-- name: limit_steps
+INSERT OR REPLACE INTO internal.step_limits
+SELECT $release, steps
+FROM internal.briefings
+SEMI JOIN internal.answers USING (request)
+WHERE steps IS NOT NULL AND request IN (SELECT unnest($requests::TEXT[]))
+LIMIT 1;
 
 -- name: note_retirement
 INSERT OR IGNORE INTO internal.retirements VALUES ($model) RETURNING model;

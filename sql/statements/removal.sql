@@ -40,7 +40,9 @@ own_requests AS (
     SELECT request FROM internal.answers
     UNION SELECT request FROM internal.unranked_answers
     UNION SELECT request FROM internal.questions
+    UNION SELECT request FROM internal.briefings
     EXCEPT SELECT request FROM kept_questions
+    EXCEPT SELECT call FROM internal.turns SEMI JOIN kept_questions USING (request)
     EXCEPT FROM older_requests
     UNION SELECT request FROM internal.labeller_requests WHERE source = $source
     EXCEPT SELECT request FROM internal.labeller_requests WHERE source <> $source

@@ -2,10 +2,17 @@
 -- Models that gave the same answer share one score. Public pairs come first, then the newest items,
 -- which also keeps the pairs of one reference together.
 WITH chosen AS (
-    SELECT chosen_items.* REPLACE (CASE WHEN $reads_input THEN context ELSE '' END AS context),
-        input, reference
+    SELECT
+        model, mode, request,
+        chosen_items.* REPLACE (
+            CASE WHEN $reads_input THEN coalesce(told_context, chosen_items.context) ELSE '' END
+                AS context
+        ),
+        coalesce(briefings.text, input) AS input, reference
     FROM chosen_items
+    JOIN internal.active_questions USING (release, item_id, input_hash)
     JOIN internal.item_versions USING (version)
+    LEFT JOIN internal.briefings AS briefings USING (request)
     WHERE len($item_ids::TEXT[]) = 0 OR item_id IN (SELECT unnest($item_ids::TEXT[]))
 )
 SELECT
@@ -18,8 +25,7 @@ SELECT
     bool_or(outcome IN ('ok', 'cut_off') AND words > 0) AS is_answer,
     arg_min(source, private) AS source,
     bool_and(private) AS is_private
-FROM internal.active_questions
-JOIN chosen USING (release, item_id, input_hash)
+FROM chosen
 JOIN internal.answers USING (request)
 JOIN internal.models USING (model)
 ANTI JOIN (

@@ -49,6 +49,7 @@ WITH given AS (
     JOIN internal.answers USING (request)
     JOIN internal.verdicts USING (version, task, answer_hash)
     WHERE release = $release AND rank = 1 AND is_sampled
+        AND verdicts.context = coalesce(told_context, chosen_items.context)
 )
 SELECT
     task, scope AS source, model, mode, judge, any_value(signature) AS signature,

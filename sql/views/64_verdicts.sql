@@ -21,7 +21,7 @@ SELECT
     reason, judged_at, NOT is_sampled AS contested, false AS outdated
 FROM internal.asked
 JOIN internal.answers USING (request)
-JOIN internal.verdicts AS given USING (version, task, answer_hash)
+JOIN internal.verdicts AS given USING (version, task, answer_hash, context)
 WHERE release = '' AND rank = 1
 UNION ALL
 SELECT

@@ -9,7 +9,7 @@ from typing import Literal, Self, TypeVar, get_args
 
 Task = Literal["root_cause", "mitigation"]
 Breakdown = Literal["source", "cutoff", "month"]
-Mode = Literal["zero-shot", "icl"]
+Mode = Literal["zero-shot", "icl", "evidence", "agent"]
 Split = Literal["pool", "test"]
 Tier = Literal["auto", "model", "single", "consensus"]
 Field = Literal[
@@ -37,6 +37,8 @@ Verdict = Literal[
 
 TASKS: tuple[Task, ...] = get_args(Task)
 MODES: tuple[Mode, ...] = get_args(Mode)
+# These are for cases with three findings or more, and run only when they are named.
+EVIDENCE_MODES: tuple[Mode, ...] = ("evidence", "agent")
 FIELDS: tuple[Field, ...] = get_args(Field)
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)

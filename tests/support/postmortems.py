@@ -22,20 +22,24 @@ def incident_ids(source, split):
     )
 
 
-def add_postmortems(store, source, postmortems, private=False):
-    """`postmortems` maps an id to `(day, summary, root cause)`. A known id is relabelled."""
+def add_postmortems(store, source, postmortems, private=False, findings=None, hours=None):
+    """`postmortems` maps an id to `(day, summary, root cause)`. A known id is relabelled.
+
+    Each has these `findings`, and lasts these `hours`.
+    """
     keys = [{"source": source, "incident_id": incident_id} for incident_id in postmortems]
     revisions, labels = [], []
     for key, (day, summary, cause) in zip(keys, postmortems.values(), strict=True):
+        ended_at = hours and FIRST_DAY + timedelta(days=day, hours=hours)
         revisions.append(
             key
             | {"revision": 1, "content_hash": "", "title": TITLE, "status": "resolved"}
             | {"report": f"{TITLE}\n{summary}", "started_at": FIRST_DAY + timedelta(days=day)}
             | {"is_open": False, "is_maintenance": False, "has_final_report": True}
+            | {"ended_at": ended_at}
         )
-        labels.append(
-            typed(source, key["incident_id"], symptoms=f"{TITLE}\n{summary}", root_cause=cause)
-        )
+        parts = {"symptoms": f"{TITLE}\n{summary}", "root_cause": cause, "findings": findings}
+        labels.append(typed(source, key["incident_id"], **parts))
     with store.transaction() as session:
         about = {"source": source, "kind": "imported", "vendor": source.title(), "private": private}
         session.append("sources", [about])

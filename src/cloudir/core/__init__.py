@@ -52,7 +52,9 @@ def asking(of_items: list[dict[str, Any]]) -> dict[str, Any]:
     named = json.loads(_text("examples.json"))
     examples = {item_id: [keys[each] for each in ids.split()] for item_id, ids in named.items()}
     used = {key: texts[key] for chosen in examples.values() for key in chosen}
-    return {**manifest()["asking"], "examples": examples, "example_texts": used}
+    ends = {(case["source"], case["incident_id"]): case["ended_at"] for case in cases()}
+    ended = {i["item_id"]: end for i in of_items if (end := ends[i["source"], i["incident_id"]])}
+    return {**manifest()["asking"], "ended": ended, "examples": examples, "example_texts": used}
 
 
 def _text(name: str) -> str:

@@ -1,6 +1,8 @@
 """Answers that need no language model: the floor that a score must be read against."""
 
-from cloudir.records import Task
+from collections.abc import Sequence
+
+from cloudir.records import Finding, Task
 from cloudir.text.sentences import sentences_of
 
 _ANSWERS = 5
@@ -37,3 +39,15 @@ def copies(text: str) -> tuple[str, ...]:
         length = max(1, len(words) - dropped * max(1, len(words) // _ANSWERS))
         parts += [" ".join(words[:length]), " ".join(words[-length:])]
     return tuple(dict.fromkeys(parts))[:_ANSWERS]
+
+
+def findings_again(findings: Sequence[Finding]) -> tuple[str, ...]:
+    """All the findings, then one at a time from the last."""
+    texts = [each.text for each in findings]
+    return (" ".join(texts), *reversed(texts))[:_ANSWERS]
+
+
+def last_change(task: Task, findings: Sequence[Finding]) -> tuple[str]:
+    blame = "It was caused by" if task == "root_cause" else "They rolled back"
+    changes = [each.text for each in findings if each.topic == "changes"]
+    return (" ".join([f"{blame} the last change.", *changes[-1:]]),)

@@ -33,9 +33,11 @@ def estimate_costs(
     planner, store = questions.Planner(settings, chosen), Store(settings.home)
     for name in names:
         model = settings.models[name]
-        pending = [] if model.is_retired else questions.pending(store, planner.plan(name))
-        requests = [request for request in pending if request.key not in counted]
-        counted.update(request.key for request in requests)
+        left = [] if model.is_retired else questions.unanswered(store, planner.plan(name))
+        requests = list(
+            {each.key: each.request for each in left if each.key not in counted}.values()
+        )
+        counted.update(each.key for each in left)
         estimates.append(estimate(name, model, requests, model.batch))
     return estimates
 
@@ -43,13 +45,13 @@ def estimate_costs(
 def estimate(
     name: str, model: ModelSettings, requests: Sequence[Request], in_batches: bool
 ) -> CostEstimate:
-    sent = [] if model.backend == "baseline" else requests
+    sent = [] if model.backend in ("baseline", "python") else requests
     usages = [prices.greatest_usage(model, r, model.samples_per_request) for r in sent]
     read = sum(usage.prompt_tokens for usage in usages)
     written = sum(usage.completion_tokens for usage in usages)
     price = prices.BATCH_PRICE if in_batches else 1
     rates = model.budget_prices
-    is_known = rates or model.is_local or model.is_on_loopback
+    is_known = rates or model.is_local or model.is_on_loopback or model.function
     return CostEstimate(
         name,
         len(requests),

@@ -1,11 +1,13 @@
 """All that turns items into requests, so that a release asks the same later and elsewhere."""
 
+from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from cloudir.evaluation import baselines
 from cloudir.evaluation.examples import Example, Examples
+from cloudir.evaluation.investigation import Rules
 from cloudir.evaluation.prompts import templates
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.models.request import Sampling
@@ -16,7 +18,7 @@ from cloudir.store.session import Session
 
 
 class PromptConfig(BaseModel):
-    """A release stores this as JSON. For the current data, the last three are worked out anew."""
+    """A release stores this as JSON. For the current data, the last four are worked out anew."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -24,6 +26,9 @@ class PromptConfig(BaseModel):
     sampling: Sampling
     constant: dict[Task, tuple[str, ...]]
     leave_one_out: tuple[str, ...]
+    # A release from before 0.4.0 froze none of this.
+    investigation: Rules = Rules.built_in()
+    ended: dict[str, AwareDatetime] = {}
     copies: dict[str, tuple[str, ...]] = {}
     examples: dict[str, tuple[str, ...]] = {}
     example_texts: dict[str, Example] = {}
@@ -46,19 +51,27 @@ def live_config(settings: Settings) -> PromptConfig:
         sampling=Sampling(),
         constant=baselines.CONSTANT,
         leave_one_out=settings.evaluation.leave_one_out,
+        investigation=Rules.built_in(settings.evaluation.steps),
     )
+
+
+def current_ends(session: Session) -> dict[str, datetime]:
+    """By item, when its incident ended, if that is known."""
+    return {row["item_id"]: row["ended_at"] for row in session.rows("questions.ends")}
 
 
 def freeze(settings: Settings, store: Store) -> dict[str, Any]:
     """The config of the public items that are final, with the examples that they have today."""
     with store.transaction() as session:
         benchmark, config = read_benchmark(session, LIVE), prompt_config_of(settings, session, LIVE)
+        ends = current_ends(session)
     items = [i for i in benchmark.items if not i.private and i.item_id not in benchmark.provisional]
     chooser = Examples(store, settings.evaluation, benchmark)
     examples = chooser.of(items)
     chooser.save()
     frozen = {
         "leave_one_out": tuple(sorted({*config.leave_one_out} & {i.source for i in items})),
+        "ended": {i.item_id: ends[i.item_id] for i in items if i.item_id in ends},
         "copies": {item.item_id: baselines.copies(item.input) for item in items},
         "examples": {key: tuple(map(_key, chosen)) for key, chosen in examples.items()},
         "example_texts": {_key(each): each for chosen in examples.values() for each in chosen},

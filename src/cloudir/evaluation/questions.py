@@ -1,30 +1,68 @@
 """Turn the chosen items into a model's requests, and record which request asks which input."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from cloudir.evaluation import baselines
 from cloudir.evaluation.examples import Example, Examples
+from cloudir.evaluation.investigation import Investigation, briefing, step_in
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.prompt_config import PromptConfig, prompt_config_of
+from cloudir.evaluation.past_cases import PastCases
+from cloudir.evaluation.prompt_config import PromptConfig, current_ends, prompt_config_of
 from cloudir.evaluation.prompts import conversation
-from cloudir.evaluation.selection import first_of_each_board, read_benchmark
+from cloudir.evaluation.selection import first_of_each_board, read_benchmark, read_findings
 from cloudir.models import storage
-from cloudir.models.request import Message, Request, configuration
-from cloudir.records import FORECASTS, LIVE, Item, Mode, content_hash, text_hash
+from cloudir.models.request import (
+    Answer,
+    Briefing,
+    Message,
+    Reply,
+    Request,
+    Sampling,
+    Turn,
+    configuration,
+)
+from cloudir.records import (
+    EVIDENCE_MODES,
+    FORECASTS,
+    LIVE,
+    Finding,
+    Item,
+    Mode,
+    content_hash,
+    text_hash,
+)
 from cloudir.settings import Settings
-from cloudir.settings.models import ModelSettings
+from cloudir.settings.models import EVIDENCE_BASELINES, ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
 
 @dataclass(frozen=True)
 class Question:
-    """An item as it is put to one model in one mode, and the request that opens it."""
+    """An item as it is put to one model in one mode. Its answers are stored under `key`.
+
+    That is the key of its request, unless it is an agent's: then `request` is one turn, `turns`
+    are those before it, and `answer` is set once the last turn has come back.
+    """
 
     item: Item
     mode: Mode
     request: Request
+    key: str
+    briefing: Briefing | None = None
+    investigation: Investigation | None = None
+    turns: tuple[Turn, ...] = ()
+    answer: Answer | None = None
+
+    def after(self, answer: Answer) -> "Question":
+        call, step = self.request.key, step_in(answer.text)
+        if step and (following := self.request.after(answer)):
+            turn = Turn(*step, following.messages[-1].content, call)
+            return replace(self, request=following, turns=(*self.turns, turn))
+        turn = Turn("answer", answer.text, call=call)
+        return replace(self, turns=(*self.turns, turn), answer=answer)
 
 
 @dataclass(frozen=True)
@@ -94,9 +132,7 @@ class Planner:
         for item, mode in chosen:
             shown = examples[item.item_id] if mode == "icl" or retrieves else ()
             if shown or mode != "icl":  # with no example it would be zero-shot under another name
-                questions.append(
-                    Question(item, mode, request_for(model, config, item, mode, shown))
-                )
+                questions.append(self._question(model, config, item, mode, shown))
         prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
         setup = content_hash(configuration(model), prompts, method)
         kindred, only_older = None, bool(method) and settings.evaluation.only_older_examples
@@ -105,17 +141,72 @@ class Planner:
         return Plan(name, model, release, setup, prompts, questions, withheld, kindred, only_older)
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
-        model = self.settings.models[name]
-        # Baselines are the floor for every mode, and are stored under zero-shot.
-        modes = [
-            m for m in model.modes if self.chosen.mode in (None, m) or model.backend == "baseline"
-        ]
+        modes = self._modes(self.settings.models[name])
         return [
             (item, mode)
             for item in first_of_each_board(self._items, limit)
             for mode in modes
             if mode != "icl" or item.split == "test" or item.source in self.config.leave_one_out
+            if mode not in EVIDENCE_MODES or (item.source, item.incident_id) in self._findings
         ]
+
+    def _modes(self, model: ModelSettings) -> Sequence[Mode]:
+        named = self.chosen.mode
+        if model.backend != "baseline":
+            if named and named in EVIDENCE_MODES:
+                return [named]
+            return [mode for mode in model.modes if named in (None, mode)]
+        if model.model not in EVIDENCE_BASELINES:
+            # They are the floor for every mode, and are stored under zero-shot.
+            return [mode for mode in model.modes if mode not in EVIDENCE_MODES]
+        others = [each for each in self.settings.models.values() if each.backend != "baseline"]
+        asked = {named} if named else {mode for each in others for mode in each.modes}
+        return [mode for mode in EVIDENCE_MODES if mode in asked]
+
+    def _question(
+        self,
+        model: ModelSettings,
+        config: PromptConfig,
+        item: Item,
+        mode: Mode,
+        examples: Sequence[Example],
+    ) -> Question:
+        if mode not in EVIDENCE_MODES:
+            request = request_for(model, config, item, mode, examples)
+            return Question(item, mode, request, request.key)
+        rules, findings = config.investigation, self._findings[item.source, item.incident_id]
+        if mode == "evidence" or model.backend == "baseline":
+            informed = rules.with_evidence(item, findings)
+            told = briefing(item.task, informed.input)
+            request = request_for(model, config, informed, mode, findings=findings)
+            # A baseline's request is only its answers, which other items may share.
+            key = content_hash(request.key, told.context)
+            return Question(item, mode, replace(request, key=key), key, told)
+        shelf = self._past_cases.shelf_for(item)
+        investigation = Investigation(replace(item, reference=""), rules, findings, shelf)
+        messages = conversation(config.prompts, item)
+        if model.backend != "python":
+            messages = [Message("user", investigation.opening(messages[0].content))]
+        request = Request.to(model, mode, messages, _once(config), item.private)
+        key = content_hash(
+            request.key, self.chosen.release, item.item_id, vars(rules), [*map(vars, findings)]
+        )
+        if model.backend == "python":
+            return Question(item, mode, replace(request, key=key, subject=investigation), key)
+        request = replace(request, dialogue=investigation)
+        return Question(item, mode, request, key, investigation=investigation)
+
+    @cached_property
+    def _findings(self) -> dict[tuple[str, str], tuple[Finding, ...]]:
+        with self._store.transaction() as session:
+            return read_findings(session, self.chosen.release)
+
+    @cached_property
+    def _past_cases(self) -> PastCases:
+        if self.chosen.release != LIVE:
+            return PastCases(self._benchmark, self.config.ended)
+        with self._store.transaction() as session:
+            return PastCases(self._benchmark, current_ends(session))
 
     def record(self, plan: Plan) -> None:
         """Store the plan's questions and examples. They show only once their setup is in force."""
@@ -127,10 +218,13 @@ class Planner:
                 session.execute("questions.forget_borrowed", model=plan.name, configuration=now)
             storage.note_server(session, plan.name, plan.model)
             session.execute("questions.keep_zero_shot", **plan.key, kindred=plan.kindred)
-            asked = [(q.mode, q.item.item_id, q.item.input, q.request.key) for q in plan.questions]
+            asked = [(q.mode, q.item.item_id, q.item.input, q.key) for q in plan.questions]
             append_questions(session, plan.key, asked)
+            told = [vars(q.briefing) | {"request": q.key} for q in plan.questions if q.briefing]
+            session.append("briefings", told)
             length = plan.model.context_length
             session.execute("questions.forget_overflows", model=plan.name, context_length=length)
+            session.execute("questions.forget_overflowed_turns")
             identity = {"model": plan.name, "is_baseline": plan.model.backend == "baseline"}
             session.replace("models", [facts | identity])
 
@@ -152,9 +246,57 @@ def item_order(plans: Iterable[Plan]) -> list[str]:
     return list({item_id: None for ids in sorted(lists, key=len, reverse=True) for item_id in ids})
 
 
+def resumed(store: Store, plan: Plan) -> Plan:
+    """The plan with each agent at the first of its turns that has no stored answer."""
+    questions = list(plan.questions)
+    if not (going := [n for n, each in enumerate(questions) if each.investigation]):
+        return plan
+    with store.transaction() as session:
+        concluded = storage.first_answers(session, [questions[n].key for n in going])
+    for number in going:
+        if (each := questions[number]).key in concluded:
+            request = replace(each.request, key=each.key)
+            questions[number] = replace(each, request=request, investigation=None)
+    while going := [n for n in going if questions[n].investigation and not questions[n].answer]:
+        with store.transaction() as session:
+            stored = storage.first_answers(session, [questions[n].request.key for n in going])
+        going = [number for number in going if questions[number].request.key in stored]
+        for number in going:
+            questions[number] = questions[number].after(stored[questions[number].request.key])
+    return replace(plan, questions=questions)
+
+
+def unanswered(store: Store, plan: Plan) -> list[Question]:
+    """The questions that are open, each with its next request."""
+    asked = resumed(store, plan).questions
+    left = {each.key: each for each in storage.unanswered(store, [q.request for q in asked])}
+    return [
+        replace(each, request=replace(each.request, answers=left[each.request.key].answers))
+        for each in asked
+        if each.request.key in left
+    ]
+
+
 def pending(store: Store, plan: Plan) -> list[Request]:
     """The next request of each question that is not yet answered, in the order of the items."""
-    return storage.unanswered(store, [each.request for each in plan.questions])
+    return list({each.request.key: each.request for each in unanswered(store, plan)}.values())
+
+
+def conclude(store: Store, plan: Plan) -> None:
+    """Store each agent's turns so far and, if it has given one, its answer."""
+    replies = [
+        Reply(
+            each.key,
+            each.mode,
+            (each.answer,) if each.answer else (),
+            is_complete=bool(each.answer),
+            transcript=each.investigation.transcript(each.turns),
+        )
+        for each in resumed(store, plan).questions
+        if each.investigation and each.turns
+    ]
+    if replies:
+        storage.save(store, plan.name, plan.model, replies, run=None)
 
 
 def put_in_force(store: Store, plan: Plan) -> None:
@@ -165,6 +307,8 @@ def put_in_force(store: Store, plan: Plan) -> None:
             session.replace("setups", [plan.key | rules])
             if plan.prompts:
                 session.replace("prompts", [{"release": plan.release} | rules])
+            if agents := [each.key for each in plan.questions if each.mode == "agent"]:
+                session.execute("questions.limit_steps", release=plan.release, requests=agents)
 
 
 def request_for(
@@ -173,18 +317,36 @@ def request_for(
     item: Item,
     mode: str,
     examples: Sequence[Example] = (),
+    findings: Sequence[Finding] = (),
 ) -> Request:
     if model.backend == "baseline":
-        answers = _baseline_answers(model.model, config, item, examples)
+        answers = _baseline_answers(model.model, config, item, examples, findings)
         messages = [Message("assistant", answer) for answer in answers]
     else:
         messages = conversation(config.prompts, item, examples)
-    return Request.to(model, mode, messages, config.sampling, item.private)
+    if model.backend != "python":
+        return Request.to(model, mode, messages, config.sampling, item.private)
+    request = Request.to(model, mode, messages, _once(config), item.private)
+    subject = Investigation(replace(item, reference=""), config.investigation)
+    return replace(request, subject=subject)
+
+
+def _once(config: PromptConfig) -> Sampling:
+    """An agent, and a function, gives one answer."""
+    return replace(config.sampling, samples=1)
 
 
 def _baseline_answers(
-    name: str, config: PromptConfig, item: Item, examples: Sequence[Example]
+    name: str,
+    config: PromptConfig,
+    item: Item,
+    examples: Sequence[Example],
+    findings: Sequence[Finding],
 ) -> Sequence[str]:
+    if name == "copy-findings":
+        return baselines.findings_again(findings)
+    if name == "last-change":
+        return baselines.last_change(item.task, findings)
     if name == "constant":
         return config.constant[item.task]
     if name == "copy-input":

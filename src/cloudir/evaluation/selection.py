@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from cloudir import core
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.records import FORECASTS, Item, Task
+from cloudir.records import EVIDENCE_MODES, FORECASTS, Finding, Item, Mode, Task
 from cloudir.settings import Settings
+from cloudir.settings.models import EVIDENCE_BASELINES
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -28,6 +29,14 @@ def read_benchmark(session: Session, release: str) -> Benchmark:
     return Benchmark([Item(**row) for row in rows], provisional)
 
 
+def read_findings(session: Session, release: str) -> dict[tuple[str, str], tuple[Finding, ...]]:
+    """By source and incident, of those that have enough for the modes evidence and agent."""
+    return {
+        (row["source"], row["incident_id"]): tuple(Finding(**each) for each in row["findings"])
+        for row in session.rows("questions.evidence", release=release)
+    }
+
+
 def first_of_each_board(items: Sequence[Item], limit: int | None) -> Iterator[Item]:
     """A model's own limit counts as the filter's does."""
     taken: Counter[tuple[Task, str | None]] = Counter()
@@ -38,15 +47,19 @@ def first_of_each_board(items: Sequence[Item], limit: int | None) -> Iterator[It
             yield item
 
 
-def missing_baselines(settings: Settings, names: Sequence[str] | None) -> dict[str, int | None]:
+def missing_baselines(
+    settings: Settings, names: Sequence[str] | None, mode: Mode | None = None
+) -> dict[str, int | None]:
     """The baselines that were not named, each with the widest limit of the models that were."""
     named = settings.chosen_models(names)
-    limits = [model.limit or 0 for model in named.values() if model.backend != "baseline"]
-    return {
-        name: max(limits) if all(limits) else None
-        for name, model in settings.chosen_models().items()
-        if limits and model.backend == "baseline" and name not in named
-    }
+    models = [model for model in named.values() if model.backend != "baseline"]
+    limits = [model.limit or 0 for model in models]
+    wanted = [n for n, m in settings.chosen_models().items() if limits and m.backend == "baseline"]
+    modes = {mode} if mode else {each for model in models for each in model.modes}
+    if modes.intersection(EVIDENCE_MODES):
+        wanted += EVIDENCE_BASELINES
+    widest = max(limits, default=None) if all(limits) else None
+    return {name: widest for name in wanted if name not in named}
 
 
 def check_askable(settings: Settings, chosen: ItemFilter) -> None:

@@ -155,6 +155,8 @@ def language_model(settings: Settings, name: str, purpose: str) -> ModelSettings
     model = settings.chosen_models([name])[name]
     if model.backend == "baseline":
         raise BadInputError(f"{name} is a baseline, and cannot {purpose}. Name a model.")
+    if model.backend == "python":
+        raise BadInputError(f"{name} is a function, and cannot {purpose}. Name a model.")
     return model
 
 

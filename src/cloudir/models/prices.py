@@ -45,15 +45,16 @@ def assumption(name: str, model: ModelSettings) -> str:
 
 
 def calls_needed(request: Request, samples_per_call: int) -> int:
-    return -(-request.missing // samples_per_call)
+    return -(-request.missing // samples_per_call) + len(request.later_prompts)
 
 
 def greatest_usage(model: ModelSettings, request: Request, samples_per_call: int) -> Usage:
-    """If nothing is cached and every answer runs to its cap."""
+    """If nothing is cached, every answer runs to its cap, and an agent takes every turn."""
+    later = request.later_prompts
     return Usage(
-        request.prompt_tokens * calls_needed(request, samples_per_call),
+        request.prompt_tokens * (calls_needed(request, samples_per_call) - len(later)) + sum(later),
         0,
-        request.missing * (request.sampling.max_tokens + model.thinking_tokens),
+        (request.missing + len(later)) * (request.sampling.max_tokens + model.thinking_tokens),
     )
 
 

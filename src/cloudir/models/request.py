@@ -1,8 +1,8 @@
 """What is sent to a model, and what comes back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol, Self
 
 from cloudir.errors import Cause, CloudirError
 from cloudir.records import content_hash
@@ -42,8 +42,57 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """An agent's step, or its answer. `call` is the request that it came from, if any."""
+
+    step: str
+    argument: str
+    result: str | None = None
+    call: str | None = None
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that an answer's author was told, the key of verdicts on that, and an agent's steps."""
+
+    text: str
+    context: str
+    steps: int | None
+
+
+@dataclass(frozen=True)
+class Transcript:
+    turns: tuple[Turn, ...]
+    briefing: Briefing
+
+
+class Dialogue(Protocol):
+    """Our side of a conversation of several turns. It goes to workers, so it must pickle."""
+
+    @property
+    def most_turns(self) -> int: ...
+
+    @property
+    def longest_reply(self) -> int:
+        """In tokens."""
+
+    def reply_to(self, messages: Sequence[Message]) -> str | None:
+        """What is said to the model's last message. None ends the conversation."""
+
+
+class Subject(Protocol):
+    def open(
+        self, messages: Sequence[Message]
+    ) -> tuple[object, Callable[[str], Transcript | None]]:
+        """What a user's function is given, and what makes the transcript once it has answered."""
+
+
+@dataclass(frozen=True)
 class Request:
-    """`answers` are those that an earlier run bought before it was stopped."""
+    """`answers` are those that an earlier run bought before it was stopped.
+
+    With a `dialogue`, its answer may lead to another request. A function is asked by `subject`.
+    """
 
     key: str
     purpose: str
@@ -52,6 +101,8 @@ class Request:
     json_schema: dict[str, Any] | None = None
     is_private: bool = False
     answers: tuple[Answer, ...] = ()
+    dialogue: Dialogue | None = field(default=None, compare=False, repr=False)
+    subject: Subject | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def to(
@@ -64,6 +115,24 @@ class Request:
     ) -> Self:
         key = content_hash(configuration(model), vars(sampling), [vars(each) for each in messages])
         return cls(key, purpose, tuple(messages), sampling, is_private=is_private)
+
+    def after(self, answer: Answer) -> Self | None:
+        """The next turn. Its key follows from this one's, and so from all of its messages."""
+        said = (*self.messages, Message("assistant", answer.text))
+        if not self.dialogue or (reply := self.dialogue.reply_to(said)) is None:
+            return None
+        key, messages = content_hash(self.key, answer.text, reply), (*said, Message("user", reply))
+        return replace(self, key=key, messages=messages, answers=())
+
+    @property
+    def later_prompts(self) -> list[int]:
+        """The most tokens in the prompt of each turn that may follow."""
+        if not self.dialogue:
+            return []
+        taken = sum(message.role == "assistant" for message in self.messages)
+        first, growth = self.prompt_tokens, 8 + self.sampling.max_tokens
+        growth += self.dialogue.longest_reply
+        return [first + turn * growth for turn in range(1, self.dialogue.most_turns - taken)]
 
     @property
     def missing(self) -> int:
@@ -98,6 +167,8 @@ class Reply:
     is_complete: bool = True
     is_ranked: bool = False
     lost: Usage | None = None
+    seconds: float | None = None
+    transcript: Transcript | None = None
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Sender:
 
     def expect(self, name: str, requests: Sequence[Request], in_batches: bool = False) -> None:
         """Keep a part of the budget for requests that are about to be sent."""
-        model = self.settings.models[name]
+        model, requests = self.settings.models[name], _as_sent(requests, in_batches)
         self.budget.expect(name, prices.greatest_costs(model, requests, in_batches))
 
     def send(
@@ -48,8 +48,10 @@ class Sender:
         """Returns why some requests stay pending, if any do.
 
         They are answered now, whatever the model's `batch` says, unless `in_batches` is given.
+        A conversation goes on to its end, under the key and the share of the turn that is sent.
         """
-        model, left = self.settings.models[name], {request.key: request for request in requests}
+        model = self.settings.models[name]
+        left = {request.key: request for request in _as_sent(requests, in_batches)}
         if model.is_retired:
             message = f"It was retired on {model.retired}. Name another model."
             return [Problem("model", name, message)]
@@ -122,13 +124,17 @@ class Sender:
         """A backend calls it every second or so, with or without replies."""
         model, store = self.settings.models[name], Store(self.settings.home)
         progress = Progress(f"Answers of {name}", sum(each.missing for each in left.values()))
-        last_news = time.monotonic()
+        last_news, first_turns = time.monotonic(), dict[str, str]()
 
         def count(reply: Reply) -> int:
-            request = left.pop(reply.request)
+            key = first_turns.get(reply.request, reply.request)
+            request = left.pop(key)
+            if reply.is_complete and (following := request.after(reply.answers[0])):
+                left[key], first_turns[following.key] = following, key
+                return 0
             if reply.is_complete:
                 return request.missing
-            left[request.key] = replace(request, answers=reply.answers)
+            left[key] = replace(request, answers=reply.answers)
             return len(reply.answers) - len(request.answers)
 
         def save(share: Hold, replies: Sequence[Reply]) -> None:
@@ -151,3 +157,8 @@ class Sender:
         self.budget.charge(share, dollars)
         for request in requests:
             del left[request.key]
+
+
+def _as_sent(requests: Sequence[Request], in_batches: bool) -> Sequence[Request]:
+    """A batch holds one turn of a conversation."""
+    return [replace(each, dialogue=None) for each in requests] if in_batches else requests

@@ -92,6 +92,7 @@ def save(
         vars(reply.usage)
         | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
         | {"dollars": price * prices.dollars(model.prices, reply.usage)}
+        | {"seconds": reply.seconds}
         for reply in replies
         if reply.usage
     ]
@@ -101,8 +102,31 @@ def save(
         if ended := [reply.request for reply in latest if reply.is_complete]:
             session.execute("answers.forget_begun", requests=ended)
         session.append("usage", usage)
+        _save_transcripts(session, replies)
         if ended_batch:
             session.execute("batches.close", key=ended_batch.key, state=ended_batch.state)
+
+
+def _save_transcripts(session: Session, replies: Sequence[Reply]) -> None:
+    """Over those of an earlier try, which may have gone further."""
+    transcripts = {reply.request: reply.transcript for reply in replies if reply.transcript}
+    if not transcripts:
+        return
+    turns = [
+        vars(turn) | {"request": request, "turn": number}
+        for request, transcript in transcripts.items()
+        for number, turn in enumerate(transcript.turns, start=1)
+    ]
+    session.replace("turns", turns)
+    lengths = [len(each.turns) for each in transcripts.values()]
+    session.execute("turns.forget_later", requests=[*transcripts], lengths=lengths)
+    briefings = [vars(each.briefing) | {"request": key} for key, each in transcripts.items()]
+    session.replace("briefings", briefings)
+
+
+def first_answers(session: Session, requests: Sequence[str]) -> dict[str, Answer]:
+    rows = session.rows("turns.first_answers", requests=list(requests))
+    return {row.pop("request"): Answer(**row) for row in rows}
 
 
 def open_batch(store: Store, batch: dict[str, Any], requests: Sequence[Request]) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from cloudir.evaluation import questions
 from cloudir.evaluation.cost_estimate import CostEstimate, estimate
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.questions import Plan, Planner
+from cloudir.evaluation.questions import Plan, Planner, Question
 from cloudir.evaluation.selection import missing_baselines
 from cloudir.models import prices
-from cloudir.models.request import Request
+from cloudir.models.request import BYTES_PER_TOKEN, Request
 from cloudir.scoring import judge, pairs
 from cloudir.scoring.scorer import Pair
 from cloudir.settings import Settings
@@ -29,7 +29,7 @@ def answers_of_run(
 def unpaid_items(settings: Settings, plans: Iterable[Plan]) -> set[str]:
     """The items to which a paid model has yet to give an answer."""
     paid = [plan for plan in plans if prices.is_paid(plan.model)]
-    return {item_id for plan in paid for item_id in _item_ids(plan, _pending(settings, plan))}
+    return {each.item.item_id for plan in paid for each in _pending(settings, plan)}
 
 
 def greatest_costs(
@@ -38,12 +38,17 @@ def greatest_costs(
     """For each of `answers.item_ids`, the most that its missing answers and verdicts can cost."""
     costs = defaultdict[str, float](float)
     for plan in plans:
-        requests = _pending(settings, plan)
-        most = prices.greatest_costs(plan.model, requests, plan.in_batches)
-        for item_id, request in zip(_item_ids(plan, requests), requests, strict=True):
+        # Of items that share a request, the first pays.
+        firsts: dict[str, Question] = {}
+        for each in _pending(settings, plan):
+            firsts.setdefault(each.request.key, each)
+        most = prices.greatest_costs(
+            plan.model, [each.request for each in firsts.values()], plan.in_batches
+        )
+        for key, each in firsts.items():
             # One that the whole budget cannot cover is never sent, and must not stop the others.
-            if most[request.key] <= settings.evaluation.budget:
-                costs[item_id] += most[request.key]
+            if most[key] <= settings.evaluation.budget:
+                costs[each.item.item_id] += most[key]
     for item_id, request in _verdicts(settings, name, answers, plans):
         costs[item_id] += prices.greatest_cost(settings.models[name], request)
     return [costs[item_id] for item_id in answers.item_ids]
@@ -53,7 +58,9 @@ def estimate_judging(
     settings: Settings, name: str, chosen: ItemFilter, names: Sequence[str] | None
 ) -> CostEstimate:
     planner = Planner(settings, chosen)
-    limits = dict.fromkeys(settings.chosen_models(names)) | missing_baselines(settings, names)
+    limits = dict.fromkeys(settings.chosen_models(names)) | missing_baselines(
+        settings, names, chosen.mode
+    )
     plans = [planner.plan(model, limit) for model, limit in limits.items()]
     verdicts = _verdicts(settings, name, answers_of_run(chosen, plans, names), plans)
     return estimate(name, settings.models[name], [each for _, each in verdicts], in_batches=False)
@@ -71,19 +78,22 @@ def _verdicts(
         if pair.is_answer and settings.may_read(name, pair.source, pair.is_private):
             yield item_id, judge.request_for(model, pair)
     for plan in plans:
-        keys = {request.key for request in _pending(settings, plan)}
-        for item, request in ((each.item, each.request) for each in plan.questions):
-            if request.key in keys and settings.may_read(name, item.source, item.private):
-                longest = "x" * request.sampling.max_tokens * _MOST_CHARACTERS_A_TOKEN
-                pair = Pair(longest, item.reference, item.input, item.task)
+        for each in _pending(settings, plan):
+            if settings.may_read(name, (item := each.item).source, item.private):
+                longest = "x" * each.request.sampling.max_tokens * _MOST_CHARACTERS_A_TOKEN
+                pair = Pair(longest, item.reference, _most_told(each), item.task)
                 yield item.item_id, judge.request_for(model, pair)
 
 
-def _pending(settings: Settings, plan: Plan) -> list[Request]:
-    return [] if plan.model.is_retired else questions.pending(Store(settings.home), plan)
+def _most_told(question: Question) -> str:
+    """An agent that is told the most has a judge read about as much as its own last prompt."""
+    if question.briefing:
+        return question.briefing.text
+    request = question.request
+    if request.dialogue:
+        return "x" * max([request.prompt_tokens, *request.later_prompts]) * BYTES_PER_TOKEN
+    return question.item.input
 
 
-def _item_ids(plan: Plan, requests: Sequence[Request]) -> list[str]:
-    """Of items that share a request, the first."""
-    first = {each.request.key: each.item.item_id for each in reversed(plan.questions)}
-    return [first[request.key] for request in requests]
+def _pending(settings: Settings, plan: Plan) -> list[Question]:
+    return [] if plan.model.is_retired else questions.unanswered(Store(settings.home), plan)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveIn
 from cloudir.settings.section import Section, unknown_name
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+STEPS = 3
 VLLM_INSTALLATION = (
     "python3 -m venv ~/.cloudir-vllm && ~/.cloudir-vllm/bin/pip install vllm==0.32.0"
 )
@@ -50,6 +51,7 @@ class EvaluationSettings(Section):
     encoder: str = ENCODER
     only_older_examples: bool = True
     leave_one_out: tuple[str, ...] = ()
+    steps: PositiveInt = STEPS
     vllm: VllmSettings = VllmSettings()
 
 

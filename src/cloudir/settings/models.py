@@ -18,13 +18,16 @@ from pydantic import (
     model_validator,
 )
 
-from cloudir.records import MODES, Mode, content_hash
+from cloudir.records import EVIDENCE_MODES, Mode, content_hash
 from cloudir.settings.section import Section, WebAddress
 
 BASELINES = ("constant", "copy-input", "nearest-incident")
+# The baselines of the modes evidence and agent. They answer whenever one of those is asked.
+EVIDENCE_BASELINES = ("copy-findings", "last-change")
 
 BUILT_IN_MODELS: dict[str, dict[str, Any]] = {
     **{name: {"backend": "baseline", "model": name, "modes": ["zero-shot"]} for name in BASELINES},
+    **{n: {"backend": "baseline", "model": n, "modes": EVIDENCE_MODES} for n in EVIDENCE_BASELINES},
     **tomllib.loads((files(__package__) / "models.toml").read_text(encoding="utf-8")),
 }
 
@@ -42,13 +45,14 @@ _ASSUMED_PRICES = Prices(input=15, output=75)
 
 
 class ModelSettings(Section):
-    backend: Literal["openai", "vllm", "transformers", "baseline"]
+    backend: Literal["openai", "vllm", "transformers", "python", "baseline"]
     enabled: bool = True
-    modes: tuple[Mode, ...] = MODES
+    modes: tuple[Mode, ...] = ("zero-shot", "icl")
     limit: PositiveInt | None = None
 
     # What changes the answers
     model: str
+    function: str | None = None
     version: str = ""
     thinking_tokens: NonNegativeInt = 0
     extra_body: dict[str, JsonValue] = Field(default={})
@@ -85,7 +89,7 @@ class ModelSettings(Section):
     @property
     def identity(self) -> tuple[object, ...]:
         """What keys its answers. The address does not, so that a server can move."""
-        engine = "server" if self.backend in ("openai", "vllm") else self.backend
+        engine = "server" if self.backend in ("openai", "vllm") else self.function or self.backend
         return engine, self.model, self.version, self.thinking_tokens, self.extra_body
 
     @property
@@ -122,8 +126,20 @@ class ModelSettings(Section):
             raise ValueError('give the name of a variable, such as "MY_KEY", and not the key')
         return name
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_after_function(cls, entry: object) -> object:
+        if isinstance(entry, dict) and (entry.get("backend") == "python" or "function" in entry):
+            return {"model": entry.get("function", "")} | entry
+        return entry
+
     @model_validator(mode="after")
     def _check_backend(self) -> Self:
+        names_function = re.fullmatch(r"[\w.]+:[\w.]+", self.function or "")
+        if not names_function if self.backend == "python" else self.function:
+            raise ValueError('backend = "python" and function = "module:name" go together')
+        if self.backend == "python" and self.budget_prices:
+            raise ValueError("the budget cannot count what a function spends; remove prices or key")
         if self.backend == "openai" and not self.base_url:
             raise ValueError(
                 'the openai backend needs base_url, such as "http://127.0.0.1:8000/v1"'
@@ -132,6 +148,6 @@ class ModelSettings(Section):
             raise ValueError('to use base_url, also set backend = "openai" or "vllm"')
         if self.batch and self.backend != "openai":
             raise ValueError('batch = true needs backend = "openai"')
-        if self.backend == "baseline" and self.model not in BASELINES:
-            raise ValueError(f"the baselines are {', '.join(BASELINES)}")
+        if self.backend == "baseline" and self.model not in BASELINES + EVIDENCE_BASELINES:
+            raise ValueError(f"the baselines are {', '.join(BASELINES + EVIDENCE_BASELINES)}")
         return self

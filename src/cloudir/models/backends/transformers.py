@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
@@ -56,8 +56,13 @@ def _answer_all(workload: Workload, deliver: Deliver[Reply]) -> None:
             f'which {workload.model.model} is not. Set backend = "vllm".'
         )
     on_tokens = _reporting(workload.name, deliver)
-    for request in workload.requests:
-        deliver([_reply(tokenizer, network, workload.model, request, on_tokens)])
+    turn: Request | None
+    for turn in workload.requests:
+        while turn:
+            began = time.monotonic()
+            reply = _reply(tokenizer, network, workload.model, turn, on_tokens)
+            deliver([replace(reply, seconds=time.monotonic() - began)])
+            turn = turn.after(reply.answers[0])
 
 
 def _reporting(name: str, deliver: Deliver[Reply]) -> Callable[[int], None]:

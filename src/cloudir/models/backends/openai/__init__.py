@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -13,26 +13,40 @@ from cloudir.models.request import Reply, Workload
 from cloudir.records import Deliver
 
 _Result = TypeVar("_Result")
+# A turn waits until the one before it is saved, so that a kill loses no turn that has a successor.
+_SECONDS_BETWEEN_TURNS = 0.2
 
 
 def generate(
     workload: Workload, deliver: Deliver[Reply], bodies: BodyBuilder | None = None
 ) -> None:
     """`bodies` is left knowing which parameters the server takes."""
-    arrived: SimpleQueue[Reply] = SimpleQueue()
-    client = Client(workload, bodies or BodyBuilder(workload.name, workload.model), arrived.put)
+    arrived: SimpleQueue[tuple[Reply, Future[None]]] = SimpleQueue()
+
+    def on_reply(reply: Reply) -> Future[None]:
+        saved: Future[None] = Future()
+        saved.set_running_or_notify_cancel()  # a call that is cancelled leaves its reply to save
+        arrived.put((reply, saved))
+        return saved
 
     def save() -> None:
-        deliver([arrived.get() for _ in range(arrived.qsize())])
+        new = [arrived.get() for _ in range(arrived.qsize())]
+        deliver([reply for reply, _ in new])
+        for _, saved in new:
+            saved.set_result(None)
 
+    client = Client(workload, bodies or BodyBuilder(workload.name, workload.model), on_reply)
+    has_turns = any(request.dialogue for request in workload.requests)
     try:
-        run_calls(client.ask_all(), save)
+        run_calls(client.ask_all(), save, _SECONDS_BETWEEN_TURNS if has_turns else 1)
     finally:
         if arrived.qsize():
             save()
 
 
-def run_calls(calls: Coroutine[Any, Any, _Result], each_second: Callable[[], None]) -> _Result:
+def run_calls(
+    calls: Coroutine[Any, Any, _Result], each_second: Callable[[], None], seconds: float = 1
+) -> _Result:
     """The calls run in a thread of their own, so that the server is busy while this one saves.
 
     They are cancelled if `each_second` raises.
@@ -41,7 +55,7 @@ def run_calls(calls: Coroutine[Any, Any, _Result], each_second: Callable[[], Non
         task = loop.create_task(calls)
         ended = thread.submit(loop.run_until_complete, task)
         try:
-            while not wait([ended], timeout=1).done:
+            while not wait([ended], timeout=seconds).done:
                 each_second()
         finally:
             loop.call_soon_threadsafe(task.cancel)

@@ -5,6 +5,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Future
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 
@@ -33,8 +34,9 @@ _MOST_FAILURES_IN_A_ROW = 16
 
 class Client:
     def __init__(
-        self, workload: Workload, bodies: BodyBuilder, on_reply: Callable[[Reply], None]
+        self, workload: Workload, bodies: BodyBuilder, on_reply: Callable[[Reply], Future[None]]
     ) -> None:
+        """What `on_reply` returns is done once the reply is saved."""
         self._workload, self._bodies, self._on_reply = workload, bodies, on_reply
         self._waiting = iter(workload.requests)
         self._connection = Connection(workload.model)
@@ -48,8 +50,10 @@ class Client:
 
     async def ask_all(self) -> None:
         """After a stop, calls under way still finish, since they are paid for."""
+        # More conversations are open than calls, so that the server is full until near the end.
+        turns = 1 + max((len(each.later_prompts) for each in self._workload.requests), default=0)
         async with aclosing(self._connection), asyncio.TaskGroup() as workers:
-            for _ in range(self._workload.model.concurrency):
+            for _ in range(self._workload.model.concurrency * turns):
                 workers.create_task(self._work())
         if self._error:
             raise self._error
@@ -58,7 +62,9 @@ class Client:
         for request in self._waiting:
             try:
                 await self._hold(request)
-                await self._complete(request)
+                while following := await self._complete(request):
+                    self._holds[following.key] = self._holds.pop(request.key)
+                    request = following
             except BudgetSpentError as error:
                 self._error = self._error or error
                 return
@@ -83,26 +89,34 @@ class Client:
             self._ledger.release(hold)
             self._released.set()
 
-    def _deliver(self, reply: Reply) -> None:
+    def _deliver(self, reply: Reply) -> Future[None]:
         dollars = prices.counted(self._workload.model, [reply])
         self._ledger.charge(self._holds[reply.request], dollars, is_bill=not reply.lost)
-        self._on_reply(reply)
+        return self._on_reply(reply)
 
-    async def _complete(self, request: Request) -> None:
-        """Call until there are enough answers, since a server may give fewer than it is asked."""
-        is_complete = False
-        while not is_complete and (result := await self._call(request)):
-            answers, usage = result
+    async def _complete(self, request: Request) -> Request | None:
+        """Call until there are enough answers, as a server may give fewer. Gives the next turn."""
+        while result := await self._call(request):
+            answers, usage, seconds = result
             request = replace(request, answers=(*request.answers, *answers))
             is_complete = not usage or request.missing <= 0
             self._answered, self._failures_in_a_row = self._answered + 1, 0
-            self._deliver(Reply(request.key, request.purpose, request.answers, usage, is_complete))
+            reply = Reply(request.key, request.purpose, request.answers, usage, is_complete)
+            saved = self._deliver(replace(reply, seconds=seconds))
+            if is_complete:
+                if following := request.after(request.answers[0]):
+                    await asyncio.wrap_future(saved)
+                return following
+        return None
 
-    async def _call(self, request: Request) -> tuple[list[Answer], Usage | None] | None:
-        """Some answers and their usage, which a rejected prompt lacks. None after a stop."""
+    async def _call(self, request: Request) -> tuple[list[Answer], Usage | None, float] | None:
+        """Some answers, their usage, which a rejected prompt lacks, and the seconds that they took.
+
+        None after a stop.
+        """
         model = self._workload.model
         if model.context_length and request.prompt_tokens > model.context_length:
-            return [Answer("", outcome="too_long")], None  # some servers would cut it in silence
+            return [Answer("", outcome="too_long")], None, 0  # some servers would cut it in silence
         tries: Counter[bool] = Counter()  # by whether the call was throttled
         answered_before = self._answered
         suspects: Iterator[tuple[str, ...]] | None = None
@@ -116,19 +130,21 @@ class Client:
                     if lessons != self._bodies.lessons:  # another request has found the field
                         lessons, suspects, without = self._bodies.lessons, None, ()
                     body = self._bodies.body(request, len(request.answers), without)
+                    began = time.monotonic()
                     answers, usage = await self._post(request, body)
+                    seconds = time.monotonic() - began
             except CallError as error:
                 failure = replace(error, request=request, model=model)
             else:
                 self._bodies.note_success(body, without)
                 left_out = self._bodies.asked_without(request, body)
-                return [replace(each, asked_without=left_out) for each in answers], usage
+                return [replace(each, asked_without=left_out) for each in answers], usage, seconds
             if failure.may_be_billed:
                 most = body.get("n", 1) * (request.sampling.max_tokens + model.thinking_tokens)
                 reply = Reply(request.key, request.purpose, request.answers, is_complete=False)
                 self._deliver(replace(reply, lost=Usage(request.prompt_tokens, 0, most)))
             if failure.cause.outcome:
-                return [Answer("", outcome=failure.cause.outcome)], None
+                return [Answer("", outcome=failure.cause.outcome)], None, 0
             if failure.cause.about == "parameter" and self._bodies.adapt(body, failure):
                 continue
             if failure.cause in (UNNAMED_PARAMETER, UNEXPLAINED):
@@ -196,7 +212,7 @@ class Throttle:
         finally:
             self._busy -= 1
             async with self._freed:
-                self._freed.notify_all()
+                self._freed.notify(int(self._limit) - self._busy)
 
     def back_off(self, seconds: float) -> None:
         now = time.monotonic()
