@@ -20,6 +20,11 @@ WITH candidates AS (
             OR 'all' IN $sources::TEXT[] AND NOT private)
         AND ($task IS NULL OR task = $task)
         AND ($mode IS DISTINCT FROM 'icl' OR split = 'test' OR source IN $leave_one_out::TEXT[])
+        AND (coalesce($mode NOT IN ('evidence', 'agent'), true) OR (source, incident_id) IN (
+            SELECT (source, incident_id)
+            FROM internal.evidence
+            WHERE release = $release AND $mode IN ('evidence', 'agent')
+        ))
         AND ($split IS NULL OR split = $split)
         AND ($since IS NULL OR started_at::DATE >= $since)
 ),

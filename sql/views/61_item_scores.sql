@@ -3,7 +3,8 @@
 CREATE OR REPLACE MACRO internal.scores_on(items) AS TABLE
 WITH asked AS MATERIALIZED (
     SELECT
-        release, question, model, mode, item_id, request, reference_hash, context,
+        release, question, model, mode, item_id, request, reference_hash,
+        coalesce(told_context, context) AS context,
         CASE WHEN private THEN source ELSE 'all' END AS scope
     FROM internal.active_questions
     JOIN query_table(items) USING (release, item_id, input_hash)
