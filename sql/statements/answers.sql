@@ -44,3 +44,13 @@ SELECT
     count(*) FILTER (outcome = 'empty') AS empty
 FROM predictions
 GROUP BY model;
+
+-- name: room
+SELECT coalesce(max(tokens), 0) FROM internal.rooms WHERE configuration = $configuration;
+
+-- name: any_with_text
+SELECT EXISTS (
+    FROM internal.answers
+    WHERE sample = 1 AND text <> ''
+        AND request IN (SELECT request FROM internal.usage WHERE model = $model)
+);

@@ -39,6 +39,7 @@ older_requests AS (
 own_requests AS (
     SELECT request FROM internal.answers
     UNION SELECT request FROM internal.unranked_answers
+    UNION SELECT request FROM internal.usage
     UNION SELECT request FROM internal.questions
     UNION SELECT request FROM internal.briefings
     EXCEPT SELECT request FROM kept_questions

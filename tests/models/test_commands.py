@@ -48,7 +48,7 @@ def test_only_an_entry_turns_a_model_on_and_the_list_says_what_it_needs(
 ):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     configure('[models."gpt-5.2"]')
-    server.respond = lambda body: [choice(None, refusal="No.")] * body["n"]
+    server.respond = lambda body: [choice("DNS"), *[choice(None, refusal="No.")] * 9]
     ask(limit=1)
     rows = {row["model"]: row for row in json.loads(cloudir("models", "--format", "json").out)}
     enabled = [name for name, row in rows.items() if row["enabled"]]
@@ -56,7 +56,7 @@ def test_only_an_entry_turns_a_model_on_and_the_list_says_what_it_needs(
     assert (len(rows), rows["gpt-5.2"]["needs"], rows["mine"]["refused"]) == (
         16,
         "OPENAI_API_KEY",
-        10,
+        9,
     )
     assert "OPENAI_API_KEY" in cloudir("models").out
 

@@ -18,7 +18,7 @@ from cloudir.models import budget
 from cloudir.models.backends import generate
 from cloudir.models.backends.openai.bodies import BodyBuilder
 from cloudir.models.backends.openai.refusals import CallError
-from cloudir.models.prices import dollars
+from cloudir.models.prices import dollars, greatest_cost
 from cloudir.models.request import (
     Answer,
     Message,
@@ -68,6 +68,15 @@ def run(respond, items=1, allowance=10, json_schema=None, **settings):
         except CloudirError as failure:
             return Run(model, server, replies, failure)
     return Run(model, server, replies, None)
+
+
+def run_before_another(respond, **settings):
+    """No text is stored only if a later request gets some."""
+    result = run(
+        lambda body: (respond if is_first(body) else guesses)(body), 2, concurrency=1, **settings
+    )
+    result.replies.sort(key=lambda reply: reply.request)
+    return result
 
 
 def send(address):
@@ -277,7 +286,9 @@ def test_thinking_that_shows_only_in_the_total_is_charged_and_the_budget_learns_
     usage = {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 5100}
     reply = 200, completion([choice("DNS")] * 10) | {"usage": usage}
     result = run(always(reply), 9, allowance=1.3, prices={"input": 0, "output": 100})
-    assert [each.usage for each in result.replies] == [Usage(100, 0, 5000)] * 2  # $0.50 each
+    assert [each.usage for each in result.replies] == [
+        Usage(100, 0, 5000, 0, 4950)
+    ] * 2  # $0.50 each
 
 
 def test_a_refused_seed_is_dropped_and_vllm_gets_none():
@@ -372,13 +383,13 @@ CHOICES = {
 
 @pytest.mark.parametrize(("given", "expected"), CHOICES.values(), ids=CHOICES)
 def test_every_kind_of_choice_is_an_outcome_and_is_not_asked_again(given, expected):
-    result = run(each(given))
-    assert (result.answers, len(result.bodies)) == ((expected,) * 10, 1)
+    result = run_before_another(each(given), thinking_tokens=0 if expected.text else 50)
+    assert (result.answers, len(result.bodies)) == ((expected,) * 10, 2)
 
 
 def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
     cut = choice("So the user asks", finish_reason="length")
-    aloud = run(each(cut), thinking_tokens=50)
+    aloud = run_before_another(each(cut), thinking_tokens=50)
     assert aloud.answers[0] == Answer("", outcome="cut_off", thinking="So the user asks")
     assert aloud.bodies[0]["max_tokens"] == 250
     usage = {"completion_tokens_details": {"reasoning_tokens": 240}}
@@ -395,7 +406,6 @@ def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
         (error(400, "This content was flagged.", code="cyber_policy"), "filtered"),
         (error(200, "Blocked.", code="content_policy_violation"), "filtered"),
         (error(500, "The answer was blocked by the safety system."), "filtered"),
-        (error(400, "Could not finish the message, as the output limit was reached."), "cut_off"),
         (error(400, "Range of input length should be [1, 4]"), "too_long"),
         (error(500, "The request exceeds the available context size."), "too_long"),
         ((413, b"<html>Entity too large</html>"), "too_long"),
@@ -407,14 +417,28 @@ def test_a_cut_off_trace_with_no_tag_is_thinking_if_the_model_thinks_aloud():
     ],
 )
 def test_a_prompt_that_will_never_pass_is_an_outcome(reply, outcome):
-    result = run(always(reply))
-    assert (result.answers, len(result.bodies)) == ((Answer("", outcome=outcome),), 1)
+    result = run_before_another(always(reply))
+    assert (result.answers, len(result.bodies)) == ((Answer("", outcome=outcome),), 2)
     assert result.error is None
+
+
+def test_a_cap_that_one_sample_reaches_costs_only_that_sample():
+    result = run(at_first(error(400, "Could not finish the message.")), thinking_tokens=50)
+    assert [answer.outcome for answer in result.answers] == ["cut_off"] + ["ok"] * 9
+
+
+def test_what_is_written_to_the_cache_costs_a_quarter_more():
+    usage = {"prompt_tokens": 2000, "prompt_tokens_details": {"cache_write_tokens": 1600}}
+    reply = 200, completion([choice("DNS")] * 10) | {"usage": usage}
+    result = run(always(reply), prices={"input": 1000, "output": 0})
+    assert dollars(result.model.prices, result.replies[0].usage) == pytest.approx(2.4)
+    long = Request("0", "icl", (Message("user", "four" * 1996),), Sampling(samples=1))
+    assert greatest_cost(result.model, long) == pytest.approx(2.5)
 
 
 def test_a_prompt_beyond_the_stated_context_is_not_sent_to_be_cut_in_silence():
     result = run(guesses, context_length=3)
-    assert (result.answers[0].outcome, result.bodies) == ("too_long", [])
+    assert ("do not fit the context" in str(result.error), result.bodies) == (True, [])
 
 
 def test_usage_details_break_the_totals_down_and_missing_usage_is_not_free():

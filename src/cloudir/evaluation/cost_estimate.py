@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cloudir.evaluation import questions
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.models import prices
+from cloudir.models import prices, storage
 from cloudir.models.request import Request, Usage
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
@@ -38,7 +38,9 @@ def estimate_costs(
             {each.key: each.request for each in left if each.key not in counted}.values()
         )
         counted.update(each.key for each in left)
-        estimates.append(estimate(name, model, requests, model.batch))
+        estimates.append(
+            estimate(name, storage.room_of(store, name, model).model, requests, model.batch)
+        )
     return estimates
 
 
@@ -49,6 +51,7 @@ def estimate(
     usages = [prices.greatest_usage(model, r, model.samples_per_request) for r in sent]
     read = sum(usage.prompt_tokens for usage in usages)
     written = sum(usage.completion_tokens for usage in usages)
+    to_cache = sum(usage.cache_write_tokens for usage in usages)
     price = prices.BATCH_PRICE if in_batches else 1
     rates = model.budget_prices
     is_known = rates or model.is_local or model.is_on_loopback or model.function
@@ -59,5 +62,5 @@ def estimate(
         read,
         written // 2,
         price * prices.dollars(rates, Usage(read, 0, written // 2)) if is_known else None,
-        price * prices.dollars(rates, Usage(read, 0, written)) if is_known else None,
+        price * prices.dollars(rates, Usage(read, 0, written, to_cache)) if is_known else None,
     )

@@ -6,7 +6,7 @@ at any point, the next run finds it or knows that it was never made.
 
 import logging
 import time
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -19,6 +19,7 @@ from cloudir.models.backends.openai.bodies import BodyBuilder
 from cloudir.models.backends.openai.refusals import CallError
 from cloudir.models.budget import BudgetSpentError, Ledger
 from cloudir.models.request import ModelError, Reply, Request, SomeRequestsError, Workload
+from cloudir.models.screening import MOST_IN_A_ROW, NoAnswersError, is_garbled, is_usable, reason
 from cloudir.models.storage import OpenBatch
 from cloudir.records import Deliver
 from cloudir.settings import Settings
@@ -41,7 +42,8 @@ class Batches:
     def __init__(self, settings: Settings, name: str, each_second: Callable[[], None]) -> None:
         self._name, self._model, self._store = name, settings.models[name], Store(settings.home)
         self._each_second = each_second
-        self._bodies = BodyBuilder(name, self._model)
+        room = storage.room_of(self._store, name, self._model).tokens
+        self._bodies = BodyBuilder(name, self._model, room)
         self._has_answered = self.is_queue_full = False
 
     def submit(
@@ -106,6 +108,7 @@ class Batches:
         """Learn which parameters the model takes, or a whole batch would fail on one of them."""
         replies: list[Reply] = []
         failures: list[SomeRequestsError] = []
+        without_text: list[Request] = []
 
         def watch(arrived: Sequence[Reply]) -> None:
             replies.extend(arrived)
@@ -116,24 +119,29 @@ class Batches:
             replies.clear()
             try:
                 openai.generate(replace(workload, requests=[first]), watch, self._bodies)
+            except NoAnswersError:
+                without_text.append(first)
+                if len(without_text) == MOST_IN_A_ROW or not rest:
+                    raise
             except SomeRequestsError as error:
                 failures.append(error)
                 if len(failures) == _MOST_DIRECT_FAILURES:
                     raise ModelError(str(error), error.server_said) from None
-            used = [reply for reply in replies if reply.usage]
+            used = [r for r in replies if r.usage and len(r.answers) > len(first.answers)]
             spent = prices.counted(self._model, replies)
             workload = replace(workload, requests=rest, allowance=workload.allowance - spent)
-            self._has_answered = bool(used) and replies[-1].is_complete
+            self._has_answered = any(r.is_complete and is_usable(r.answers) for r in replies)
             if len(used) > 1:  # a server that ignores `n` needs a line for each answer
                 self._bodies.give_at_most(len(used[0].answers) - len(first.answers))
+        workload = replace(workload, requests=[*without_text, *workload.requests])
         return workload, next(iter(failures), None)
 
     def _parts(self, workload: Workload) -> Iterator[tuple[list[Request], bytes, float]]:
         """Each batch's requests, file and greatest cost, as far as the allowance reaches."""
         requests: list[Request] = []
         file, dollars = bytearray(), 0.0
-        per_call = self._bodies.samples_per_call
-        costs = [prices.greatest_batch_cost(self._model, r, per_call) for r in workload.requests]
+        per_call, model = self._bodies.samples_per_call, self._bodies.room.model
+        costs = [prices.greatest_batch_cost(model, r, per_call) for r in workload.requests]
         covered = Ledger(workload.allowance).reach(costs)
         for request, cost in zip(workload.requests, costs[:covered], strict=False):
             if len(requests) == batch_api.MOST_REQUESTS or len(file) > batch_api.MOST_BYTES:
@@ -171,7 +179,8 @@ class Batches:
                 self._note(batch.key, batch_id, status.state)
             if not status.has_ended:
                 return []
-            files = [self._call(batch_api.download(self._model, file)) for file in status.files]
+            model = self._bodies.room.model
+            files = [self._call(batch_api.download(model, file)) for file in status.files]
         except CallError as error:
             if error.status != 404:
                 raise
@@ -190,8 +199,9 @@ class Batches:
     ) -> list[Problem]:
         """Whatever its state, a batch has answered what its files hold."""
         requests = storage.batch_requests(self._store, batch.key)
-        results = list(batch_api.read_results(files, requests, self._model, batch.asked_without))
-        replies = [each for each in results if isinstance(each, Reply)]
+        model = self._bodies.room.model
+        results = list(batch_api.read_results(files, requests, model, batch.asked_without))
+        replies, why = self._screened([r for r in results if isinstance(r, Reply)], requests)
         state = "queue_full" if _QUEUE_FULL in status.codes else status.state
         ended = replace(batch, state=state)
         storage.save(self._store, self._name, self._model, replies, batch.run, ended)
@@ -202,16 +212,45 @@ class Batches:
         if answered == len(requests):
             _log.info("%s: %s", self._name, said)
             return []
-        why = ""
         if state == "queue_full":
             why = " The account's queue had no room, so the next batch is half as large."
         elif status.codes:
             why = f" The server gave the cause as {', '.join(status.codes)[:200]}."
         elif state == "completed" and (errors := [r for r in results if isinstance(r, CallError)]):
             why = f" {errors[0].explain(self._name, self._model)}"
-        failed = not replies and status.state in ("failed", "completed")
+        failed = not any(each.answers for each in replies) and status.state in (
+            "failed",
+            "completed",
+        )
         message = f"Its batch {said}. The rest is pending again.{why}"
         return [Problem("model", self._name, message, failed)]
+
+    def _screened(
+        self, replies: Sequence[Reply], requests: Mapping[str, Request]
+    ) -> tuple[list[Reply], str]:
+        """Without the answers that the setup is to blame for, and why those are left out.
+
+        No text is a model's own answer only if other requests of the batch got some.
+        """
+        room, latest = self._bodies.room, {reply.request: reply for reply in replies}
+        had, works = room.tokens, any(is_usable(each.answers) for each in latest.values())
+        short = {key for key, r in latest.items() if room.grow(had, r.answers, r.usage)}
+        unusable = [
+            reply
+            for reply in latest.values()
+            if reply.request not in short and (is_garbled(reply.answers) or not works)
+        ]
+        why = f" {reason(self._name, unusable)}" if unusable else ""
+        if short:
+            storage.keep_room(self._store, self._model, room.tokens)
+            why += " Thinking left no room for an answer, so it is now given more."
+        dropped = short | {reply.request for reply in unusable}
+        return [
+            replace(reply, answers=requests[reply.request].answers, is_complete=False)
+            if reply.request in dropped
+            else reply
+            for reply in replies
+        ], why
 
     def _note(self, key: str, batch_id: str | None, state: str, has_ended: bool = False) -> None:
         with self._store.transaction() as session:

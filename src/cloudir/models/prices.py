@@ -10,6 +10,8 @@ from cloudir.settings.section import heading
 BATCH_PRICE = 0.5
 # A prompt's tokens are estimated, and hashes or Japanese take this many more than English.
 _DENSEST_TEXT = 1.5
+# Hosted models write a long prompt to their cache, and charge more for that than for reading it.
+_CACHE_WRITE_PRICE, _SHORTEST_CACHED = 1.25, 1024
 
 
 def dollars(prices: Prices | None, usage: Usage) -> float:
@@ -19,6 +21,7 @@ def dollars(prices: Prices | None, usage: Usage) -> float:
     return (
         (usage.prompt_tokens - usage.cached_tokens) * prices.input
         + usage.cached_tokens * cached_price
+        + usage.cache_write_tokens * prices.input * (_CACHE_WRITE_PRICE - 1)
         + usage.completion_tokens * prices.output
     ) / 1e6
 
@@ -51,10 +54,13 @@ def calls_needed(request: Request, samples_per_call: int) -> int:
 def greatest_usage(model: ModelSettings, request: Request, samples_per_call: int) -> Usage:
     """If nothing is cached, every answer runs to its cap, and an agent takes every turn."""
     later = request.later_prompts
+    read = request.prompt_tokens * (calls_needed(request, samples_per_call) - len(later))
+    is_long = max([request.prompt_tokens, *later]) * _DENSEST_TEXT >= _SHORTEST_CACHED
     return Usage(
-        request.prompt_tokens * (calls_needed(request, samples_per_call) - len(later)) + sum(later),
+        read + sum(later),
         0,
         (request.missing + len(later)) * (request.sampling.max_tokens + model.thinking_tokens),
+        cache_write_tokens=read + sum(later) if is_long else 0,
     )
 
 

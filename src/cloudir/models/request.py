@@ -146,11 +146,13 @@ class Request:
 
 @dataclass(frozen=True)
 class Usage:
-    """The cached tokens are among the prompt's, and thinking is among the completion's."""
+    """Tokens read from a cache or written to it are the prompt's, and thinking the completion's."""
 
     prompt_tokens: int
     cached_tokens: int
     completion_tokens: int
+    cache_write_tokens: int = 0
+    thinking_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,7 @@ class Reply:
     """A request's answers so far, in the order of sampling, and what the latest of them used.
 
     `lost` is the most that a call used whose reply never came. It may be billed all the same.
+    `room` is the tokens that the model is by now given for thinking, with no setting.
     """
 
     request: str
@@ -167,19 +170,22 @@ class Reply:
     is_complete: bool = True
     is_ranked: bool = False
     lost: Usage | None = None
+    room: int = 0
     seconds: float | None = None
     transcript: Transcript | None = None
 
 
 @dataclass(frozen=True)
 class Workload:
-    """All that a backend needs, on whichever machine it runs."""
+    """All that a backend needs, on whichever machine it runs. The last two are from the store."""
 
     name: str
     model: ModelSettings
     requests: Sequence[Request]
     allowance: float
     vllm: VllmSettings
+    room: int = 0
+    has_answered: bool = False
 
 
 class ModelError(CloudirError):

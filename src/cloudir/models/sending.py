@@ -12,6 +12,8 @@ from cloudir.models import prices, storage
 from cloudir.models.backends import generate
 from cloudir.models.budget import BudgetSpentError, Hold, Ledger
 from cloudir.models.request import ModelError, Reply, Request, SomeRequestsError, Workload
+from cloudir.models.room import Room
+from cloudir.models.screening import NoAnswersError
 from cloudir.progress import Progress
 from cloudir.records import Deliver
 from cloudir.settings import Settings
@@ -39,7 +41,7 @@ class Sender:
 
     def expect(self, name: str, requests: Sequence[Request], in_batches: bool = False) -> None:
         """Keep a part of the budget for requests that are about to be sent."""
-        model, requests = self.settings.models[name], _as_sent(requests, in_batches)
+        model, requests = self._room(name).model, _as_sent(requests, in_batches)
         self.budget.expect(name, prices.greatest_costs(model, requests, in_batches))
 
     def send(
@@ -56,9 +58,12 @@ class Sender:
             message = f"It was retired on {model.retired}. Name another model."
             return [Problem("model", name, message)]
         self.expect(name, requests, in_batches)
+        room = self._room(name).tokens
         try:
             self._send_all(name, left, in_batches)
         except ModelError as error:
+            if isinstance(error, NoAnswersError) and len(left) == len(requests):
+                storage.keep_room(Store(self.settings.home), model, room)  # more did not help
             message = f"{error} Requests still pending: {len(left):,}."
             return [Problem("model", name, message, cause=error.cause)]
         except BudgetSpentError:
@@ -76,6 +81,9 @@ class Sender:
         if self.stop.is_set():
             raise StoppedError("The run was stopped. What was answered is kept.")
 
+    def _room(self, name: str) -> Room:
+        return storage.room_of(Store(self.settings.home), name, self.settings.models[name])
+
     def _send_all(self, name: str, left: dict[str, Request], in_batches: bool) -> None:
         """Share by share. A request is taken from `left` once it is answered or in a batch."""
         model, vllm = self.settings.models[name], self.settings.evaluation.vllm
@@ -86,12 +94,13 @@ class Sender:
             batches = Batches(self.settings, name, self.raise_if_stopped)
         while share := self.budget.share(name, self.raise_if_stopped):
             deliver, unsent = partial(save, share), set[str]()
+            room = self._room(name).tokens
+            [has_answered] = Store(self.settings.home).values("answers.any_with_text", model=name)
             try:
                 for part in self._by_machine([left[key] for key in share.requests], in_batches):
                     self.raise_if_stopped()
-                    workload = Workload(
-                        name, model, part, max(0, share.dollars - share.spent), vllm
-                    )
+                    allowance = max(0, share.dollars - share.spent)
+                    workload = Workload(name, model, part, allowance, vllm, room, has_answered)
                     try:
                         if batches:
                             on_batch = partial(self._count_batch, share, left)
@@ -104,7 +113,12 @@ class Sender:
                 unsent = share.requests.keys() & left
             finally:
                 self.budget.release(share, unsent)
-            if len(unsent) == len(share.requests):
+            if self._room(name).tokens > room:  # the rest may now cost more
+                waiting = left.keys() - (share.requests.keys() - unsent)
+                costs = prices.greatest_costs(self._room(name).model, [*left.values()], in_batches)
+                firsts = zip(left, costs.values(), strict=True)
+                self.budget.expect(name, {key: cost for key, cost in firsts if key in waiting})
+            elif len(unsent) == len(share.requests):
                 break
         if failure:
             raise failure
@@ -126,6 +140,8 @@ class Sender:
         progress = Progress(f"Answers of {name}", sum(each.missing for each in left.values()))
         last_news, first_turns = time.monotonic(), dict[str, str]()
 
+        room = self._room(name).tokens
+
         def count(reply: Reply) -> int:
             key = first_turns.get(reply.request, reply.request)
             request = left.pop(key)
@@ -138,10 +154,12 @@ class Sender:
             return len(reply.answers) - len(request.answers)
 
         def save(share: Hold, replies: Sequence[Reply]) -> None:
-            nonlocal last_news
+            nonlocal last_news, room
             if replies:
                 self.budget.charge(share, prices.counted(model, replies))
                 storage.save(store, name, model, replies, self.budget.run)
+                if replies[-1].room != room:
+                    storage.keep_room(store, model, room := replies[-1].room)
                 progress.advance(sum(map(count, replies)))
                 last_news = time.monotonic()
             elif time.monotonic() - last_news >= _LONGEST_SILENCE:

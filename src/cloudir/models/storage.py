@@ -9,12 +9,15 @@ from typing import Any
 from cloudir.errors import BadInputError
 from cloudir.models import prices
 from cloudir.models.request import Answer, Reply, Request, Sampling, configuration
+from cloudir.models.room import Room
 from cloudir.records import text_hash
 from cloudir.settings import Settings
 from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 from cloudir.text.rouge_l import rouge_l
+
+_COUNTS = "prompt_tokens", "cached_tokens", "completion_tokens"
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,16 @@ def note_server(session: Session, name: str, model: ModelSettings) -> None:
     session.append("servers", [row])
 
 
+def room_of(store: Store, name: str, model: ModelSettings) -> Room:
+    [tokens] = store.values("answers.room", configuration=configuration(model))
+    return Room(name, model, tokens)
+
+
+def keep_room(store: Store, model: ModelSettings, tokens: int) -> None:
+    with store.transaction() as session:
+        session.replace("rooms", [{"configuration": configuration(model), "tokens": tokens}])
+
+
 def unanswered(store: Store, requests: Sequence[Request]) -> list[Request]:
     """Each request that is neither complete nor in a batch, once, with the answers that it has."""
     with store.transaction() as session:
@@ -89,7 +102,7 @@ def save(
     begun = [row for reply in latest if not reply.is_complete for row in _rows(reply)]
     price = prices.BATCH_PRICE if ended_batch else 1
     usage = [
-        vars(reply.usage)
+        {field: getattr(reply.usage, field) for field in _COUNTS}
         | {"model": name, "purpose": reply.purpose, "request": reply.request, "run": run}
         | {"dollars": price * prices.dollars(model.prices, reply.usage)}
         | {"seconds": reply.seconds}

@@ -85,6 +85,12 @@ def answer_from_elsewhere(whole: str, max_tokens: int) -> Answer:
     return replace(answer, text=f"{text[: half - 3]} … {text[-half:]}")
 
 
+def holds_more_than_an_answer(text: str) -> bool:
+    """Thinking, or a call of a tool. The search is slow, and few texts can have a mark."""
+    may_have = not text.isascii() or any(sign in text for sign in ("<", "[", "final", "analysis"))
+    return may_have and any(marks.search(text) for marks in (_OPENS, _CLOSES, _TOOL_CALL))
+
+
 def _separate(generation: Generation, opens_thinking: bool) -> tuple[str, str]:
     *thoughts, rest = _CLOSES.split(generation.text.strip())
     untagged = opens_thinking and generation.was_cut and not (thoughts or generation.thinking)

@@ -8,11 +8,12 @@ from cloudir.evaluation.cost_estimate import CostEstimate, estimate
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Plan, Planner, Question
 from cloudir.evaluation.selection import missing_baselines
-from cloudir.models import prices
+from cloudir.models import prices, storage
 from cloudir.models.request import BYTES_PER_TOKEN, Request
 from cloudir.scoring import judge, pairs
 from cloudir.scoring.scorer import Pair
 from cloudir.settings import Settings
+from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 
 _MOST_CHARACTERS_A_TOKEN = 6
@@ -43,14 +44,17 @@ def greatest_costs(
         for each in _pending(settings, plan):
             firsts.setdefault(each.request.key, each)
         most = prices.greatest_costs(
-            plan.model, [each.request for each in firsts.values()], plan.in_batches
+            _priced(settings, plan.name),
+            [each.request for each in firsts.values()],
+            plan.in_batches,
         )
         for key, each in firsts.items():
             # One that the whole budget cannot cover is never sent, and must not stop the others.
             if most[key] <= settings.evaluation.budget:
                 costs[each.item.item_id] += most[key]
+    model = _priced(settings, name)
     for item_id, request in _verdicts(settings, name, answers, plans):
-        costs[item_id] += prices.greatest_cost(settings.models[name], request)
+        costs[item_id] += prices.greatest_cost(model, request)
     return [costs[item_id] for item_id in answers.item_ids]
 
 
@@ -63,7 +67,11 @@ def estimate_judging(
     )
     plans = [planner.plan(model, limit) for model, limit in limits.items()]
     verdicts = _verdicts(settings, name, answers_of_run(chosen, plans, names), plans)
-    return estimate(name, settings.models[name], [each for _, each in verdicts], in_batches=False)
+    return estimate(name, _priced(settings, name), [each for _, each in verdicts], in_batches=False)
+
+
+def _priced(settings: Settings, name: str) -> ModelSettings:
+    return storage.room_of(Store(settings.home), name, settings.models[name]).model
 
 
 def _verdicts(

@@ -12,7 +12,7 @@ from cloudir.settings.section import Section, unknown_name
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 STEPS = 3
 VLLM_INSTALLATION = (
-    "python3 -m venv ~/.cloudir-vllm && ~/.cloudir-vllm/bin/pip install vllm==0.32.0"
+    "python3 -m venv ~/.cloudir-vllm && ~/.cloudir-vllm/bin/pip install vllm==0.36.0"
 )
 
 

@@ -17,6 +17,7 @@ from threading import Thread
 from typing import Any
 
 from cloudir.models.request import ModelError, Reply, Request, SomeRequestsError, Usage, Workload
+from cloudir.models.screening import Screen
 from cloudir.models.thinking import answer_from_elsewhere
 from cloudir.records import Deliver
 from cloudir.settings import home_folder
@@ -30,10 +31,11 @@ def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
     model, waiting, failures = workload.model, deque(workload.requests), list[str]()
     function = _load(model.function or "")
     running: dict[Future[Reply], tuple[Request, float]] = {}
+    screen = Screen(workload)
     with _event_loop() as loop:
-        while waiting or running:
-            while waiting and len(running) < model.concurrency:
-                request = waiting.popleft()
+        while running or (waiting and not screen.is_full):
+            while waiting and len(running) < model.concurrency and not screen.is_full:
+                screen.begin(request := waiting.popleft())
                 call = _start(function, request, loop, model.timeout)
                 running[call] = request, time.monotonic() + model.timeout
             wait(running, min(1, model.timeout), FIRST_COMPLETED)
@@ -48,9 +50,11 @@ def generate(workload: Workload, deliver: Deliver[Reply]) -> None:
                         _log.warning("%s %s:\n%s", model.function, failure, _trace(error, request))
                     failures.append(failure)
                 else:
-                    replies.append(call.result())
+                    replies += screen.admit(call.result())
                 del running[call]
-            deliver(replies)
+            deliver(replies + screen.trusted())
+    screen.settle()
+    screen.raise_if_garbled()
     if failures:
         causes = " or ".join(dict.fromkeys(failures))
         raise SomeRequestsError(f"{model.function} {causes}. Items that failed: {len(failures):,}.")

@@ -14,6 +14,8 @@ from transformers import DynamicCache
 from cloudir.errors import CloudirError
 from cloudir.models.backends.gpu_lock import holding_gpus
 from cloudir.models.request import Answer, ModelError, Reply, Request, Usage, Workload
+from cloudir.models.room import Room
+from cloudir.models.screening import Screen
 from cloudir.models.thinking import Generation, answer_of
 from cloudir.records import Deliver
 from cloudir.settings.models import ModelSettings
@@ -56,13 +58,26 @@ def _answer_all(workload: Workload, deliver: Deliver[Reply]) -> None:
             f'which {workload.model.model} is not. Set backend = "vllm".'
         )
     on_tokens = _reporting(workload.name, deliver)
-    turn: Request | None
-    for turn in workload.requests:
+    context = workload.model.context_length or network.config.max_position_embeddings
+    model = workload.model.model_copy(update={"context_length": context})
+    room, screen = Room(workload.name, model, workload.room), Screen(workload)
+
+    def ask(turn: Request | None) -> None:
         while turn:
-            began = time.monotonic()
-            reply = _reply(tokenizer, network, workload.model, turn, on_tokens)
-            deliver([replace(reply, seconds=time.monotonic() - began)])
-            turn = turn.after(reply.answers[0])
+            screen.begin(turn)
+            began, had = time.monotonic(), room.tokens
+            reply = _reply(tokenizer, network, room.model, turn, on_tokens)
+            if not room.grow(had, reply.answers, reply.usage):
+                admitted = screen.admit(replace(reply, seconds=time.monotonic() - began))
+                deliver([replace(each, room=room.tokens) for each in admitted])
+                turn = None if screen.holds(turn) else turn.after(reply.answers[0])
+
+    for request in workload.requests:
+        ask(request)
+        if screen.is_full or request is workload.requests[-1]:
+            ask(screen.control())
+            screen.settle()
+    screen.raise_if_garbled()
 
 
 def _reporting(name: str, deliver: Deliver[Reply]) -> Callable[[int], None]:

@@ -35,7 +35,8 @@ def generate(
         for _, saved in new:
             saved.set_result(None)
 
-    client = Client(workload, bodies or BodyBuilder(workload.name, workload.model), on_reply)
+    bodies = bodies or BodyBuilder(workload.name, workload.model, workload.room)
+    client = Client(workload, bodies, on_reply)
     has_turns = any(request.dialogue for request in workload.requests)
     try:
         run_calls(client.ask_all(), save, _SECONDS_BETWEEN_TURNS if has_turns else 1)

@@ -10,10 +10,10 @@ from typing import Any
 from openai import AsyncOpenAI
 
 from cloudir.models.backends.openai.bodies import BodyBuilder
-from cloudir.models.backends.openai.completions import read_completion
+from cloudir.models.backends.openai.completions import read_completion, rejection
 from cloudir.models.backends.openai.connection import Connection
 from cloudir.models.backends.openai.refusals import CallError
-from cloudir.models.request import Answer, Reply, Request
+from cloudir.models.request import Reply, Request
 from cloudir.settings.models import ModelSettings
 
 # The API takes 50,000 calls and 200 MB. Results are a hundred times larger, and are read whole.
@@ -129,8 +129,7 @@ def _read_call(
         new, usage = read_completion(json.dumps(body).encode(), request, model.thinking_tokens > 0)
     except CallError as error:
         if outcome := replace(error, request=request, model=model).cause.outcome:
-            answers = (*request.answers, Answer("", outcome=outcome))
-            return Reply(request.key, request.purpose, answers)
+            return rejection(request, outcome)
         return error
     answers = (*request.answers, *(replace(each, asked_without=asked_without) for each in new))
     is_complete = len(answers) >= request.sampling.samples

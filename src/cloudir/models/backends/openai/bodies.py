@@ -7,7 +7,8 @@ from itertools import combinations
 from typing import Any
 
 from cloudir.models.backends.openai.refusals import NAMED_BY, UNNAMED_PARAMETER, CallError
-from cloudir.models.request import Request
+from cloudir.models.request import Request, Sampling
+from cloudir.models.room import Room
 from cloudir.settings.models import ModelSettings
 
 _log = logging.getLogger(__name__)
@@ -23,8 +24,8 @@ Body = dict[str, Any]
 class BodyBuilder:
     """Servers differ in the fields that they take, and say so only by refusing a request."""
 
-    def __init__(self, name: str, model: ModelSettings) -> None:
-        self._name, self._model = name, model
+    def __init__(self, name: str, model: ModelSettings, room: int = 0) -> None:
+        self._name, self._model, self.room = name, model, Room(name, model, room)
         self._refused: set[str] = set()
         self._accepted: set[str] = set()
         self._must_stream = False
@@ -37,7 +38,7 @@ class BodyBuilder:
 
     def body(self, request: Request, have: int, without: Collection[str] = ()) -> Body:
         """A call for more answers, after the first `have`."""
-        model, sampling, refused = self._model, request.sampling, {*self._refused, *without}
+        model, sampling, refused = self.room.model, request.sampling, {*self._refused, *without}
         messages = [vars(message) for message in request.messages]
         if "system" in refused and messages[0]["role"] == "system":
             joined = "\n\n".join(message["content"] for message in messages[:2])
@@ -49,6 +50,8 @@ class BodyBuilder:
             "temperature": sampling.temperature,
             cap: sampling.max_tokens + model.thinking_tokens,
         }
+        if self.room.tokens and request.json_schema:
+            body["temperature"] = Sampling.temperature  # models that think loop at 0
         if model.backend == "openai":
             body["store"] = False  # or the account's setting decides whether the vendor keeps it
             # A top-up must not draw the same again. vLLM never does, and a seed crashes it on CPUs.

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from cloudir.models import prices
 from cloudir.models.backends.openai.bodies import Body, BodyBuilder
-from cloudir.models.backends.openai.completions import read_completion
+from cloudir.models.backends.openai.completions import read_completion, rejection
 from cloudir.models.backends.openai.connection import Connection
-from cloudir.models.backends.openai.refusals import UNEXPLAINED, UNNAMED_PARAMETER, CallError
+from cloudir.models.backends.openai.refusals import CAP, UNEXPLAINED, UNNAMED_PARAMETER, CallError
 from cloudir.models.budget import BudgetSpentError, Hold, Ledger
 from cloudir.models.request import (
     Answer,
@@ -24,6 +24,7 @@ from cloudir.models.request import (
     Usage,
     Workload,
 )
+from cloudir.models.screening import Screen
 
 _TRIES = 5
 _TRIES_WHEN_THROTTLED = 12
@@ -38,113 +39,148 @@ class Client:
     ) -> None:
         """What `on_reply` returns is done once the reply is saved."""
         self._workload, self._bodies, self._on_reply = workload, bodies, on_reply
-        self._waiting = iter(workload.requests)
+        self._waiting, self._room = deque(workload.requests), bodies.room
+        self._screen = Screen(workload)
         self._connection = Connection(workload.model)
         self._throttle = Throttle(workload.model.concurrency)
         self._ledger = Ledger(workload.allowance)
         self._holds: dict[str, Hold] = {}
+        self._paid_for: dict[str, int] = {}  # the room that each hold covers
         self._turn, self._released = asyncio.Lock(), asyncio.Event()
         self._answered = self._failures_in_a_row = 0
         self._error: Exception | None = None
-        self._stopped = asyncio.Event()
+        self._stopped, self._is_spent = asyncio.Event(), False
 
     async def ask_all(self) -> None:
         """After a stop, calls under way still finish, since they are paid for."""
         # More conversations are open than calls, so that the server is full until near the end.
         turns = 1 + max((len(each.later_prompts) for each in self._workload.requests), default=0)
-        async with aclosing(self._connection), asyncio.TaskGroup() as workers:
-            for _ in range(self._workload.model.concurrency * turns):
-                workers.create_task(self._work())
+        async with aclosing(self._connection):
+            while self._waiting and self._goes_on:
+                async with asyncio.TaskGroup() as workers:
+                    for _ in range(self._workload.model.concurrency * turns):
+                        workers.create_task(self._work())
+                if not self._stopped.is_set() and (control := self._screen.control()):
+                    await self._ask(control)
+                if self._goes_on or (self._screen.is_full and not self._stopped.is_set()):
+                    self._screen.settle()
         if self._error:
             raise self._error
+        self._screen.raise_if_garbled()
+
+    @property
+    def _goes_on(self) -> bool:
+        return not (self._stopped.is_set() or self._is_spent)
 
     async def _work(self) -> None:
-        for request in self._waiting:
-            try:
-                await self._hold(request)
-                while following := await self._complete(request):
-                    self._holds[following.key] = self._holds.pop(request.key)
-                    request = following
-            except BudgetSpentError as error:
-                self._error = self._error or error
-                return
-            except CallError as failure:
-                self._give_up(failure)
-            finally:
-                self._release(request)
-            if self._stopped.is_set():
-                return
+        while self._waiting and self._goes_on and not self._screen.is_full:
+            await self._ask(self._waiting.popleft())
+
+    async def _ask(self, request: Request) -> None:
+        try:
+            await self._hold(request)
+            while following := await self._complete(request):
+                self._holds[following.key] = self._holds.pop(request.key)
+                self._paid_for[following.key] = self._paid_for[request.key]
+                request = following
+        except BudgetSpentError as error:
+            self._error, self._is_spent = self._error or error, True
+        except CallError as failure:
+            self._give_up(failure)
+        finally:
+            self._release(request)
 
     async def _hold(self, request: Request) -> None:
         """Requests start in order, each once its greatest cost is held."""
-        most = prices.greatest_cost(self._workload.model, request)
+        self._release(request)
         async with self._turn:
-            while not (hold := self._ledger.hold(self._workload.name, request.key, most)):
+            while True:
+                most = prices.greatest_cost(self._room.model, request)
+                if hold := self._ledger.hold(self._workload.name, request.key, most):
+                    break
                 self._released.clear()
                 await self._released.wait()
-        self._holds[request.key] = hold
+        self._holds[request.key], self._paid_for[request.key] = hold, self._room.tokens
 
     def _release(self, request: Request) -> None:
         if hold := self._holds.pop(request.key, None):
             self._ledger.release(hold)
             self._released.set()
 
-    def _deliver(self, reply: Reply) -> Future[None]:
-        dollars = prices.counted(self._workload.model, [reply])
-        self._ledger.charge(self._holds[reply.request], dollars, is_bill=not reply.lost)
-        return self._on_reply(reply)
+    def _deliver(self, *replies: Reply) -> Future[None]:
+        """Only the first may have a cost."""
+        dollars = prices.counted(self._workload.model, replies)
+        self._ledger.charge(self._holds[replies[0].request], dollars, is_bill=not replies[0].lost)
+        return [self._on_reply(replace(each, room=self._room.tokens)) for each in replies][-1]
 
     async def _complete(self, request: Request) -> Request | None:
         """Call until there are enough answers, as a server may give fewer. Gives the next turn."""
-        while result := await self._call(request):
-            answers, usage, seconds = result
-            request = replace(request, answers=(*request.answers, *answers))
-            is_complete = not usage or request.missing <= 0
+        self._screen.begin(request)
+        while reply := await self._call(request):
+            request = replace(request, answers=reply.answers)
             self._answered, self._failures_in_a_row = self._answered + 1, 0
-            reply = Reply(request.key, request.purpose, request.answers, usage, is_complete)
-            saved = self._deliver(replace(reply, seconds=seconds))
-            if is_complete:
+            saved = self._deliver(*self._screen.admit(reply))
+            if reply.is_complete:
+                if self._screen.holds(request):
+                    return None
                 if following := request.after(request.answers[0]):
                     await asyncio.wrap_future(saved)
                 return following
+            if not reply.usage:  # a lost call has used up what was held
+                await self._hold(request)
         return None
 
-    async def _call(self, request: Request) -> tuple[list[Answer], Usage | None, float] | None:
-        """Some answers, their usage, which a rejected prompt lacks, and the seconds that they took.
-
-        None after a stop.
-        """
+    async def _call(self, request: Request) -> Reply | None:
+        """With at least one more answer. None after a stop."""
         model = self._workload.model
         if model.context_length and request.prompt_tokens > model.context_length:
-            return [Answer("", outcome="too_long")], None, 0  # some servers would cut it in silence
+            return rejection(request, "too_long")  # some servers would cut it in silence
         tries: Counter[bool] = Counter()  # by whether the call was throttled
         answered_before = self._answered
         suspects: Iterator[tuple[str, ...]] | None = None
         without: tuple[str, ...] = ()
         lessons = self._bodies.lessons
         while True:
+            if self._paid_for[request.key] < self._room.tokens:
+                await self._hold(request)
             try:
                 async with self._throttle.slot():
                     if self._stopped.is_set():
                         return None
+                    if self._paid_for[request.key] < self._room.tokens:
+                        continue
                     if lessons != self._bodies.lessons:  # another request has found the field
                         lessons, suspects, without = self._bodies.lessons, None, ()
                     body = self._bodies.body(request, len(request.answers), without)
-                    began = time.monotonic()
-                    answers, usage = await self._post(request, body)
+                    model, room, began = self._room.model, self._room.tokens, time.monotonic()
+                    answers, usage = await self._post(request, body, model.thinking_tokens)
                     seconds = time.monotonic() - began
             except CallError as error:
                 failure = replace(error, request=request, model=model)
             else:
                 self._bodies.note_success(body, without)
+                if self._room.grow(room, answers, usage):
+                    self._deliver(replace(self._screen.unchanged(request), usage=usage))
+                    await self._hold(request)
+                    continue
                 left_out = self._bodies.asked_without(request, body)
-                return [replace(each, asked_without=left_out) for each in answers], usage, seconds
+                given = *request.answers, *(replace(a, asked_without=left_out) for a in answers)
+                is_complete = len(given) >= request.sampling.samples
+                reply = Reply(request.key, request.purpose, given, usage, is_complete)
+                return replace(reply, seconds=seconds)
+            outcome = failure.cause.outcome
+            has_grown = outcome and self._room.grow(room, [Answer("", outcome=outcome)], None)
             if failure.may_be_billed:
                 most = body.get("n", 1) * (request.sampling.max_tokens + model.thinking_tokens)
-                reply = Reply(request.key, request.purpose, request.answers, is_complete=False)
-                self._deliver(replace(reply, lost=Usage(request.prompt_tokens, 0, most)))
-            if failure.cause.outcome:
-                return [Answer("", outcome=failure.cause.outcome)], None, 0
+                lost = Usage(request.prompt_tokens, 0, most)
+                self._deliver(replace(self._screen.unchanged(request), lost=lost))
+            if has_grown:
+                await self._hold(request)
+                continue
+            if failure.cause is CAP and self._room.shrink(room):
+                continue
+            if outcome:
+                return rejection(request, outcome)
             if failure.cause.about == "parameter" and self._bodies.adapt(body, failure):
                 continue
             if failure.cause in (UNNAMED_PARAMETER, UNEXPLAINED):
@@ -155,16 +191,15 @@ class Client:
                 answered_before, tries[True] = self._answered, 0
             await self._pause(failure, tries)
             if failure.may_be_billed:  # it has used up what was held
-                self._release(request)
                 try:
                     await self._hold(request)
                 except BudgetSpentError:
                     raise failure from None
 
-    async def _post(self, request: Request, body: Body) -> tuple[list[Answer], Usage]:
-        async with self._connection.calling() as client:
+    async def _post(self, request: Request, body: Body, thinks: int) -> tuple[list[Answer], Usage]:
+        async with self._connection.calling(thinks) as client:
             content = await client.post("/chat/completions", body=body, cast_to=bytes)
-            return read_completion(content, request, self._workload.model.thinking_tokens > 0)
+            return read_completion(content, request, thinks > 0)
 
     async def _pause(self, failure: CallError, tries: Counter[bool]) -> None:
         """Wait for the next try, or raise the failure if there is to be none."""

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from cloudir.models.backends.openai import streams
 from cloudir.models.backends.openai.refusals import CallError
-from cloudir.models.request import Answer, Request, Usage, estimate_tokens
+from cloudir.models.request import Answer, Outcome, Reply, Request, Usage, estimate_tokens
 from cloudir.models.thinking import Generation, answer_of
 
 # How servers spell a `finish_reason`. Any other is an ordinary end.
@@ -63,14 +63,21 @@ def read_completion(content: bytes, request: Request, thinks: bool) -> tuple[lis
             raise CallError(200, said.decode(errors="replace")) from None
 
 
+def rejection(request: Request, outcome: Outcome) -> Reply:
+    """An error that counts as an answer. The cap is reached by one sample, so others may follow."""
+    answers = *request.answers, Answer("", outcome=outcome)
+    is_complete = outcome != "cut_off" or len(answers) >= request.sampling.samples
+    return Reply(request.key, request.purpose, answers, is_complete=is_complete)
+
+
 def _read(reply: _Completion, request: Request, thinks: bool) -> tuple[list[Answer], Usage]:
     counts = reply.get("usage") or {}
     read, written = (int(counts.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
     # Some servers bill thinking, and count it only in the total.
     hidden = max(0, int(counts.get("total_tokens") or 0) - read - written) if read else 0
-    thinks_unseen = hidden or (counts.get("completion_tokens_details") or {}).get(
-        "reasoning_tokens"
-    )
+    details = counts.get("prompt_tokens_details") or {}
+    thought = (counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    thinks_unseen = hidden or int(thought or 0)
     answers = [
         _answer(choice, request.sampling.max_tokens, thinks and not thinks_unseen)
         for choice in reply["choices"][: request.sampling.samples - len(request.answers)]
@@ -81,8 +88,10 @@ def _read(reply: _Completion, request: Request, thinks: bool) -> tuple[list[Answ
     # A reply that reports no usage is not free, so the estimate stands in.
     return answers, Usage(
         read or request.prompt_tokens,
-        int((counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+        int(details.get("cached_tokens") or 0),
         written + hidden or sum(estimate_tokens(each.thinking + each.text) for each in answers),
+        int(details.get("cache_write_tokens") or counts.get("cache_creation_input_tokens") or 0),
+        thinks_unseen,
     )
 
 

@@ -30,7 +30,7 @@ class Connection:
         self._model, self._secrets = model, [key, *filter(None, model.headers.values())]
         if not all(secret.isascii() and secret.isprintable() for secret in self._secrets):
             raise ModelError("Its key or a header holds a character that HTTP forbids. Retype it.")
-        most_bytes = _MOST_BYTES + _MOST_BYTES_PER_THINKING_TOKEN * model.thinking_tokens
+        self._http = _BoundedClient(model, replies_in_one)
         address = urlsplit(model.base_url or "")
         self._client = openai.AsyncOpenAI(
             base_url=address._replace(query="", fragment="").geturl(),
@@ -39,15 +39,16 @@ class Connection:
             default_headers=model.headers,
             timeout=openai.Timeout(None, connect=_SECONDS_TO_CONNECT),
             max_retries=0,  # the SDK would also retry an account that has no credit
-            http_client=_BoundedClient(model, most_bytes * replies_in_one),
+            http_client=self._http,
         )
 
     async def aclose(self) -> None:
         await self._client.close()
 
     @asynccontextmanager
-    async def calling(self) -> AsyncIterator[openai.AsyncOpenAI]:
+    async def calling(self, thinking_tokens: int = 0) -> AsyncIterator[openai.AsyncOpenAI]:
         """The client, for `timeout` seconds in all. Whatever fails is raised as a `CallError`."""
+        self._http.thinking_tokens = max(self._http.thinking_tokens, thinking_tokens)
         try:
             async with asyncio.timeout(self._model.timeout):
                 yield self._client
@@ -74,8 +75,8 @@ async def list_models(model: ModelSettings) -> None:
 
 
 class _BoundedClient(openai.DefaultAsyncHttpxClient):
-    def __init__(self, model: ModelSettings, most_bytes: int) -> None:
-        self._most_bytes = most_bytes
+    def __init__(self, model: ModelSettings, replies_in_one: int) -> None:
+        self.thinking_tokens, self._replies_in_one = model.thinking_tokens, replies_in_one
         try:
             # Text for this machine must not leave it by a proxy or a redirect.
             super().__init__(
@@ -89,12 +90,14 @@ class _BoundedClient(openai.DefaultAsyncHttpxClient):
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         content = bytearray()
+        most = _MOST_BYTES + _MOST_BYTES_PER_THINKING_TOKEN * self.thinking_tokens
+        most *= self._replies_in_one
         options["stream"] = True
         async with aclosing(await super().send(request, **options)) as response:
             async for chunk in response.aiter_bytes():
                 content += chunk
-                if len(content) > self._most_bytes:
-                    raise httpx2.ReadError(f"too large: over {self._most_bytes:,} bytes")
+                if len(content) > most:
+                    raise httpx2.ReadError(f"too large: over {most:,} bytes")
         response.headers.pop("content-encoding", None)
         return httpx2.Response(
             response.status_code, headers=response.headers, content=bytes(content), request=request

@@ -67,7 +67,7 @@ _RATE = "{server} keeps throttling. Run this again later, or lower concurrency."
 _PARAMETER = "{server} refuses a parameter (HTTP {status}). Check extra_body. " + _SEE
 _OTHER = "{server} replied with HTTP {status}. " + _SEE
 
-_CAP = Cause(
+CAP = Cause(
     "prompt",
     _REFUSALS,
     r"max_(?:\w+_)?tokens\W+\d*\W*(?:is too large|must be (?:less|at most|<=)|cannot be greater)"
@@ -132,7 +132,7 @@ _CAUSES = (
           r"|range of input length|exceeded model token limit|prompt exceeds max"
           r"|max_tokens must be at least 1",  # vLLM, when a prompt fills the context exactly
           _OTHER, "too_long"),
-    _CAP,
+    CAP,
 
     _OTHER_API,
     Cause("model", _REFUSALS, r"model.?not.?found|deployment.?not.?found|decommissioned"
@@ -202,7 +202,7 @@ class CallError(Exception):
         )
         if self.status == 404 and self.model and _ONLY_RESPONSES.search(self.model.model):
             return _OTHER_API
-        return _CAP if cause.outcome == "too_long" and self._cap_fills_the_context() else cause
+        return CAP if cause.outcome == "too_long" and self._cap_fills_the_context() else cause
 
     def _cap_fills_the_context(self) -> bool:
         """Then the prompt would fit, and must not be stored as too long."""
