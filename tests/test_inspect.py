@@ -10,6 +10,7 @@ import pytest
 from cloudir import load_items, score
 from cloudir.scoring.metrics import metric
 from cloudir.scoring.scorer import Pair
+from tests.support.agents import FINDINGS, add_cases
 from tests.support.chat_server import ChatServer, choice
 
 pytestmark = pytest.mark.opt_in
@@ -74,3 +75,35 @@ def test_an_exported_folder_needs_no_home(crawled, cloudir, tmp_path, monkeypatc
     log = evaluated_by_inspect(tmp_path / "logs", "mitigation", *(f"-T{each}" for each in options))
     assert {sample.id for sample in log.samples} == set(expected["item_id"])
     assert [each.name for each in log.results.scores] == ["rouge_l", "bleu4"]
+
+
+@pytest.mark.parametrize("agent", [None, "react"])
+def test_an_agent_gets_look_and_search_as_tools(home, store, tmp_path, agent):
+    from inspect_ai import eval as inspect_eval
+    from inspect_ai.agent import react
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+    from inspect_ai.util import registry_create
+
+    add_cases(store)
+    store.publish()
+    calls = [("look", {"topic": "logs"}), ("search", {"words": "mail"})] * 2
+    outputs = [ModelOutput.for_tool_call("mockllm/model", *call) for call in calls]
+    outputs.append(ModelOutput.from_content("mockllm/model", ANSWER))
+    for each in outputs:
+        each.usage = ModelUsage(input_tokens=1)  # or the mock downloads a tokenizer
+    tools = [registry_create("tool", f"cloudir/{name}") for name in ("look", "search")]
+    [log] = inspect_eval(
+        "cloudir/root_cause",
+        model=get_model("mockllm/model", custom_outputs=outputs),
+        task_args={"mode": "agent", "metrics": "rouge_l"},
+        solver=agent and react(tools=tools, submit=False),
+        limit=1,
+        log_dir=str(tmp_path / "logs"),
+    )
+    [sample] = log.samples
+    told = [each.text for each in sample.messages if each.role == "tool"]
+    assert (told[0], told[2]) == (FINDINGS[1].text, FINDINGS[2].text)
+    assert "block list" in told[1]
+    assert "hush" not in told[1]
+    assert told[3].startswith("No steps are left")
+    assert sample.scores["similarity"].answer == ANSWER

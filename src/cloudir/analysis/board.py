@@ -8,7 +8,7 @@ import numpy as np
 
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.results import LEAST_COVERAGE, Entry, Judge, Mask, Results
-from cloudir.records import Mode, Task
+from cloudir.records import EVIDENCE_MODES, Mode, Task
 from cloudir.scoring.scorer import JUDGE
 
 
@@ -42,10 +42,13 @@ class Board:
         scored = [entry for entry in results.entries if self.scored(entry).any()]
         entries = [entry for entry in scored if entry.mode == mode]
         if mode == "icl" and entries:
-            # Pool items count only if leave-one-out asked them. Baselines join every mode.
+            # Pool items count only if leave-one-out asked them.
             answered = np.logical_or.reduce([self.scored(entry) for entry in entries])
             self.asked &= answered | (results.items.split == "test")
-            entries += [entry for entry in scored if entry.model.is_baseline and entry.mode != mode]
+        if mode in EVIDENCE_MODES and results.with_findings is not None:
+            self.asked &= results.with_findings
+        if entries:
+            entries += [entry for entry in scored if entry.joins(mode) and entry.mode != mode]
         self.asked = self._without_small_sources(self.asked)
         self.entries = [entry for entry in entries if self.scored(entry).any()]
 

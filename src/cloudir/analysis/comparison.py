@@ -130,9 +130,10 @@ def _test(
 
 def _entries(results: Results, a: Side, b: Side) -> list[tuple[Entry, Entry]]:
     def entry_of(side: Side, mode: Mode) -> Entry | None:
-        own = (entry for entry in results.entries if entry.model.name == side.model)
-        # A baseline has one mode, and is compared with either.
-        return next((each for each in own if each.model.is_baseline or each.mode == mode), None)
+        own = [entry for entry in results.entries if entry.model.name == side.model]
+        # A baseline gives the same answers in any mode.
+        alike = (each for each in own if each.model.is_baseline)
+        return next((each for each in own if each.mode == mode), next(alike, None))
 
     found = (
         (entry_of(a, a.mode or b.mode or mode), entry_of(b, b.mode or a.mode or mode))

@@ -78,6 +78,8 @@ class Standing:
     metric_kappa: float | None = None
     balanced_sources: str | None = None
     asked_without: str | None = None
+    seconds: float | None = None
+    steps: float | None = None
     imported: bool = False
     near_copies: int = 0
     marks: str | None = None
@@ -148,6 +150,8 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
             words=rounded(strata.mean(entry.words)),
             failed=rounded(strata.mean(entry.failed)),
             dollars=rounded(entry.dollars[items].sum()),
+            seconds=_mean_known(entry.seconds, items),
+            steps=_mean_known(entry.steps, items),
             is_baseline=entry.model.is_baseline,
             open_weights=entry.model.open_weights,
             cutoff=entry.model.cutoff,
@@ -166,13 +170,18 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
         )
 
 
+def _mean_known(values: Values | None, items: Mask) -> float | None:
+    known = [] if values is None else values[items & ~np.isnan(values)]
+    return rounded(fmean(known)) if len(known) else None
+
+
 def _scores(board: Board, group: Group, strata: _Strata) -> Iterator[dict[str, Any]]:
     """For each entry, the fields that rest on resampling: Top1, Top5, ranks and margin."""
     metric = board.metric
     top1 = [entry.top1[metric] for entry in group.entries]
     best = {entry: entry.best_of_five(metric, group.items) for entry in group.entries}
     top5 = {entry: scores for entry, scores in best.items() if scores is not None}
-    baselines = board.results.baselines(metric, group.items)
+    baselines = board.results.baselines(metric, group.items, board.mode)
     baseline = max(baselines, key=lambda entry: strata.mean(entry.top1[metric]), default=None)
     means = np.array([strata.mean(scores) for scores in top1])
     floor = [baseline.top1[metric]] if baseline else []

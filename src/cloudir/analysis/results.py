@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from cloudir.analysis.agreement import Agreement
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.records import ALL, FORECASTS, LIVE, Mode, Task
+from cloudir.evaluation.selection import read_findings
+from cloudir.records import ALL, EVIDENCE_MODES, FORECASTS, LIVE, Mode, Task
 from cloudir.scoring.metrics import DECLARED, METRICS, ranking_order
 from cloudir.scoring.scorer import JUDGE
 from cloudir.settings import Settings, check_names
@@ -96,10 +97,16 @@ class Entry:
     no_temperature: Values
     no_logprobs: Values
     dollars: Values
+    seconds: Values | None = None
+    steps: Values | None = None
     top1: dict[str, Values] = field(default_factory=dict)
     top5: dict[str, Values] = field(default_factory=dict)
     # The positions of the items whose imported first answer nearly copies the reference.
     copied: list[int] = field(default_factory=list)
+
+    def joins(self, mode: Mode) -> bool:
+        """A baseline that reads only the symptoms is a floor in every mode."""
+        return self.mode == mode or (self.model.is_baseline and self.mode == "zero-shot")
 
     def near_copies(self, items: Mask) -> int:
         return int(items[self.copied].sum())
@@ -153,6 +160,8 @@ class Results:
     # With `after_cutoff`, the day that every item began after.
     cutoff: date | None = None
     release: str = LIVE
+    # The items that the modes evidence and agent ask, if one of them has a result.
+    with_findings: Mask | None = None
 
     def ranking(self, rank_by: str) -> str:
         """`rank_by`, unless it has scored nothing here, and so nobody could be ranked."""
@@ -178,9 +187,9 @@ class Results:
     def agreement_of(self, signature: str) -> Agreement:
         return self.agreements.get(signature, Agreement())
 
-    def baselines(self, metric: str, items: Mask) -> list[Entry]:
+    def baselines(self, metric: str, items: Mask, mode: Mode) -> list[Entry]:
         """Those that have a score on every one of the items."""
-        baselines = (entry for entry in self.entries if entry.model.is_baseline)
+        baselines = (each for each in self.entries if each.model.is_baseline and each.joins(mode))
         return [entry for entry in baselines if entry.scored(metric)[items].all()]
 
 
@@ -224,6 +233,7 @@ def load_results(
         else:
             signatures[metric] = row["signature"]
     scored = {metric for entry in entries.values() for metric in entry.top1}.intersection(metrics)
+    has_evidence = any(mode in EVIDENCE_MODES for _, mode in entries)
     return Results(
         items,
         list(entries.values()),
@@ -233,7 +243,13 @@ def load_results(
         _agreements(session, release),
         cutoff,
         release,
+        _with_findings(session, release, items) if has_evidence else None,
     )
+
+
+def _with_findings(session: Session, release: str, items: Items) -> Mask:
+    found = read_findings(session, release)
+    return np.array([key in found for key in zip(items.source, items.incident_id, strict=True)])
 
 
 def _agreements(session: Session, release: str) -> dict[str, Agreement]:

@@ -89,7 +89,7 @@ def by_cutoff(results: Results, source: str, mode: Mode | None = None) -> list[C
             if entry.model.cutoff:
                 is_later = results.items.day[items] > np.datetime64(entry.model.cutoff)
                 scores = entry.top1[names["metric"]][items]
-                baseline = _mean_baseline(results, names["metric"], items)
+                baseline = _mean_baseline(results, names["metric"], items, entry.mode)
                 rows.append(CutoffChange(**names, **_change(scores, baseline, is_later)))
     return rows
 
@@ -102,16 +102,16 @@ def _series(
         dated = results.items.of(source, task) & ~np.isnat(results.items.day)
         for metric, entry in product(results.metrics, results.entries):
             items = dated & entry.scored(metric)
-            if mode == "icl":  # the baselines answer the pool too, which the models may not
+            if mode and mode != "zero-shot":  # the baselines answer items that the models may not
                 items &= Board(results, task, mode, source, metric).asked
-            if items.any() and (entry.model.is_baseline or mode in (None, entry.mode)):
+            if items.any() and entry.joins(mode or entry.mode):
                 board = {"task": task, "mode": entry.mode, "source": source, "metric": metric}
                 model = {"model": entry.model.name, "cutoff": entry.model.cutoff}
                 yield board | model | {"marks": entry.marks(task, items)}, entry, items
 
 
-def _mean_baseline(results: Results, metric: str, items: Mask) -> Values | None:
-    scores = [entry.top1[metric][items] for entry in results.baselines(metric, items)]
+def _mean_baseline(results: Results, metric: str, items: Mask, mode: Mode) -> Values | None:
+    scores = [entry.top1[metric][items] for entry in results.baselines(metric, items, mode)]
     return np.mean(scores, axis=0) if scores else None
 
 

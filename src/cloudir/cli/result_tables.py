@@ -19,7 +19,7 @@ from cloudir.analysis.results import LEAST_COVERAGE
 from cloudir.analysis.table_formats import Estimate
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
 from cloudir.cli.output import WIDTH, note, printable
-from cloudir.records import ALL, FORECASTS, LIVE
+from cloudir.records import ALL, EVIDENCE_MODES, FORECASTS, LIVE
 from cloudir.scoring.metrics import DECLARED, family_of, in_order_shown
 from cloudir.scoring.scorer import JUDGE
 
@@ -95,6 +95,8 @@ def _explain_standings(rows: Sequence[Standing], release: str) -> None:
             "n= gives the items of an unranked model. "
             f"A rank needs {LEAST_COVERAGE:.0%} of all items, and at least {FEWEST_ITEMS}."
         )
+    if any(row.mode in EVIDENCE_MODES for row in rows):
+        _footnote("steps and seconds are means for an item, and $ is the sum for all.")
     _explain_marks(rows)
     _explain_few_items(max(row.items for row in rows), first.source, release)
     if any(map(_few_answers, rows)):
@@ -157,6 +159,8 @@ def _cells(row: Standing, top1: Mapping[tuple[str, str], float]) -> dict[str, st
         "cover": _share(row.coverage),
         "fail": _share(row.failed),
         "words": _number(row.words, ".0f"),
+        "steps": _number(row.steps),
+        "seconds": _number(row.seconds) if row.mode in EVIDENCE_MODES else "",
         "$": _number(row.dollars or None, ".2f"),
     }
 

@@ -11,14 +11,16 @@ from typing import Any, get_args
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from cloudir.errors import BadInputError
+from cloudir.evaluation.investigation import briefing
 from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.prompt_config import prompt_config_of
 from cloudir.evaluation.questions import append_questions
-from cloudir.evaluation.selection import read_benchmark
+from cloudir.evaluation.selection import read_benchmark, read_findings
 from cloudir.importing.tables import Row, listed_texts, read_table
 from cloudir.models import storage
-from cloudir.models.request import Answer, Outcome, Reply, Sampling
+from cloudir.models.request import Answer, Briefing, Outcome, Reply, Sampling
 from cloudir.models.thinking import answer_from_elsewhere
-from cloudir.records import LIVE, Item, Mode, content_hash, text_hash
+from cloudir.records import EVIDENCE_MODES, LIVE, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
 from cloudir.store.live import Store
@@ -52,11 +54,15 @@ class _Description(BaseModel):
 
 @dataclass(frozen=True)
 class Imported:
-    """One file. `left_out` gives the place of each row that was not taken, under the reason."""
+    """One file. `left_out` gives the place of each row that was not taken, under the reason.
+
+    `told` is by item id, for the modes evidence and agent.
+    """
 
     about: _Description
     answers: Mapping[Item, Sequence[Answer]]
     left_out: Mapping[str, Sequence[str]]
+    told: Mapping[str, Briefing] | None
 
 
 def import_answers(settings: Settings, path: Path, origin: Origin) -> list[Imported]:
@@ -70,7 +76,10 @@ def import_answers(settings: Settings, path: Path, origin: Origin) -> list[Impor
         for file, rows in tables.items():
             about = _describe(file, rows, origin)
             _check_name(settings, session, about.model)
-            files.append(Imported(about, *_match(file, rows, items)))
+            told = None
+            if about.mode in EVIDENCE_MODES:
+                told = _briefings(settings, session, origin.release, items)
+            files.append(Imported(about, *_match(file, rows, items, told), told))
     if not any(each.answers for each in files):
         reason, (place, *_) = next(iter(files[0].left_out.items()))
         raise BadInputError(
@@ -83,6 +92,19 @@ def import_answers(settings: Settings, path: Path, origin: Origin) -> list[Impor
         _save(store, origin.release, each)
     store.publish()
     return files
+
+
+def _briefings(
+    settings: Settings, session: Session, release: str, items: Mapping[str, Item]
+) -> dict[str, Briefing]:
+    """An outside agent's steps are not known, so a judge is shown all that it could have seen."""
+    rules = prompt_config_of(settings, session, release).investigation
+    findings = read_findings(session, release)
+    return {
+        item_id: briefing(item.task, rules.with_evidence(item, seen).input)
+        for item_id, item in items.items()
+        if (seen := findings.get((item.source, item.incident_id)))
+    }
 
 
 def _files(path: Path, origin: Origin) -> list[Path]:
@@ -140,7 +162,7 @@ def _check_name(settings: Settings, session: Session, model: str) -> None:
 
 
 def _match(
-    path: Path, rows: Sequence[Row], items: Mapping[str, Item]
+    path: Path, rows: Sequence[Row], items: Mapping[str, Item], told: Mapping[str, Briefing] | None
 ) -> tuple[dict[Item, list[Answer]], dict[str, list[str]]]:
     id_column, answer_column = (_column(path, rows, n) for n in (_ID_COLUMNS, _ANSWER_COLUMNS))
     answers: dict[Item, list[Answer]] = defaultdict(list)
@@ -151,6 +173,8 @@ def _match(
             left_out["no item has this id"].append(row.place)
         elif row.get("input_hash", "").lower() not in ("", text_hash(item.input)):
             left_out["the item's input has changed since the export"].append(row.place)
+        elif told is not None and item.item_id not in told:
+            left_out["the item has too few findings for this mode"].append(row.place)
         elif answer_column not in row:
             left_out[f"there is no {answer_column}"].append(row.place)
         else:
@@ -199,9 +223,13 @@ def _rank(row: Row) -> float:
 def _save(store: Store, release: str, imported: Imported) -> None:
     about = imported.about
     key = {"release": release, "model": about.model, "setup": _SETUP}
-    replies, asked = [], []
+    replies, asked, briefings = [], [], []
     for item, given in imported.answers.items():
         request = content_hash(_SETUP, [vars(answer) for answer in given])
+        if imported.told:
+            told = imported.told[item.item_id]
+            request = content_hash(request, told.context)
+            briefings.append(vars(told) | {"request": request})
         replies.append(Reply(request, about.mode, tuple(given), is_ranked=True))
         asked.append((about.mode, item.item_id, item.input, request))
     storage.save_thoughts(store, replies)
@@ -212,5 +240,6 @@ def _save(store: Store, release: str, imported: Imported) -> None:
             session.replace("models", [known | {"cutoff": about.cutoff}])
         session.replace("setups", [key])
         append_questions(session, key, asked)
+        session.append("briefings", briefings)
         distinct = {reply.request: reply for reply in replies}.values()
         session.append("answers", [row for reply in distinct for row in storage.ranked_rows(reply)])
