@@ -71,9 +71,15 @@ SELECT
     before.top1 AS top1_before,
     newer.top1,
     newer.items,
-    metric
+    metric,
+    coalesce(is_baseline, false) AS is_baseline,
+    CASE
+        WHEN imported THEN 'imported'
+        WHEN own_answers IS NOT NULL OR list_contains(own_prompts, task) THEN 'own settings'
+    END AS marks
 FROM newer
 FULL JOIN before USING (task, mode, model, metric)
+LEFT JOIN (FROM internal.entrants WHERE release = '') USING (model)
 WHERE change IS NOT NULL
 ORDER BY task DESC, mode DESC, newer.rank, model;
 
@@ -96,3 +102,37 @@ WHERE night = $night
 GROUP BY change, source, incident_id
 ORDER BY change, began DESC, source, incident_id
 LIMIT $count;
+
+-- name: releases
+-- Those that came after the night before this one. A night that is yet to come has the latest.
+SELECT release, imported
+FROM (SELECT *, coalesce(stored_at, created_at) AS came_at FROM internal.releases WHERE NOT built_in)
+WHERE $night = 1 + (SELECT count(*) FROM internal.nights WHERE published_at < came_at)
+ORDER BY came_at DESC;
+
+-- name: resolved_forecasts
+WITH resolved AS (
+    SELECT item_id, min(recorded_at) AS came_at
+    FROM internal.resolutions
+    SEMI JOIN internal.counted_seals USING (item_id)
+    WHERE version IS NOT NULL
+    GROUP BY ALL
+)
+SELECT source, incident_id, any_value(title) AS title, list(task ORDER BY task DESC) AS tasks
+FROM resolved
+JOIN internal.forecast_inputs USING (item_id)
+LEFT JOIN internal.current_revisions USING (source, incident_id)
+WHERE $night = 1 + (SELECT count(*) FROM internal.nights WHERE published_at < came_at)
+GROUP BY source, incident_id
+ORDER BY source, incident_id;
+
+-- name: failing_sources
+-- Those of which a site had failed at its last crawl before that night.
+SELECT DISTINCT source
+FROM internal.crawls
+JOIN internal.sources USING (source)
+WHERE NOT private AND list_contains(sites, site)
+    AND crawled_at <= (SELECT published_at FROM internal.nights WHERE night = $night)
+QUALIFY row_number() OVER (PARTITION BY source, site ORDER BY crawled_at DESC) = 1
+    AND error IS NOT NULL
+ORDER BY source;

@@ -64,10 +64,28 @@ WHERE rank = 1 AND input_hash = sha256(input)[:16]
 GROUP BY ALL;
 
 -- name: posts
-SELECT source, event_id, flatten(list([incident_id, coalesce(url, '')] ORDER BY incident_id)) AS names
+SELECT
+    source, event_id,
+    flatten(list([incident_id, coalesce(url, ''), coalesce(title, '')] ORDER BY incident_id)) AS names
 FROM internal.posts
 JOIN internal.revisions USING (source, incident_id, revision)
 GROUP BY source, event_id;
+
+-- name: without_items
+-- Each public event that has no item, as its first post, with the names of all its posts.
+SELECT
+    source, vendor, coalesce(duplicate_of, incident_id) AS incident_id,
+    first(title ORDER BY duplicate_of NULLS FIRST) AS title,
+    first(started_at ORDER BY duplicate_of NULLS FIRST) AS started_at,
+    first(stage ORDER BY duplicate_of NULLS FIRST) AS stage,
+    flatten(list(
+        [incident_id, coalesce(url, ''), coalesce(title, '')] ORDER BY incidents.incident_id
+    )) AS names
+FROM incidents
+JOIN (SELECT source, vendor FROM internal.sources WHERE NOT private) USING (source)
+GROUP BY source, vendor, coalesce(duplicate_of, incidents.incident_id)
+HAVING NOT bool_or(incidents.stage = 'included')
+ORDER BY 5 DESC NULLS LAST, 1, 3;
 
 -- name: first_answers
 WITH scored AS (

@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 from cloudir.analysis.agreement import Agreement
 from cloudir.analysis.comparison import Side, compare
 from cloudir.analysis.intervals import SEED, mean_interval, share_interval
-from cloudir.analysis.significance import holm, permutation_p, smallest_visible
+from cloudir.analysis.significance import holm, items_needed, permutation_p, smallest_visible
 from tests.support.results import entry_of, results_of
 
 NAN = np.nan
@@ -116,3 +116,20 @@ def test_which_modes_meet(a, b, modes):
     entries = [entry_of(name, [1, 2, 3]) for name in ("m", "base", "other")]
     results = results_of(*entries, entry_of("m", [NAN, 5, 6], mode="icl"))
     assert [(row.a_mode, row.b_mode) for row in compare(results, "all", a, b, "rouge_l")] == modes
+
+
+@pytest.mark.parametrize("gap", [3, 8, 20])
+def test_that_many_items_show_the_gap_four_times_in_five(gap):
+    random = np.random.default_rng(1)
+    needed = items_needed(gap + 25 * stats.zscore(random.normal(size=30), ddof=1))
+    trials = random.normal(gap, 25, size=(2000, needed))
+    assert (stats.ttest_1samp(trials, 0, axis=1).pvalue < 0.05).mean() == pytest.approx(
+        0.8, abs=0.04
+    )
+
+
+@pytest.mark.parametrize(
+    ("differences", "needed"), [([9], None), ([0, 0, 0], None), ([5, -5], None), ([9, 9, 9], 6)]
+)
+def test_too_few_or_equal_scores(differences, needed):
+    assert items_needed(np.array(differences, dtype=float)) == needed

@@ -100,6 +100,7 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
     page = (home / "site/forecasts/resolved-1.html").read_text()
     [(known,)] = sql("SELECT DISTINCT input FROM forecasts")
     assert all(text in page for text in (*known.splitlines(), "Guess 9", "its lease had expired"))
+    assert ">resolved forecast<" in (home / "site/changes.html").read_text()
     whole = cloudir("forecast", "verify")
     assert (whole.code, whole.out) == (0, cloudir("forecast", "verify", home / "site").out)
     for name, cause in (("000002.json", "newest file"), ("000001.json", "does not follow")):

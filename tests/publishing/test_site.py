@@ -16,6 +16,7 @@ from cloudir.store.appends import append_labels
 from cloudir.store.engine import run
 from cloudir.validation.checks import check
 from tests.support.accounts import typed
+from tests.support.answers import add_answers
 from tests.support.publishing import SECRET, files_with, parsed, texts_in
 
 
@@ -193,6 +194,8 @@ def test_a_source_has_its_state_and_one_plain_cause(crawled, store):
         ("Orvane", "Disabled", "It is not read now. Its incidents are kept."),
         ("Quillforge", "Failing", "The vendor's site could not be reached."),
     ]
+    changes = parsed(crawled / "site" / "changes.html")
+    assert texts_in(changes, ".events li > :first-child") == ["failing source Quillforge"]
     assert files_with("127.0.0.1", crawled / "site") == []
 
 
@@ -214,7 +217,30 @@ def test_a_new_release_has_its_page_at_once_and_hides_no_change(published, store
     assert (
         rf"Release spring\_1, sha256:{created.out.split()[-1]}" in page.select_one("#bibtex").text
     )
+    assert page.select_one("#bibtex").text.startswith("@misc{cloudir-live-spring_1,")
+    assert not page.select("#filters, [src$='filters.js']")
     assert len(recent_publications(store, 5)) == 1
+
+    def events():
+        cards = parsed(published / "site" / "changes.html").select(".card")
+        return [texts_in(card, ".events li") for card in cards]
+
+    assert events() == [["new release spring_1"], []]
+    writer.write(published)
+    writer.write(published)
+    assert events() == [[], ["new release spring_1"], []]
+
+
+def test_the_changes_page_tags_baselines_and_unranked_models(crawled, cloudir):
+    writer.write(crawled)
+    add_answers("stock", lambda item: ["Xyzzy"], is_baseline=True)
+    add_answers("partial", lambda item: [item.reference] * (item.incident_id == "qf01"))
+    add_answers("whole", lambda item: [item.reference])
+    assert cloudir("site").out == f"{crawled / 'site' / 'index.html'}\n"
+    assert "whole" in texts_in(parsed(crawled / "site" / "index.html"), ".top strong")
+    writer.write(crawled)
+    moves = texts_in(parsed(crawled / "site" / "changes.html"), ".moves li > :first-child")
+    assert set(moves) == {"whole new", "stock baseline new", "partial unranked new"}
 
 
 def test_the_growth_chart_has_a_line_for_each_task(site):

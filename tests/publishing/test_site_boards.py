@@ -95,12 +95,12 @@ def test_trends_with_examples_score_the_baselines_on_the_models_items(
 def test_without_match_the_site_says_so_and_no_score_counts_as_moved(published, store):
     assert not parsed(published / "site" / "index.html").select("#fallback")
     with store.transaction() as session:
-        run(session.connection, "DELETE FROM internal.pair_scores WHERE context <> ''")
+        run(session.connection, "DELETE FROM internal.pair_scores WHERE signature LIKE 'match%'")
     store.publish()
     writer.write(published)
     page = parsed(published / "site" / "index.html")
     assert page.select_one("#fallback").text.startswith("Ranked by ROUGE-L")
-    assert texts_in(page, ".top p + p small") == ["ROUGE-L score"] * 2
+    assert texts_in(page, ".leader:not([hidden]) .top p + p small") == ["ROUGE-L score"] * 2
     assert {(move["metric"], move["change"]) for move in latest_moves(store)} == {
         ("rouge_l", "new")
     }

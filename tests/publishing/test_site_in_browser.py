@@ -1,5 +1,6 @@
 """The site in Chromium, opened from its folder."""
 
+import re
 from urllib.parse import urlencode
 
 from selenium.webdriver import Keys
@@ -7,8 +8,10 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from cloudir.publishing.site.pages import incident_path
+from cloudir.publishing.site.wording import STAGES
+from cloudir.store.snapshot import reading
 from tests.support.browser import accessibility_faults, console_errors, emulate, wait_for
-from tests.support.publishing import ANSWER, HOSTILE
+from tests.support.publishing import ANSWER, HOSTILE, SECRET
 
 BOARD = ".board:not([hidden])"
 ODD_TITLE = f"Uploads {HOSTILE} refused"
@@ -70,13 +73,22 @@ def test_an_address_of_the_first_release_shows_the_same_board(browser, site):
     assert len(texts(browser, ".leader:not([hidden])")) == 1
 
 
+def test_the_first_pages_cards_follow_the_choice_of_mode(browser, site):
+    browser.get((site / "index.html").as_uri())
+    for mode in "icl", "zero-shot":
+        click(browser, f"[value={mode}]")
+        cards = texts(browser, ".leader:not([hidden]) .top p + p strong")
+        rows = texts(browser, f"{BOARD} .main")
+        assert set(cards) <= {row.split()[0] for row in rows}
+        assert len(texts(browser, f".leader[data-mode={mode}]:not([hidden])")) == 2
+
+
 def test_search_shows_the_words_that_it_found(browser, site):
-    def search(query, source=""):
-        browser.get(
-            f"{(site / 'incidents.html').as_uri()}#{urlencode({'q': query, 'source': source})}"
-        )
+    def search(query, source="", page=1):
+        view = urlencode({"q": query, "source": source, "page": page})
+        browser.get(f"{(site / 'incidents.html').as_uri()}#{view}")
         wait_for(browser, lambda: "incident" in "".join(texts(browser, "#count")))
-        return texts(browser, "#incidents a"), texts(browser, "mark")
+        return texts(browser, "#incidents li > :first-child"), texts(browser, "mark")
 
     assert search("SIGNED prox") == ([ODD_TITLE], ["proxy", "signed"])
     assert search("“every signed request”") == ([ODD_TITLE], ["every signed request"])
@@ -88,7 +100,26 @@ def test_search_shows_the_words_that_it_found(browser, site):
     titles, marks = search("February 2026")
     assert ODD_TITLE in titles
     assert marks == ["February 2026"] * len(titles)
-    assert search("2026-02")[0] == titles
+    for month in "2026-02", "Feb 2026", "feb. 2026", "02/2026", "2026/2", "Feb-2026":
+        assert search(month) == (titles, marks), month
+    for day in "3 Feb 2026", "February 3rd, 2026", "2026-02-03":
+        assert search(f"uploads {day}")[0] == [ODD_TITLE], day
+    assert search("https://pages.quillforge.example/incidents/qp11#update-2")[0] == merged
+
+    for query in "", "example", "example/incidents":
+        last = search(query, page=99)[0]
+        total, end = re.search(r"(\d+) incidents.* to (\d+)", texts(browser, "#count")[0]).groups()
+        assert (total, bool(last)) == (end, True), query
+
+    with reading(site.parent) as session:
+        query = (
+            "SELECT incident_id, title, stage FROM incidents WHERE source <> ? AND stage NOT IN ?"
+        )
+        others = session.connection.execute(query, [SECRET, ["included", "duplicate"]]).fetchall()
+    assert others
+    for incident_id, title, stage in others:
+        assert search(incident_id)[0] == [title]
+        assert texts(browser, "#incidents p") == [f"No item. {STAGES[stage]}."]
     assert console_errors(browser) == []
 
 
@@ -126,6 +157,12 @@ def test_a_phone_shows_the_answers_at_once_and_marks_baselines_and_ties(browser,
     assert browser.execute_script(box, ".meanings")["bottom"] < 700
     for selector in f"{BOARD} .baseline .tag", f"{BOARD} .rank small", f"{BOARD} .main":
         assert 0 < browser.execute_script(box, selector)["right"] < 390
+    emulate(browser, (360, 640))
+    browser.execute_script(
+        "for (const name of document.querySelectorAll('.top p:first-child strong'))"
+        "  name.textContent = 'a-very-long-name-of-a-model-'.repeat(4)"
+    )
+    assert browser.execute_script(box, ".meaning")["bottom"] < 640
     click(browser, "header button")
     click(browser, "nav [href='method.html']")
     expect(browser, "h1", ["Method and limits"])

@@ -11,7 +11,7 @@ def add_answers(
 ):
     """`answer(item)` gives texts or (text, outcome) pairs in rank order, or none to skip it."""
     settings = load_settings()
-    key = {"release": release, "model": model, "setup": "setup"}
+    key = {"release": release, "model": model, "setup": description.pop("setup", "setup")}
     questions, answers, usage = [], [], []
     with Store(settings.home).transaction() as session:
         columns = ", ".join(Item.__annotations__)

@@ -1,7 +1,7 @@
 """Whether paired differences are more than chance, and how small a difference could be seen."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import ceil, log2, sqrt
 
 import numpy as np
 from scipy import stats
@@ -13,6 +13,8 @@ ALPHA = 1 - CONFIDENCE
 POWER = 0.8
 _PERMUTATIONS = 4999
 _VALUES_AT_ONCE = 500_000
+# A smaller one is shown as 0.0 points.
+_NO_DIFFERENCE = 0.05
 
 
 def permutation_p(differences: Values) -> float:
@@ -51,3 +53,19 @@ def smallest_visible(differences: Values, comparisons: int) -> float | None:
         return None
     quantiles = stats.t.ppf(1 - level / 2, count - 1) + stats.t.ppf(POWER, count - 1)
     return float(quantiles * differences.std(ddof=1) / sqrt(count))
+
+
+def items_needed(differences: Values) -> int | None:
+    """How many items of this spread would show a true difference of this size four times in five.
+
+    None if there is no difference to show, or no spread to go by.
+    """
+    if len(differences) < 2 or abs(differences.mean()) < _NO_DIFFERENCE:
+        return None
+    z_level, z_power = stats.norm.ppf([1 - ALPHA / 2, POWER])
+    # The last term allows for the spread being estimated too (Guenther, 1981).
+    count = (
+        (z_level + z_power) * differences.std(ddof=1) / differences.mean()
+    ) ** 2 + z_level**2 / 2
+    # The test counts only items that differ, and cannot find fewer than six more than chance.
+    return ceil(max(count, ceil(1 - log2(ALPHA)) / np.mean(differences != 0)))

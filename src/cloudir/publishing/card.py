@@ -70,7 +70,7 @@ def citation(day: date, release: str = "", content_hash: str = "") -> str:
     name = release.replace("_", r"\_")
     note = f"Release {name}, sha256:{content_hash}" if release else f"Data of {day}"
     return (
-        "@misc{cloudir-live,\n"
+        f"@misc{{cloudir-live-{release or day},\n"
         "  author = {{The CloudIR Live contributors}},\n"
         "  title  = {{CloudIR Live}},\n"
         f"  year   = {day.year},\n"

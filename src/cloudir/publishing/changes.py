@@ -50,4 +50,6 @@ def recent_publications(store: Store, count: int) -> list[dict[str, Any]]:
             night = each["number"]
             each["moves"] = session.rows("changes.moves", night=night)
             each["incidents"] = session.rows("changes.incidents", night=night, count=_MOST_LISTED)
+            for name in ("releases", "resolved_forecasts", "failing_sources"):
+                each[name] = session.rows(f"changes.{name}", night=night)
     return publications

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 
 from cloudir.errors import BadInputError
 from cloudir.publishing.release import PublicItem, Release
@@ -48,6 +49,7 @@ def save(session: Session, release: Release, *, imported: bool) -> None:
     head = {
         "content_hash": release.content_hash,
         "created_at": release.created_at,
+        "stored_at": datetime.now(UTC),
         "imported": imported,
         "asking": json.dumps(release.asking),
         "scoring": json.dumps(release.scoring),

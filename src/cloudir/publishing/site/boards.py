@@ -20,7 +20,7 @@ from cloudir.publishing.card import citation
 from cloudir.publishing.site.folder import Files
 from cloudir.publishing.site.pages import Pages, folder_name
 from cloudir.publishing.site.wording import BALANCED
-from cloudir.records import ALL, Mode, Task
+from cloudir.records import ALL, TASKS, Mode, Task
 from cloudir.store.session import Session
 
 RANKING_RULES = {"fewest": FEWEST_ITEMS, "least_coverage": LEAST_COVERAGE}
@@ -74,19 +74,31 @@ class Choices:
 
 
 class Boards:
-    """The public results of a release. They are read and ranked only if a page needs them."""
+    """The given results, or a release's public ones, which are read only if a page needs them."""
 
-    def __init__(self, session: Session, release: str, rank_by: str) -> None:
-        self.session, self._release, self._rank_by = session, release, rank_by
+    def __init__(
+        self, session: Session, release: str, rank_by: str, given: Results | None = None
+    ) -> None:
+        self.session, self._release, self._rank_by, self._given = session, release, rank_by, given
         self._standings: dict[str, list[Standing]] = {}
 
     @cached_property
     def results(self) -> Results:
-        return load_results(self.session, ItemFilter(self._release, (ALL,)))
+        return self._given or load_results(self.session, ItemFilter(self._release, (ALL,)))
 
     @property
     def ranking(self) -> str:
         return self.results.ranking(self._rank_by)
+
+    @cached_property
+    def marks(self) -> dict[tuple[str, Mode, Task], str | None]:
+        """By model, mode and task, over all the public items that the model answered."""
+        return {
+            (entry.model.name, entry.mode, task): entry.marks(
+                task, self.results.items.of(ALL, task) & ~np.isnan(entry.answers)
+            )
+            for entry, task in product(self.results.entries, TASKS)
+        }
 
     def choices(self, folder: str) -> Choices:
         is_balanced = any("+" in (row.balanced_sources or "") for row in self._rows(BALANCED))
@@ -119,7 +131,6 @@ class Boards:
             "metric": metric,
             "tables": tables,
             "headlines": headlines,
-            "leading": leading,
             "first_mode": modes.pop() if len(modes) == 1 else "",
             "fallback_notice": notice if metric == self.ranking else None,
         }
@@ -148,7 +159,8 @@ class Boards:
 
 def front_files(pages: Pages, boards: Boards, as_of: date | None) -> Files:
     values = _page_values(boards, boards.choices(_LIVE_FOLDER), ALL, boards.ranking)
-    example = _example(boards, values["leading"][0]) if values["leading"] else None
+    shown = [each for each in values["headlines"] if values["first_mode"] in ("", each.table.mode)]
+    example = _example(boards, shown[0]) if shown else None
     as_of = as_of or values["newest"]
     yield pages.render("index.html", "front.html", as_of=as_of, example=example, **values)
 
@@ -201,6 +213,7 @@ def _example(boards: Boards, headline: Headline) -> dict[str, Any] | None:
     answers = [
         {
             "model": entry.model,
+            "marks": boards.marks[entry.model.name, entry.mode, table.task],
             "text": item["texts"][f"{entry.mode}/{entry.model.name}"],
             "score": entry.top1[table.metric][position],
         }

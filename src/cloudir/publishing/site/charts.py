@@ -4,7 +4,7 @@ Places are percentages and colours are classes. So a chart fits any width with i
 size, follows light and dark, and needs no inline style, which the content policy forbids.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from math import ceil, floor, log10
@@ -40,6 +40,17 @@ class Series:
     mark: float | None = None
 
 
+@dataclass(frozen=True)
+class Dot:
+    """A model's score with its interval, at some cost or time."""
+
+    name: str
+    amount: float
+    score: float
+    low: float | None
+    high: float | None
+
+
 def from_zero(values: Sequence[float | None]) -> Axis:
     """Up to a round number at or above the greatest value."""
     most = max([1.0, *filter(None, values)])
@@ -61,19 +72,27 @@ def of_years(series: Sequence[Series]) -> Axis:
     return Axis(first, last, {year: str(year) for year in range(first, last + 1, step)})
 
 
-def of_powers(values: Sequence[float]) -> Axis:
-    """For amounts of dollars, which are placed by their `log10`."""
+def of_powers(values: Sequence[float], unit: str) -> Axis:
+    """For amounts that are placed by their `log10`. `unit` is a pattern, such as "${}"."""
     first, last = floor(log10(min(values))), floor(log10(max(values))) + 1
     decimals = {n: max(2, -n) if n < 0 else 0 for n in range(first, last + 1)}
-    return Axis(first, last, {n: f"${10.0**n:,.{places}f}" for n, places in decimals.items()})
+    ticks: dict[float, str] = {
+        n: unit.format(f"{10.0**n:,.{places}f}") for n, places in decimals.items()
+    }
+    return Axis(first, last, ticks)
 
 
 def classes_of(series: Sequence[Series]) -> dict[str, str]:
-    """By name, so that a model looks the same in charts beside each other."""
-    models = sorted(each.name for each in series if not each.is_baseline)
-    baselines = sorted(each.name for each in series if each.is_baseline)
-    coloured = {name: f"model-{n % _COLOURS}" for n, name in enumerate(models)}
-    return coloured | {name: f"baseline-{n % _DASHES}" for n, name in enumerate(baselines)}
+    return classes_by_name(
+        (each.name for each in series if not each.is_baseline),
+        (each.name for each in series if each.is_baseline),
+    )
+
+
+def classes_by_name(models: Iterable[str], baselines: Iterable[str] = ()) -> dict[str, str]:
+    """So a model looks the same in charts beside each other."""
+    coloured = {name: f"model-{n % _COLOURS}" for n, name in enumerate(sorted(models))}
+    return coloured | {name: f"baseline-{n % _DASHES}" for n, name in enumerate(sorted(baselines))}
 
 
 def quarter_of(year: float) -> str:

@@ -43,7 +43,9 @@ def dataset_files(pages: Pages, session: Session, stages: Sequence[Mapping[str, 
 
 def history_files(pages: Pages, store: Store, session: Session) -> Files:
     publications = recent_publications(store, _PUBLICATIONS_SHOWN)
-    yield pages.render("changes.html", "changes.html", publications=publications)
+    coming = 1 + max((each["number"] for each in publications), default=0)
+    latest = session.rows("changes.releases", night=coming)
+    yield pages.render("changes.html", "changes.html", publications=publications, latest=latest)
     yield pages.render("releases.html", "releases.html", releases=session.rows("releases.list"))
 
 

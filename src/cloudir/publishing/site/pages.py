@@ -72,6 +72,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        extensions=["jinja2.ext.do"],
     )
     templates.filters.update(
         label=wording.label,
@@ -79,15 +80,24 @@ def _templates() -> Environment:
         number=_number,
         score=partial(_number, spec=".1f"),
         dollars=_dollars,
-        per_thousand=lambda row: 1000 * row.dollars / row.items,
+        roughly=lambda count: int(float(f"{count:.2g}")),
         counted=_counted,
         day=_day,
         minute=_minute,
     )
     templates.globals.update(
-        incident_path=incident_path, wording=wording, charts=charts, declared=DECLARED
+        incident_path=incident_path,
+        wording=wording,
+        charts=charts,
+        declared=DECLARED,
+        inline=_inline,
     )
     return templates
+
+
+def _inline(path: str) -> str:
+    """One of our own styles or scripts, for a page that must stand alone."""
+    return (_HERE / path).read_text(encoding="utf-8")
 
 
 def _number(value: float | None, spec: str = ",") -> str:

@@ -48,10 +48,11 @@ def by_quarter(board: Board) -> Iterator[Series]:
         for entry in entries if middles else ():
             means = np.bincount(places, entry.top1[board.metric][items]) / counts
             cutoff = entry.model.cutoff
+            notes = cutoff and f"trained up to {cutoff:%B %Y}", entry.marks(board.task, items)
             yield Series(
                 entry.model.name,
                 dict(zip(middles, means[shown].tolist(), strict=True)),
                 entry.model.is_baseline,
-                note=f"trained up to {cutoff:%B %Y}" if cutoff else "",
+                note="; ".join(filter(None, notes)),
                 mark=year_of(cutoff) if cutoff else None,
             )

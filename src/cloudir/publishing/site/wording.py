@@ -24,15 +24,20 @@ _LABELS: dict[str, str] = {
     "mitigation": "Mitigation",
     "zero-shot": "No examples",
     "icl": "With examples",
+    "evidence": "With the evidence",
+    "agent": "As an agent",
     **{name: metric.label for name, metric in DECLARED.items()},
     **{str(verdict): name for verdict, name in VERDICT_NAMES.items()},
 }
 
 QUESTIONS = {"root_cause": "Why did it happen?", "mitigation": "What fixed it?"}
+ASKED_FOR = {"root_cause": "the cause", "mitigation": "the fix"}
 
 MODES = {
     "zero-shot": "Asked with no examples (zero-shot)",
     "icl": "Asked after seeing similar solved incidents (in-context learning, icl)",
+    "evidence": "Given all that the investigation found (evidence)",
+    "agent": "Allowed a few steps to look things up (agent)",
 }
 
 BASELINES = {

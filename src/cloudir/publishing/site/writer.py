@@ -38,6 +38,7 @@ def _sections(
     [facts] = session.rows("site.facts")
     pages, as_of = Pages(facts["vendors"], facts["is_invented"], rank_by), facts["as_of"]
     live, stages = boards.Boards(session, LIVE, rank_by), session.rows("site.funnel")
+    itemless = session.rows("site.without_items")
 
     def section(make: Callable[..., Files], *arguments: object, of: object = None) -> Section:
         """It is kept until `of` changes. Without that, it is rebuilt every time."""
@@ -48,7 +49,7 @@ def _sections(
         "front": section(boards.front_files, live, as_of, of=[results[LIVE], as_of]),
         "leaderboard": section(boards.live_files, live, of=results[LIVE]),
         "trends": section(trends.files, live, of=results[LIVE]),
-        "incidents": section(incidents.files, session, of=results[LIVE]),
+        "incidents": section(incidents.files, live, itemless, of=[results[LIVE], itemless]),
         "dataset": section(overview.dataset_files, session, stages, of=[results[LIVE], stages]),
         "forecasts": section(forecasts.files, session),
         "history": section(overview.history_files, store, session),

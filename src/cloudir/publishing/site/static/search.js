@@ -7,15 +7,24 @@ const BEFORE = 70;
 const EXCERPT = 220;
 const PAUSE_MS = 150;
 const LETTER = "[\\p{L}\\p{N}]";
-const MONTH = "january|february|march|april|may|june|july|august|september|october|november|december";
-const TERM = new RegExp(`["“”„]([^"“”]*)["“”]|((?:${MONTH}) +\\d{4}|\\S+)`, "g");
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+const MONTH = `(?<name>${MONTHS.join("|")}|sept|${MONTHS.map((name) => name.slice(0, 3)).join("|")})\\.?`;
+// A month or a day, as in Mar 2026, 3 March 2026, March 3rd, 2026, 2026-03-03 or 03/2026.
+const DATES = [
+  `(?<day>\\d\\d?)(?:st|nd|rd|th)? +${MONTH},? +(?<year>\\d{4})`,
+  `${MONTH}(?: +(?<day>\\d\\d?)(?:st|nd|rd|th)?)?,?[ -]+(?<year>\\d{4})`,
+  "(?<year>\\d{4})[-/](?<month>1[0-2]|0?[1-9])(?:[-/](?<day>\\d\\d?))?",
+  "(?<month>1[0-2]|0?[1-9])/(?<year>\\d{4})",
+].map((form) => new RegExp(`(?<!\\S)${form}(?!\\S)`));
+const TERM = /["“”„]([^"“”]*)["“”]|(\S+)/g;
+const FRAGMENT = /(?<=\S\/\S*)#\S*/g;
 
 const form = document.getElementById("search");
 const [list, count, newer, older] = ["incidents", "count", "newer", "older"].map((id) =>
   document.getElementById(id),
 );
 const { version, ...numbers } = form.dataset;
-const { total, perFile, wordFiles, keyLetters } = Object.fromEntries(
+const { total, withItems, perFile, wordFiles, keyLetters } = Object.fromEntries(
   Object.entries(numbers).map(([name, value]) => [name, Number(value)]),
 );
 const contents = new Map();
@@ -43,10 +52,19 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+/** A date finds the incidents that began then, and not those that speak of it. */
+function dateTerm({ year, month, name, day }) {
+  const number = name ? MONTHS.findIndex((each) => each.startsWith(name)) + 1 : Number(month);
+  const key = [year, number, day].filter(Boolean).map((part) => String(part).padStart(2, "0")).join("-");
+  return { words: [`#${key}`], isOpen: true, pattern: `${day ? `${Number(day)} ` : ""}${MONTHS[number - 1]} ${year}` };
+}
+
 /** A term is words that must stand together. Without quotes, its last may be a word's beginning. */
 function termsOf(query) {
-  const parts = query.toLowerCase().matchAll(TERM);
-  return [...parts].flatMap(([, quoted, bare]) => {
+  const date = DATES.map((form) => form.exec(query)).find(Boolean);
+  const isQuoted = date && /["“”„]/.test(query.slice(0, date.index).replace(/["“”„][^"“”]*["“”]/g, ""));
+  if (date && !isQuoted) return [dateTerm(date.groups), ...termsOf(query.replace(date[0], " "))];
+  return [...query.matchAll(TERM)].flatMap(([, quoted, bare]) => {
     // A copied address often differs from the stored one in these parts.
     const text = (quoted ?? bare).replace(/https?:\/\/(www\.)?|[?&](u|utm_\w+)=[^&]*/g, "");
     const words = text.match(new RegExp(`${LETTER}+`, "gu"));
@@ -78,7 +96,7 @@ async function find(terms, source, skipped, isWanted) {
     ...terms.flatMap(({ words, isOpen }) => words.map((word, at) => holdersOf(word, isOpen && at === words.length - 1))),
     ...(source ? [holdersOf(`@${source}`, false)] : []),
   ]);
-  const candidates = [...Array(total).keys()].filter((number) => sets.every((set) => set.has(number)));
+  const candidates = [...Array(terms.length ? total : withItems).keys()].filter((number) => sets.every((set) => set.has(number)));
   const phrases = terms.filter(({ words }) => words.length > 1).map(({ pattern }) => new RegExp(pattern, "iu"));
   if (!phrases.length) {
     const hits = await Promise.all(candidates.slice(skipped, skipped + PAGE).map(entryOf));
@@ -114,9 +132,9 @@ function rowOf(entry, terms) {
   return element(
     "li",
     {},
-    element("a", { href: entry.path }, ...marked(entry.title, any)),
+    element(entry.path ? "a" : "b", entry.path ? { href: entry.path } : {}, ...marked(entry.title, any)),
     element("span", { className: "note" }, ...marked(entry.facts, any)),
-    element("p", {}, ...marked(excerptOf(entry, terms), any)),
+    element("p", {}, ...(entry.why ? [entry.why] : marked(excerptOf(entry, terms), any))),
   );
 }
 
@@ -127,14 +145,21 @@ async function show(wanted) {
   form.q.value = wanted.get("q") ?? "";
   form.source.value = wanted.get("source") ?? "";
   if (form.source.selectedIndex < 0) form.source.value = "";
-  const [terms, skipped] = [termsOf(form.q.value), (pageOf(wanted) - 1) * PAGE];
+  const [query, skipped] = [form.q.value.toLowerCase(), (pageOf(wanted) - 1) * PAGE];
   count.textContent = "Searching…";
-  const { hits, found, isExact } = await find(terms, form.source.value, skipped, () => latest === wanted);
+  let terms, hits, found, isExact;
+  // On a few sites, the part of an address after # names the incident. On most it does not.
+  for (const text of new Set([query, query.replace(FRAGMENT, "")])) {
+    terms = termsOf(text);
+    ({ hits, found, isExact } = await find(terms, form.source.value, skipped, () => latest === wanted));
+    if (found) break;
+  }
   if (latest !== wanted) return;
+  if (skipped && !hits.length) return changeView({ page: Math.ceil(found / PAGE) || null }, "replaceState");
   const [all, from, to] = [found, skipped + 1, skipped + hits.length].map((n) => n.toLocaleString("en"));
   count.textContent = !found
     ? "No incident was found."
-    : `${isExact ? "" : "At least "}${all} incident${found > 1 ? "s" : ""}, newest first.` +
+    : `${isExact ? "" : "At least "}${all} incident${found > 1 ? "s" : ""}, newest first${hits.some(({ why }) => why) ? ", and those with no item last" : ""}.` +
       (hits.length && hits.length < found ? ` These are ${from} to ${to}.` : "");
   list.replaceChildren(...hits.map((entry) => rowOf(entry, terms)));
   [newer.hidden, older.hidden] = [!skipped, found <= skipped + PAGE];
