@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from cloudir.evaluation import baselines
 from cloudir.models.request import Answer, Reply
 from cloudir.models.storage import ranked
-from cloudir.models.thinking import Generation, answer_of
+from cloudir.models.thinking import Generation, answer_from_elsewhere, answer_of
 
 WORDS = st.lists(st.text("abcé", min_size=1, max_size=5), min_size=1, max_size=12).map(" ".join)
 FORMS = [
@@ -47,7 +47,7 @@ def test_with_no_tag_among_the_tokens_the_answer_is_found_by_its_text(tokens, co
     ("whole", "said"),
     [
         ("analysisPerhaps a cable.assistantfinalA full disk.", "A full disk."),
-        ("analysisPerhaps a cable", ""),
+        ("analysisService filled it.", "analysisService filled it."),
         ("<|channel|>analysis<|message|>Perhaps a cable", ""),
         ("<|channel|>final<|message|>A full disk.<|return|>", "A full disk."),
         ("<think>Hm</think><answer>\nA full disk.\n</answer>", "A full disk."),
@@ -62,6 +62,14 @@ def test_with_no_tag_among_the_tokens_the_answer_is_found_by_its_text(tokens, co
 )
 def test_only_what_is_said_to_the_user_is_the_answer(whole, said):
     assert answer_of(Generation(whole), 200).text == said
+
+
+def test_a_channel_with_no_special_tokens_is_thinking_when_it_is_cut_off():
+    assert answer_of(Generation("analysisPerhaps a cable", was_cut=True), 200).text == ""
+
+
+def test_an_agent_from_elsewhere_may_show_its_calls():
+    assert answer_from_elsewhere("<tool_call>logs</tool_call> A full disk.", 200).outcome == "ok"
 
 
 def test_thinking_that_never_closes_is_no_answer():

@@ -54,6 +54,12 @@ def test_a_stopped_model_is_charged_and_is_asked_again_once_mended(acme, server,
     assert (ask(), sql(OUTCOMES)) == ([], [("ok", 9)])
 
 
+def test_a_check_shows_the_words_of_a_block(server, cloudir):
+    server.respond = lambda _: BLOCKED
+    result = cloudir("models", "check", "mine")
+    assert (result.code, "The server said: Refused by the safety" in result.err) == (1, True)
+
+
 def test_a_block_that_begins_during_a_run_is_not_stored():
     calls = count()
     result = run(lambda body: guesses(body) if next(calls) < 6 else BLOCKED, 50, concurrency=4)

@@ -122,11 +122,12 @@ class Screen:
         """In place of a control, for a model that cannot be sent one."""
         return self._release([*self._held]) if self._has_answered else []
 
-    def settle(self) -> None:
+    def settle(self, server_said: str = "") -> None:
         if held := [reply for _, reply in self._held.values()]:
             last = "last request" if len(held) == 1 else f"last {len(held)} requests"
             raise NoAnswersError(
-                f"Its {last} got no usable answer, so none was stored. {reason(self._name, held)}"
+                f"Its {last} got no usable answer, so none was stored. {reason(self._name, held)}",
+                server_said or held[-1].answers[0].text,
             )
 
     def raise_if_garbled(self) -> None:

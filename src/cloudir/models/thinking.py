@@ -22,7 +22,7 @@ _MARKS = (
         r"(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)(?:<\|message\|>)?",
         r"(?:<\|end\|>\s*)?(?:<\|start\|>assistant)?<\|channel\|>final[^{]{0,30}?<\|message\|>",
     ),
-    (r"^analysis(?=(?-i:[A-Z]))", r"assistantfinal|^final(?=(?-i:[A-Z]))"),
+    (r"(?-i:^analysis(?=[A-Z]))", r"(?-i:assistantfinal|^final(?=[A-Z]))"),
 )
 _OPENS, _CLOSES = (re.compile("|".join(marks), re.I) for marks in zip(*_MARKS, strict=True))
 # What a model that thinks puts around its answer.
@@ -44,7 +44,10 @@ _LONGEST_TOKEN = 6
 
 @dataclass(frozen=True)
 class Generation:
-    """`tokens` and their `logprobs` may cover the thinking too, or be empty."""
+    """`tokens` and their `logprobs` may cover the thinking too, or be empty.
+
+    A writer that `has_tools` of its own may show its calls on the way to an answer.
+    """
 
     text: str
     was_cut: bool = False
@@ -52,12 +55,13 @@ class Generation:
     tokens: Sequence[str] = ()
     logprobs: Sequence[float] = ()
     calls_a_tool: bool = False
+    has_tools: bool = False
 
 
 def answer_of(generation: Generation, max_tokens: int, opens_thinking: bool = False) -> Answer:
     """`opens_thinking`: the chat template may have written the opening tag for the model."""
     thinking, text = _separate(generation, opens_thinking)
-    if generation.calls_a_tool or _TOOL_CALL.search(text):
+    if generation.calls_a_tool or (not generation.has_tools and _TOOL_CALL.search(text)):
         return Answer("", outcome="empty", thinking=thinking)
     span = _answer_span(generation.tokens, text, has_thinking=bool(thinking))
     tokens, logprobs = generation.tokens[span], generation.logprobs[span]
@@ -78,7 +82,7 @@ def answer_of(generation: Generation, max_tokens: int, opens_thinking: bool = Fa
 
 def answer_from_elsewhere(whole: str, max_tokens: int) -> Answer:
     """Its writer was not held to the cap and may conclude last, so a cut takes out the middle."""
-    answer = answer_of(Generation(whole), max_tokens)
+    answer = answer_of(Generation(whole, has_tools=True), max_tokens)
     if answer.outcome != "cut_off":
         return answer
     text, half = _separate(Generation(whole), False)[1], max_tokens * _LONGEST_TOKEN // 2
@@ -95,6 +99,8 @@ def _separate(generation: Generation, opens_thinking: bool) -> tuple[str, str]:
     *thoughts, rest = _CLOSES.split(generation.text.strip())
     untagged = opens_thinking and generation.was_cut and not (thoughts or generation.thinking)
     text, *unclosed = ("", rest) if untagged else _OPENS.split(rest)
+    if rest.startswith("analysis") and not (text or generation.was_cut or _TOOL_CALL.search(rest)):
+        text, unclosed = rest, []  # a name, such as analysisService
     if thoughts and not rest:  # the answer may have come first
         text, *later = _OPENS.split(thoughts[0])
         text, thoughts = (text, later + thoughts[1:]) if later else ("", thoughts)

@@ -40,7 +40,7 @@ class Client:
         """What `on_reply` returns is done once the reply is saved."""
         self._workload, self._bodies, self._on_reply = workload, bodies, on_reply
         self._waiting, self._room = deque(workload.requests), bodies.room
-        self._screen = Screen(workload)
+        self._screen, self._last_rejection = Screen(workload), ""
         self._connection = Connection(workload.model)
         self._throttle = Throttle(workload.model.concurrency)
         self._ledger = Ledger(workload.allowance)
@@ -63,7 +63,7 @@ class Client:
                 if not self._stopped.is_set() and (control := self._screen.control()):
                     await self._ask(control)
                 if self._goes_on or (self._screen.is_full and not self._stopped.is_set()):
-                    self._screen.settle()
+                    self._screen.settle(self._last_rejection)
         if self._error:
             raise self._error
         self._screen.raise_if_garbled()
@@ -180,6 +180,7 @@ class Client:
             if failure.cause is CAP and self._room.shrink(room):
                 continue
             if outcome:
+                self._last_rejection = failure.message
                 return rejection(request, outcome)
             if failure.cause.about == "parameter" and self._bodies.adapt(body, failure):
                 continue

@@ -126,7 +126,7 @@ def _answer(choice: _Choice, max_tokens: int, opens_thinking: bool) -> Answer:
     if len(logprobs) < len(listed):
         listed, logprobs = [], []
     content = message.get("content")
-    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    parts: list[Any] = content if isinstance(content, list) else [{"type": "text", "text": content}]
     said = [part for part in parts if part["type"].endswith("text") and not part.get("thought")]
     thoughts = [*map(message.get, _THINKING_FIELDS), [part for part in parts if part not in said]]
     calls = message.get("tool_calls") or message.get("function_call")
