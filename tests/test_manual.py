@@ -74,7 +74,7 @@ def test_every_command_runs(evaluated, sites, configure, cloudir, sql, tmp_path,
     monkeypatch.setenv("OPENAI_API_KEY", "for-the-stand-in")
     write_the_readers_files(sql("SELECT item_id FROM items")[0][0])
     with ChatServer(stand_in) as server:
-        for model in ("gpt-5.2", "qwen3-32b"):
+        for model in ("gpt-6.1-terra", "gpt-5.2", "qwen3-32b"):
             configure(f'[models."{model}"]\nbase_url = "{server.url}"\nlimit = 8')
         outcomes = {}
         for words in (words for page in PAGES for words in commands(page)):

@@ -112,6 +112,13 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
     assert "000001.json is missing" in cloudir("forecast", "verify", home / "site").err
 
 
+def test_what_a_faulty_setup_gives_is_not_sealed(server, cloudir, sql):
+    server.respond = lambda body: [choice("")] * body["n"]
+    assert (cloudir("forecast").code, sql(STATES)) == (1, [("constant", "sealed")])
+    server.respond = guesses
+    assert (cloudir("forecast").code, dict(sql(STATES))["mine"]) == (0, "sealed")
+
+
 @pytest.mark.parametrize("setting", ["judge_nightly = true", 'rank_by = "judge"'])
 def test_resolved_forecasts_are_judged_on_request_and_at_night(
     server, sites, explained, cloudir, configure, setting

@@ -35,7 +35,7 @@ def list_models(context: typer.Context, form: FormatOption = "table") -> None:
         print()
         show_table(answered, ["model", *_COUNTS], "Requests answered, and answers that went wrong")
     note("\n$/M is the price of a million tokens read/written.")
-    note('A line such as [models."gpt-5.2"] in cloudir.toml turns a model on.')
+    note('A line such as [models."gpt-6.1-terra"] in cloudir.toml turns a model on.')
     if any("vLLM" in row["needs"] for row in rows):
         note(f"To install vLLM: {VLLM_INSTALLATION}")
     return None

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib import invalidate_caches
 from inspect import isawaitable
 from pathlib import Path
@@ -115,8 +116,9 @@ def _start(
         except BaseException as error:
             call.set_exception(error)
         else:
-            facts = {"seconds": time.monotonic() - began, "transcript": transcript_of(answer.text)}
-            call.set_result(Reply(request.key, request.purpose, (answer,), Usage(0, 0, 0), **facts))
+            reply = Reply(request.key, request.purpose, (answer,), Usage(0, 0, 0))
+            seconds = time.monotonic() - began
+            call.set_result(replace(reply, seconds=seconds, transcript=transcript_of(answer.text)))
 
     Thread(target=run, daemon=True).start()
     return call
