@@ -40,7 +40,7 @@ paid AS (
     SELECT item_id, input_hash, count(DISTINCT request) AS questions, sum(dollars) AS dollars
     FROM internal.active_questions
     JOIN internal.models USING (model)
-    LEFT JOIN (SELECT request, dollars FROM internal.usage) USING (request)
+    LEFT JOIN internal.bills USING (request)
     WHERE release = '' AND NOT is_baseline
     GROUP BY ALL
 )

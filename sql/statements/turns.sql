@@ -7,3 +7,9 @@ WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
 DELETE FROM internal.turns
 USING (SELECT unnest($requests::TEXT[]) AS key, unnest($lengths::INTEGER[]) AS length)
 WHERE request = key AND turn > length;
+
+-- name: of_items
+SELECT item_id, model, step, argument, result
+FROM main.turns
+WHERE release = $release AND step <> 'answer' AND coalesce(item_id = $item, true)
+ORDER BY turn;

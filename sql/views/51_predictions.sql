@@ -1,6 +1,6 @@
 -- One answer of a model to a current item.
 -- model: The model's name.
--- mode: zero-shot or icl.
+-- mode: zero-shot, icl, evidence or agent.
 -- item_id: As in items.
 -- source: The source's name.
 -- incident_id: The event's first post.

@@ -1,6 +1,6 @@
 -- What a model used on one day for one purpose, as its server reported it.
 -- model: The model's name.
--- purpose: zero-shot, icl, forecast, label, judge or check; before 0.3.0 also condense.
+-- purpose: A mode, or forecast, label, judge or check; before 0.3.0 also condense.
 -- day: The day, in UTC.
 -- calls: Calls that gave answers; an item can take several.
 -- prompt_tokens: Tokens read, the cached ones included.

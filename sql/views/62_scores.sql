@@ -1,6 +1,6 @@
 -- A model's score on a current item, by one metric, from 0 to 100.
 -- model: The model's name.
--- mode: zero-shot or icl.
+-- mode: zero-shot, icl, evidence or agent.
 -- item_id: As in items.
 -- source: The source's name.
 -- incident_id: The event's first post.

@@ -1,6 +1,6 @@
 -- One reading, by a judge model or a person, of a model's first-ranked answer to a current item.
 -- model: The model that answered.
--- mode: zero-shot or icl.
+-- mode: zero-shot, icl, evidence or agent.
 -- item_id: As in items.
 -- source: The source's name.
 -- incident_id: The event's first post.

@@ -5,12 +5,15 @@ import json
 import pytest
 
 from tests.support.agents import ANSWER, FINDINGS
+from tests.support.publishing import parsed, texts_in
 
 pytestmark = pytest.mark.one_metric
 JSON = "--metric", "rouge_l", "--format", "json"
 
 
-def test_the_boards_have_their_own_floors_and_what_an_agent_used(server, configure, cloudir):
+def test_the_boards_have_their_own_floors_and_what_an_agent_used(
+    cases, server, configure, cloudir, sql
+):
     configure('modes = ["zero-shot", "evidence", "agent"]\nprices = { input = 100, output = 0 }')
     configure("[models.nearest-incident]\nenabled = false")
     assert cloudir("evaluate").code == 0
@@ -23,9 +26,23 @@ def test_the_boards_have_their_own_floors_and_what_an_agent_used(server, configu
     assert agent["dollars"] == pytest.approx(2 * 4 * 0.01)
     assert agent["seconds"] > 0
     assert rows["evidence", "mine"]["steps"] is None
+    assert sql("SELECT DISTINCT coverage FROM leaderboard WHERE mode = 'agent'") == [(1,)]
 
     [row] = json.loads(cloudir("compare", "mine:agent", "mine:zero-shot", *JSON).out)
     assert (row["a_mode"], row["b_mode"], row["items"]) == ("agent", "zero-shot", 2)
+
+    assert cloudir("site").code == 0
+    front = parsed(cases / "site" / "index.html")
+    assert texts_in(front, "#by-evidence li > span") == [
+        "mine 2 incidents Symptoms alone",
+        "As an agent",
+        "With the evidence",
+    ]
+    assert "3.0" in texts_in(front, ".board[data-mode=agent] td")
+    pages = [page.read_text() for page in (cases / "site").glob("incidents/*.html")]
+    assert sum("search: mail delayed" in page for page in pages) == 2
+    [(item_id,)] = sql("SELECT min(item_id) FROM turns")
+    assert "SEARCH: mail delayed" in cloudir("show", item_id).out
 
 
 def test_an_outside_system_can_answer_with_the_evidence(cases, cloudir, store, sql, tmp_path):

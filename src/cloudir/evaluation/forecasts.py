@@ -12,6 +12,7 @@ from cloudir.labelling.inputs import input_from
 from cloudir.labelling.leaks import gives_away
 from cloudir.records import FORECASTS, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
+from cloudir.settings.models import EVIDENCE_BASELINES
 from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
 from cloudir.text.rouge_l import tokens
@@ -30,7 +31,11 @@ def models_to_ask(settings: Settings, names: Sequence[str] | None) -> list[str]:
     """The baselines answer beside any named model, since they cannot fill in the past either."""
     chosen = {n: m for n, m in settings.chosen_models().items() if m.backend == "baseline"}
     chosen |= settings.chosen_models(names)
-    return [name for name, model in chosen.items() if not model.is_retired]
+    return [
+        name
+        for name, model in chosen.items()
+        if not model.is_retired and model.model not in EVIDENCE_BASELINES
+    ]
 
 
 def sources_to_read(settings: Settings) -> list[str]:
@@ -65,7 +70,7 @@ class ForecastPlanner(Planner):
     """Plans the open forecasts, zero-shot. A model answers each once, even if it is changed."""
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, ItemFilter())
+        super().__init__(settings, ItemFilter(mode="zero-shot"))
         self._items = open_items(settings)
 
     def plan(self, name: str, limit: int | None = None) -> Plan:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from cloudir.analysis.board import Board
+from cloudir.analysis.evidence import by_evidence
 from cloudir.analysis.intervals import FEWEST_ITEMS, interval_of, resampled_means
 from cloudir.analysis.leaderboard import Standing, standings
 from cloudir.analysis.results import LEAST_COVERAGE, Results, load_results
@@ -125,12 +126,15 @@ class Boards:
             for _, own in groupby(headlines, attrgetter("table.task"))
         ]
         modes = {each.table.mode for each in leading}
+        # No item is of the source BALANCED, so that page has no such chart.
+        gains = {task: by_evidence(self.results, source, task, metric) for task in TASKS}
         notice = self.results.ranking_notice(self._rank_by)
         return RANKING_RULES | {
             "source": source,
             "metric": metric,
             "tables": tables,
             "headlines": headlines,
+            "by_evidence": {task: rows for task, rows in gains.items() if rows},
             "first_mode": modes.pop() if len(modes) == 1 else "",
             "fallback_notice": notice if metric == self.ranking else None,
         }

@@ -16,8 +16,11 @@ from cloudir.scoring.metrics import in_order_shown
 
 
 def files(pages: Pages, boards: Boards, without_items: Sequence[Mapping[str, Any]]) -> Files:
-    session, answers = boards.session, defaultdict(list)
+    session, answers, turns = boards.session, defaultdict(list), defaultdict(list)
+    for turn in session.rows("turns.of_items", release=LIVE, item=None):
+        turns[turn["item_id"], turn["model"], "agent"].append(turn)
     for answer in session.rows("site.first_answers", metric=pages.rank_by):
+        answer["turns"] = turns[answer["item_id"], answer["model"], answer["mode"]]
         answers[answer["item_id"]].append(answer)
     posts = {(row["source"], row["event_id"]): row["names"] for row in session.rows("site.posts")}
     newest_first = storage.public_items(session, LIVE)

@@ -45,6 +45,10 @@ BASELINES = {
     "copy-input": "repeats the symptoms",
     "nearest-incident": "copies the answer of a similar incident",
 }
+EVIDENCE_BASELINES = {
+    "copy-findings": "repeats what the engineers saw",
+    "last-change": "blames the last change",
+}
 
 TIERS = {
     "auto": "automatically",
