@@ -25,6 +25,16 @@ def ask_models(
 
     While slower models go on, `meanwhile` is called now and then with their names.
     """
+    named = asking.sender.settings.chosen_models(names)
+    problems = ask_baselines(asking, names)
+    if others := [name for name in named if named[name].backend != "baseline"]:
+        problems += side_by_side(asking, others, meanwhile)
+    return problems
+
+
+def ask_baselines(asking: Asking, names: Sequence[str] | None) -> list[Problem]:
+    """Those among the `names`, and those that the others are to be read against."""
+    asking.sender.stop.clear()
     settings = asking.sender.settings
     named = settings.chosen_models(names)
     baselines = [name for name in named if named[name].backend == "baseline"]
@@ -33,14 +43,16 @@ def ask_models(
         # Nobody named this baseline, so its failure is only a warning.
         failures = problems_of("model", name, predict, asking, name, limit)
         problems += [replace(each, failed=False) for each in failures]
-    if others := [name for name in named if name not in baselines]:
-        problems += side_by_side(asking, others, meanwhile)
     return problems
 
 
 def side_by_side(
-    asking: Asking, names: Sequence[str], meanwhile: Callable[[Sequence[str]], None]
+    asking: Asking,
+    names: Sequence[str],
+    meanwhile: Callable[[Sequence[str]], None],
+    often: Callable[[Sequence[str]], None] | None = None,
 ) -> list[Problem]:
+    """`often` is called as `meanwhile` is, but every few seconds."""
     asking.sender.stop.clear()
     plan_requests(asking, names)
     with futures.ThreadPoolExecutor(len(names)) as threads:
@@ -50,7 +62,11 @@ def side_by_side(
                 for name in names
             }
             running, worked_at = len(runs), time.monotonic()
-            while rest := futures.wait(runs, _SECONDS_BETWEEN_LOOKS).not_done:
+            pause = 1 if often else _SECONDS_BETWEEN_LOOKS
+            while rest := futures.wait(runs, pause).not_done:
+                if often:
+                    often([runs[each] for each in rest])
+                    pause = min(pause + 1, _SECONDS_BETWEEN_LOOKS)
                 if (
                     len(rest) < running
                     or time.monotonic() - worked_at > _SECONDS_BETWEEN_OTHER_WORK

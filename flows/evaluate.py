@@ -1,19 +1,22 @@
 """From items to scores."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Annotated
 
-from prefect import flow
+from prefect import Flow, flow
 
 from cloudir.errors import Problem, raise_if_failed
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.questions import Planner
+from cloudir.evaluation.prompt_config import frozen_settings
+from cloudir.evaluation.questions import Planner, put_in_force
 from cloudir.evaluation.selection import check_askable
 from cloudir.flows import forms
-from cloudir.flows.asking import ask_models
+from cloudir.flows.asking import ask_baselines, ask_models, side_by_side
 from cloudir.flows.judging import ask_and_judge
 from cloudir.flows.outcome import exclusive, named_after, problems_of
 from cloudir.models.requirements import gpus
@@ -22,13 +25,18 @@ from cloudir.scoring.judge import judge_of_run
 from cloudir.scoring.metrics import METRICS, metric
 from cloudir.scoring.pairs import Answers
 from cloudir.settings import Settings, load_settings
+from cloudir.store.live import Store
 from cloudir.tasks.predict import Asking, warn_of_other_prompts
 from cloudir.tasks.score import judge_answers, score
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_scores
 
+_log = logging.getLogger(__name__)
+_RUN_NAME = named_after("models", "every model")
+_Announce = Callable[[list[Problem]], None]
 
-@flow(flow_run_name=named_after("models", "every model"))
+
+@flow(flow_run_name=_RUN_NAME)
 def evaluate(
     models: forms.Models = None,
     task: Annotated[Task | None, forms.label("Task")] = None,
@@ -77,17 +85,77 @@ def evaluate(
         sample=sample,
         limit=limit,
     )
+    return _evaluate(settings, chosen, models, judge, wait)
+
+
+def evaluation_with(
+    settings: Settings, announce: _Announce
+) -> Flow[[ItemFilter, list[str] | None, str | None, bool], list[Problem]]:
+    """The same flow for a command, whose options may have changed the settings.
+
+    It has no form, which would let anyone at the UI send a key to an address of their choice.
+    """
+
+    @flow(name="evaluate", flow_run_name=_RUN_NAME)
+    def run(
+        chosen: ItemFilter, models: list[str] | None, judge: str | None, wait: bool
+    ) -> list[Problem]:
+        return _evaluate(settings, chosen, models, judge, wait, announce)
+
+    return run
+
+
+def _evaluate(
+    settings: Settings,
+    chosen: ItemFilter,
+    models: list[str] | None,
+    judge: str | None,
+    wait: bool,
+    announce: _Announce | None = None,
+) -> list[Problem]:
+    """`announce` is called once the named models have a score by the metric that ranks."""
     check_askable(settings, chosen)
     judge = judge_of_run(settings, judge)
+    entries = settings.chosen_models(models)
+    named = [name for name in entries if models and entries[name].backend != "baseline"]
+    # Beside models that give one answer, nobody needs the baselines' Top5.
+    ranks = 1 if named and all(settings.models[name].answers == 1 for name in named) else 5
+    needed = Answers(chosen.boards, ranks=ranks)
     with exclusive(settings, "evaluation"):
+        if chosen.release != LIVE and (frozen := frozen_settings(settings)):
+            _log.warning(
+                "The release %s uses its own %s, and not those in the settings. A model with "
+                "prompts in its entry runs as a marked variant.",
+                chosen.release,
+                ", ".join(frozen),
+            )
         asking = Asking(Planner(settings, chosen), wait)
-        meanwhile = partial(_score_meanwhile, settings, chosen.release)
+        meanwhile = partial(_score_meanwhile, settings, needed)
         if judge:
             problems = ask_and_judge(asking, models, judge, meanwhile)
+        elif announce and named:
+            early = partial(_score_early, asking, Answers(chosen, named, ranks=1))
+            problems = side_by_side(asking, named, meanwhile, early)
+            early(())
+            publish_snapshot(settings)
+            announce(problems)
+            problems += ask_baselines(asking, models)
         else:
             problems = ask_models(asking, models, meanwhile)
         warn_of_other_prompts(settings, chosen.release)
-        return raise_if_failed(problems + _score(settings, chosen.release))
+        return raise_if_failed(problems + _score(settings, needed))
+
+
+@flow
+def score_imported(release: str, item_ids: dict[Mode, list[str]]) -> list[Problem]:
+    """Have the baselines answer the items of imported answers, and score them all."""
+    settings, problems = load_settings(), []
+    names = [n for n, model in settings.chosen_models().items() if model.backend == "baseline"]
+    for mode, ids in item_ids.items():
+        asking = Asking(Planner(settings, ItemFilter(release, mode=mode), ids))
+        # Nobody named the baselines, so their failures are only warnings.
+        problems += [replace(each, failed=False) for each in ask_baselines(asking, names)]
+    return raise_if_failed(problems + _score(settings, Answers(ItemFilter(release))))
 
 
 @flow
@@ -97,7 +165,7 @@ def score_answers(
     """Score the stored answers by every metric or, if a `judge` is named, those chosen by it."""
     settings = load_settings()
     if not judge:
-        return raise_if_failed(_score(settings, chosen.release))
+        return raise_if_failed(_score(settings, Answers(ItemFilter(chosen.release))))
     with exclusive(settings, "judge"):
         answers = Answers(chosen, models or ())
         problems = problems_of("model", judge, judge_answers, settings, judge, answers)
@@ -105,22 +173,36 @@ def score_answers(
         return raise_if_failed(problems)
 
 
-def _score_meanwhile(settings: Settings, release: str, running: Sequence[str]) -> None:
+def _score_early(asking: Asking, answers: Answers, running: Sequence[str]) -> None:
+    """By the metric that ranks alone, so that its score is there soon after the last answer."""
+    settings = asking.sender.settings
+    with suppress(Exception):
+        for plan in list(asking.plans.values()) if running else ():
+            put_in_force(Store(settings.home), plan)
+        for name in {settings.scoring.rank_by}.intersection(_may_run(settings, running)):
+            score.fn(settings, name, answers.chosen.release, answers, is_quiet=bool(running))
+
+
+def _score_meanwhile(settings: Settings, answers: Answers, running: Sequence[str]) -> None:
     """A failure here is met again, and reported, by the scoring at the end."""
-    is_here = not settings.operations.dask_scheduler
-    gpu_is_taken = is_here and any(settings.models[n].needs_gpu for n in running) and bool(gpus())
-    for name in METRICS:
-        if not (gpu_is_taken and metric(name, settings.scoring).needs_gpu):
-            with suppress(Exception):
-                score(settings, name, release)
+    for name in _may_run(settings, running):
+        with suppress(Exception):
+            score(settings, name, answers.chosen.release, answers)
     with suppress(Exception):
         publish_snapshot(settings)
 
 
-def _score(settings: Settings, release: str) -> list[Problem]:
+def _may_run(settings: Settings, running: Sequence[str]) -> list[str]:
+    """The metrics that can score while these models are being asked."""
+    is_here = not settings.operations.dask_scheduler
+    gpu_is_taken = is_here and any(settings.models[n].needs_gpu for n in running) and bool(gpus())
+    return [n for n in METRICS if not (gpu_is_taken and metric(n, settings.scoring).needs_gpu)]
+
+
+def _score(settings: Settings, answers: Answers) -> list[Problem]:
     problems = []
     for name in METRICS:
-        problems += problems_of("run", name, score, settings, name, release)
+        problems += problems_of("run", name, score, settings, name, answers.chosen.release, answers)
     problems += problems_of("validation", "scores", validate_scores, settings)
     publish_snapshot(settings)
     return problems

@@ -21,11 +21,17 @@ _log = logging.getLogger(__name__)
 
 
 @step("score {metric}")
-def score(settings: Settings, metric: str, release: str) -> None:
+def score(
+    settings: Settings,
+    metric: str,
+    release: str,
+    only: pairs.Answers | None = None,
+    is_quiet: bool = False,
+) -> None:
     with Store(settings.home).transaction() as session:
         frozen = frozen_in(session, release)
     if scorer := pinned_metric(metric, settings.scoring, frozen):
-        _score_pending(settings, scorer, pairs.Answers(ItemFilter(release)))
+        _score_pending(settings, scorer, only or pairs.Answers(ItemFilter(release)), is_quiet)
 
 
 @step("judge with {name}")
@@ -38,7 +44,7 @@ def judge_answers(settings: Settings, name: str, answers: pairs.Answers) -> list
 
 
 def _score_pending(
-    settings: Settings, scorer: Scorer, answers: pairs.Answers
+    settings: Settings, scorer: Scorer, answers: pairs.Answers, is_quiet: bool = False
 ) -> Counter[str | None]:
     """Counts the new scores by verdict. A scorer that fails before its first changes nothing."""
     store, saved, taken = Store(settings.home), Counter[str | None](), 0
@@ -52,7 +58,9 @@ def _score_pending(
         run_work(
             settings,
             partial(pairs.score_batch, scorer, batch),
-            partial(save, Progress(f"Scoring by {scorer.name}", len(batch.pairs))),
+            partial(
+                save, Progress(f"Scoring by {scorer.name}", 0 if is_quiet else len(batch.pairs))
+            ),
             name=scorer.name,
             needs_gpu=scorer.needs_gpu,
             stays_here=batch.is_private or scorer.is_judge,

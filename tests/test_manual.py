@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from cloudir import core, score
 from cloudir.settings import load_settings
 from tests.support.chat_server import ChatServer, choice
 
@@ -69,6 +70,15 @@ def test_the_settings_load_and_the_links_lead_somewhere(page, home):
 
 
 @pytest.mark.slow
+def test_the_readmes_case_is_real_and_its_answers_get_those_scores():
+    rows = re.findall(r"^\| [AT].*? \| (.*?) \| ?(\d*) ?\|$", PAGES[0].read_text(), re.M)
+    (symptoms, _), (cause, _), *answers = rows
+    assert (symptoms, cause) in {(each["symptoms"], each["root_cause"]) for each in core.cases()}
+    scores = score([text for text, _ in answers], [cause] * len(answers), "match")["match"]
+    assert list(scores) == pytest.approx([int(said) for _, said in answers], abs=1.5)
+
+
+@pytest.mark.slow
 def test_every_command_runs(evaluated, sites, configure, cloudir, sql, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OPENAI_API_KEY", "for-the-stand-in")
@@ -79,6 +89,8 @@ def test_every_command_runs(evaluated, sites, configure, cloudir, sql, tmp_path,
         outcomes = {}
         for words in (words for page in PAGES for words in commands(page)):
             words = [IN_THE_SAMPLE.get(word, word) for word in words]
+            if "--base-url" in words:
+                words[words.index("--base-url") + 1] = server.url
             if words[0] == "restore":
                 words[1] = next(Path("elsewhere").iterdir())
             with monkeypatch.context() as patch:

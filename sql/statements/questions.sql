@@ -92,6 +92,35 @@ INSERT OR IGNORE INTO internal.retirements VALUES ($model) RETURNING model;
 -- name: setups
 SELECT DISTINCT setup FROM internal.questions WHERE model = $model;
 
+-- name: names_of_others
+SELECT model FROM internal.models
+EXCEPT
+SELECT model FROM internal.servers GROUP BY model HAVING bool_and(configuration = $configuration);
+
+-- name: answer_counts
+-- The numbers of answers that it has been asked for, which are paid for and may serve another.
+SELECT DISTINCT max(sample)
+FROM internal.answers
+SEMI JOIN (FROM internal.questions WHERE model = $model AND mode <> 'agent') USING (request)
+WHERE $model NOT IN (SELECT model FROM internal.models WHERE is_baseline)
+GROUP BY request;
+
+-- name: sibling_answers
+-- For each request with no answers, those of its sibling that has most, in the order of sampling.
+SELECT request, arg_max(answers, len(answers)) AS answers
+FROM (SELECT unnest($requests::TEXT[]) AS request, unnest($siblings::TEXT[]) AS sibling)
+JOIN (
+    SELECT
+        request AS sibling,
+        list(struct_pack(text, confidence, outcome, unlikely_tokens, asked_without) ORDER BY sample)
+            AS answers
+    FROM internal.answers
+    WHERE outcome <> 'too_long' AND request IN (SELECT unnest($siblings::TEXT[]))
+    GROUP BY ALL
+) USING (sibling)
+ANTI JOIN internal.answers AS stored USING (request)
+GROUP BY request;
+
 -- name: models
 SELECT model, cutoff, open_weights FROM internal.models ORDER BY model;
 

@@ -45,8 +45,11 @@ WITH replies AS (
     FROM internal.answers
     GROUP BY ALL
 ),
-bills AS (
-    SELECT request, sum(dollars) AS dollars FROM internal.usage GROUP BY ALL
+agents AS (
+    SELECT request, least(count(*) FILTER (step <> 'answer'), any_value(steps)) AS steps
+    FROM internal.turns
+    JOIN internal.briefings USING (request)
+    GROUP BY ALL
 )
 SELECT
     model, mode,
@@ -56,11 +59,14 @@ SELECT
     list(failed) AS failed,
     list(no_temperature) AS no_temperature,
     list(no_logprobs) AS no_logprobs,
-    list(coalesce(dollars, 0)) AS dollars
+    list(coalesce(dollars, 0)) AS dollars,
+    list(coalesce(seconds, 'NaN')) AS seconds,
+    list(coalesce(steps::DOUBLE, 'NaN')) AS steps
 FROM internal.active_questions
 JOIN chosen_items USING (release, item_id, input_hash)
 JOIN replies USING (request)
-LEFT JOIN bills USING (request)
+LEFT JOIN internal.bills USING (request)
+LEFT JOIN agents USING (request)
 WHERE release = $release
 GROUP BY ALL
 ORDER BY model, mode DESC;
@@ -72,6 +78,20 @@ JOIN chosen_items USING (release, item_id, input_hash)
 JOIN internal.item_versions USING (version)
 JOIN internal.answers USING (request)
 WHERE rank = 1 AND model IN $models::TEXT[];
+
+-- name: usage
+SELECT
+    model, sum(prompt_tokens)::BIGINT AS read, sum(completion_tokens)::BIGINT AS written,
+    sum(dollars) AS dollars
+FROM (
+    SELECT DISTINCT model, request
+    FROM internal.active_questions
+    JOIN chosen_items USING (release, item_id, input_hash)
+    WHERE model IN $models::TEXT[] AND coalesce(mode = $mode, true)
+)
+JOIN internal.bills USING (request)
+GROUP BY ALL
+ORDER BY model;
 
 -- name: agreements
 -- How each scorer's "correct" stands to people's on the same answers.

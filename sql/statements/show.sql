@@ -38,5 +38,36 @@ SELECT position, topic, text FROM findings
 WHERE source = $source AND incident_id = $event
 ORDER BY position;
 
+-- name: release_items
+-- Those of the incident that an id names: in the release that is named, or else in the newest
+-- that has answers to them.
+SELECT
+    release, source, incident_id, url, findings, item_id, task, split, failure_type, input, reference
+FROM internal.release_items
+JOIN internal.releases USING (release)
+JOIN internal.item_versions USING (version)
+SEMI JOIN (
+    FROM internal.release_items WHERE $id IN (item_id, incident_id)
+) USING (release, source, incident_id)
+WHERE release = coalesce($release, release) AND source = coalesce($source, source)
+QUALIFY rank() OVER (
+    ORDER BY release IN (SELECT release FROM internal.setups) DESC, built_in, created_at DESC, release
+) = 1
+ORDER BY source, task DESC;
+
 -- name: first_answers
-SELECT model, mode, text, outcome FROM predictions WHERE item_id = $item AND rank = 1 ORDER BY ALL;
+WITH item AS MATERIALIZED (
+    FROM internal.benchmark_items WHERE release = $release AND item_id = $item
+)
+SELECT model, mode, text, outcome, imported, coalesce(scores, []) AS scores
+FROM internal.active_questions
+JOIN item USING (release, item_id, input_hash)
+JOIN internal.answers USING (request)
+JOIN internal.entrants USING (release, model)
+LEFT JOIN (
+    SELECT model, mode, list({'metric': metric, 'top1': top1} ORDER BY metric) AS scores
+    FROM internal.scores_on('item')
+    GROUP BY ALL
+) USING (model, mode)
+WHERE rank = 1
+ORDER BY model, mode;

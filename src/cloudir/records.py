@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Literal, Self, TypeVar, get_args
 
 Task = Literal["root_cause", "mitigation"]
-Breakdown = Literal["source", "cutoff", "month"]
+Breakdown = Literal["source", "cutoff", "month", "failure-type"]
 Mode = Literal["zero-shot", "icl", "evidence", "agent"]
 Split = Literal["pool", "test"]
 Tier = Literal["auto", "model", "single", "consensus"]

@@ -38,9 +38,9 @@ def test_an_unknown_name_is_bad_usage(acme, cloudir, what):
     assert (result.code, f"There is no {what} named 'nope'" in result.err) == (2, True)
 
 
-def test_with_no_items_it_says_so(home, cloudir):
-    result = cloudir("evaluate")
-    assert (result.code, result.err.startswith("There are no items yet.")) == (0, True)
+def test_with_no_items_it_uses_the_built_in_release(home, cloudir):
+    result = cloudir("evaluate", "--dry-run", "--sample", 1)
+    assert (result.code, "so the release core-1 is used" in result.err) == (0, True)
 
 
 def test_only_an_entry_turns_a_model_on_and_the_list_says_what_it_needs(
@@ -54,7 +54,7 @@ def test_only_an_entry_turns_a_model_on_and_the_list_says_what_it_needs(
     enabled = [name for name, row in rows.items() if row["enabled"]]
     assert enabled == ["constant", "copy-input", "nearest-incident", "gpt-5.2", "mine"]
     assert (len(rows), rows["gpt-5.2"]["needs"], rows["mine"]["refused"]) == (
-        16,
+        18,
         "OPENAI_API_KEY",
         9,
     )

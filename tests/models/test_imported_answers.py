@@ -60,10 +60,11 @@ def test_exported_questions_come_back_answered_and_are_scored(rows, acme, cloudi
     (tmp_path / "out.jsonl").write_text(json.dumps(rows[0] | {"answer": answers}))
     result = cloudir("import", "answers", tmp_path / "out.jsonl", "--model", "agent")
     assert result.code == 0, result.err
-    assert sql("SELECT model, top1, top5 FROM scores WHERE metric = 'rouge_l'") == [
+    assert sql("SELECT model, top1, top5 FROM scores WHERE imported AND metric = 'rouge_l'") == [
         ("agent", 0, 100)
     ]
-    assert sql("SELECT text FROM predictions WHERE rank = 1") == [("No idea.",)]
+    assert sql("SELECT text FROM predictions WHERE imported AND rank = 1") == [("No idea.",)]
+    assert sql("SELECT count(DISTINCT item_id), count(DISTINCT model) FROM scores") == [(1, 4)]
 
 
 def test_rows_go_by_rank_and_a_later_file_replaces_an_items_answers(rows, bring, sql):

@@ -89,6 +89,16 @@ def _item_filter(
     )
 
 
+def options_of(chosen: ItemFilter) -> str:
+    """As they are typed, each after a space."""
+    names = {"sources": "source", "tiers": "tier", "failure_type": "failure-type"}
+    return "".join(
+        f" --{names.get(name, name)} {each}"
+        for name, value in vars(chosen).items()
+        for each in (value if isinstance(value, tuple) else filter(None, [value]))
+    )
+
+
 def takes_filter(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command every option that chooses items. Its first parameter gets the filter."""
     shared, (_, *own) = signature(_item_filter).parameters, signature(command).parameters.values()

@@ -16,6 +16,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cloudir.progress import write_line
 from cloudir.spreadsheet import inert
 
 Format = Literal["table", "csv", "json"]
@@ -33,7 +34,7 @@ def printable(text: str) -> str:
 
 
 def note(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    write_line(printable(message))
 
 
 def complain(level: str, message: str) -> None:

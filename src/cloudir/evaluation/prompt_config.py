@@ -1,7 +1,8 @@
 """All that turns items into requests, so that a release asks the same later and elsewhere."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
@@ -13,8 +14,14 @@ from cloudir.evaluation.selection import read_benchmark
 from cloudir.models.request import Sampling
 from cloudir.records import LIVE, Task
 from cloudir.settings import Settings
+from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 from cloudir.store.session import Session
+
+_FROZEN = (
+    *("prompts", "encoder", "only_older_examples", "leave_one_out", "steps"),
+    *("bertscore_model", "bertscore_layer"),
+)
 
 
 class PromptConfig(BaseModel):
@@ -33,6 +40,14 @@ class PromptConfig(BaseModel):
     examples: dict[str, tuple[str, ...]] = {}
     example_texts: dict[str, Example] = {}
 
+    def of_model(self, model: ModelSettings) -> Self:
+        """With the model's own prompts and number of answers."""
+        answers = None if model.backend == "python" else model.answers  # a function gives one
+        samples = answers or self.sampling.samples
+        prompts = self.prompts | model.prompts.model_dump(exclude_none=True)
+        sampling = replace(self.sampling, samples=samples)
+        return self.model_copy(update={"prompts": prompts, "sampling": sampling})
+
     def examples_of(self, item_id: str) -> tuple[Example, ...]:
         return tuple(self.example_texts[key] for key in self.examples.get(item_id, ()))
 
@@ -43,6 +58,13 @@ def prompt_config_of(settings: Settings, session: Session, release: str) -> Prom
             session.values("questions.asking", release=release)[0]
         )
     return live_config(settings)
+
+
+def frozen_settings(settings: Settings) -> list[str]:
+    """The settings that the user has changed, and of which a release has its own."""
+    changed = settings.evaluation.model_dump(exclude_defaults=True)
+    changed |= settings.scoring.model_dump(exclude_defaults=True)
+    return [name for name in _FROZEN if name in changed]
 
 
 def live_config(settings: Settings) -> PromptConfig:

@@ -1,7 +1,8 @@
 """Turn the chosen items into a model's requests, and record which request asks which input."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cloudir.evaluation import baselines
@@ -81,6 +82,10 @@ class Plan:
     withheld: list[str]
     kindred: str | None = None
     only_older: bool = False  # whether its examples began before their items
+    # Its `own_answers` and `own_prompts`, as `internal.setups` has them.
+    own: Mapping[str, object] = field(default_factory=dict)
+    # For a request's key, the keys of the same messages with other numbers of answers.
+    siblings: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def can_wait(self) -> bool:
@@ -99,13 +104,17 @@ class Plan:
 class Planner:
     """Plans the chosen items for any model. Only `record` writes to the store."""
 
-    def __init__(self, settings: Settings, chosen: ItemFilter) -> None:
+    def __init__(
+        self, settings: Settings, chosen: ItemFilter, item_ids: Collection[str] | None = None
+    ) -> None:
         self.settings, self.chosen, self._store = settings, chosen, Store(settings.home)
         with self._store.transaction() as session:
             self._benchmark = read_benchmark(session, chosen.release)
             self.config = prompt_config_of(settings, session, chosen.release)
             by_id = {item.item_id: item for item in self._benchmark.items}
             self._items = [by_id[i] for i in chosen.choose(session, self.config.leave_one_out)]
+        if item_ids is not None:
+            self._items = [by_id[each] for each in dict.fromkeys(item_ids) if each in by_id]
         self._examples = Examples(self._store, settings.evaluation, self._benchmark)
 
     def plan(self, name: str, limit: int | None = None) -> Plan:
@@ -114,6 +123,7 @@ class Planner:
         model = settings.models[name]
         with self._store.transaction() as session:
             storage.check_server(session, settings, name)
+            counts = session.values("questions.answer_counts", model=name)
         chosen = self._to_ask(name, min(filter(None, (limit, model.limit)), default=None))
         sources = {(item.source, item.private) for item, _ in chosen}
         withheld = sorted({s for s, private in sources if not settings.may_read(name, s, private)})
@@ -128,17 +138,44 @@ class Planner:
         else:
             examples, method = {i.item_id: config.examples_of(i.item_id) for i in with_examples}, []
 
-        questions = []
-        for item, mode in chosen:
-            shown = examples[item.item_id] if mode == "icl" or retrieves else ()
-            if shown or mode != "icl":  # with no example it would be zero-shot under another name
-                questions.append(self._question(model, config, item, mode, shown))
+        def questions_with(answers: int | None) -> list[Question]:
+            rules = config.of_model(model.model_copy(update={"answers": answers}))
+            return [
+                self._question(model, rules, item, mode, shown)
+                for item, mode in chosen
+                for shown in [examples[item.item_id] if mode == "icl" or retrieves else ()]
+                if shown or mode != "icl"  # with no example it would be zero-shot by another name
+            ]
+
+        questions, varied = questions_with(model.answers), config.of_model(model)
+        samples, siblings = varied.sampling.samples, defaultdict(list)
+        for count in {*counts} - {samples}:
+            for question, sibling in zip(questions, questions_with(count), strict=True):
+                siblings[question.key] += [sibling.key] * (sibling.key != question.key)
+        tasks = [task for task in config.prompts if varied.prompts[task] != config.prompts[task]]
+        is_usual = samples == config.sampling.samples
+        own = {"own_answers": None if is_usual else samples, "own_prompts": tasks}
+        # A model that follows the protocol has no such part in its setup's hash.
+        variant = [[varied.prompts, samples]] * (bool(tasks) or not is_usual)
         prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
-        setup = content_hash(configuration(model), prompts, method)
+        setup = content_hash(configuration(model), prompts, method, *variant)
         kindred, only_older = None, bool(method) and settings.evaluation.only_older_examples
         if method and not retrieves:
-            kindred = content_hash(configuration(model), prompts, [method[0], False, method[2]])
-        return Plan(name, model, release, setup, prompts, questions, withheld, kindred, only_older)
+            any_age = [method[0], False, method[2]]
+            kindred = content_hash(configuration(model), prompts, any_age, *variant)
+        return Plan(
+            name,
+            model,
+            release,
+            setup,
+            prompts,
+            questions,
+            withheld,
+            kindred,
+            only_older,
+            own,
+            siblings,
+        )
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
         modes = self._modes(self.settings.models[name])
@@ -225,8 +262,28 @@ class Planner:
             length = plan.model.context_length
             session.execute("questions.forget_overflows", model=plan.name, context_length=length)
             session.execute("questions.forget_overflowed_turns")
+            _share_answers(session, plan)
             identity = {"model": plan.name, "is_baseline": plan.model.backend == "baseline"}
             session.replace("models", [facts | identity])
+
+
+def _share_answers(session: Session, plan: Plan) -> None:
+    """Answers that were bought under another number of answers are not bought again."""
+    pairs = [(key, other) for key, others in plan.siblings.items() for other in others]
+    if not pairs:
+        return
+    wanted = {each.key: each.request.sampling.samples for each in plan.questions}
+    requests, others = map(list, zip(*pairs, strict=True))
+    complete, begun = [], []
+    for row in session.rows("questions.sibling_answers", requests=requests, siblings=others):
+        key, answers = row["request"], row["answers"][: wanted[row["request"]]]
+        if len(answers) == wanted[key]:
+            complete += storage.ranked_rows(Reply(key, "", tuple(Answer(**a) for a in answers)))
+        else:
+            begun += [a | {"request": key, "sample": n} for n, a in enumerate(answers, start=1)]
+    session.append("answers", complete)
+    session.append("unranked_answers", begun)
+    session.execute("answers.forget_begun", requests=[row["request"] for row in complete])
 
 
 def append_questions(
@@ -304,7 +361,7 @@ def put_in_force(store: Store, plan: Plan) -> None:
     with store.transaction() as session:
         if session.values("questions.has_answer", **plan.key)[0]:
             rules = {"prompts": plan.prompts, "only_older": plan.only_older}
-            session.replace("setups", [plan.key | rules])
+            session.replace("setups", [plan.key | rules | dict(plan.own)])
             if plan.prompts:
                 session.replace("prompts", [{"release": plan.release} | rules])
             if agents := [each.key for each in plan.questions if each.mode == "agent"]:

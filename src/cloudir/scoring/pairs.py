@@ -37,6 +37,7 @@ class Answers:
     chosen: ItemFilter
     models: Sequence[str] = ()
     item_ids: Sequence[str] = ()
+    ranks: int = 5  # how many of each question's first answers
 
 
 def unscored(
@@ -51,7 +52,7 @@ def unscored(
             models=list(answers.models),
             item_ids=list(answers.item_ids),
             signature=signature,
-            ranks=ranks,
+            ranks=min(ranks, answers.ranks),
             reads_input=reads_input,
             most=most,
         )

@@ -19,8 +19,10 @@ from pydantic import (
 )
 
 from cloudir.records import EVIDENCE_MODES, Mode, content_hash
+from cloudir.settings.evaluation import Prompts
 from cloudir.settings.section import Section, WebAddress
 
+MOST_ANSWERS = 100
 BASELINES = ("constant", "copy-input", "nearest-incident")
 # The baselines of the modes evidence and agent. They answer whenever one of those is asked.
 EVIDENCE_BASELINES = ("copy-findings", "last-change")
@@ -56,6 +58,8 @@ class ModelSettings(Section):
     version: str = ""
     thinking_tokens: NonNegativeInt = 0
     extra_body: dict[str, JsonValue] = Field(default={})
+    answers: int | None = Field(default=None, ge=1, le=MOST_ANSWERS)
+    prompts: Prompts = Prompts()
 
     # How it is reached
     base_url: WebAddress | None = None
@@ -148,6 +152,8 @@ class ModelSettings(Section):
             raise ValueError('to use base_url, also set backend = "openai" or "vllm"')
         if self.batch and self.backend != "openai":
             raise ValueError('batch = true needs backend = "openai"')
+        if self.backend == "baseline" and (self.answers or self.prompts != Prompts()):
+            raise ValueError("a baseline reads no prompt, and has its own number of answers")
         if self.backend == "baseline" and self.model not in BASELINES + EVIDENCE_BASELINES:
             raise ValueError(f"the baselines are {', '.join(BASELINES + EVIDENCE_BASELINES)}")
         return self

@@ -12,6 +12,7 @@ from cloudir.cli.running import exit_if_failed, run_flow
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import LIVE, Mode
 from cloudir.settings import load_settings
+from cloudir.store.live import Store
 
 
 @importer.command("answers")
@@ -37,7 +38,9 @@ def import_answers(
     """Score the answers of any outside system, such as an agent or a fine-tuned model."""
     from cloudir.evaluation import imported_answers
 
-    settings, release = load_settings(), release or LIVE
+    settings, item_ids = load_settings(), dict[Mode, list[str]]()
+    with Store(settings.home).transaction() as session:
+        release = ItemFilter(release or LIVE).or_release(session).release
     origin = imported_answers.Origin(model, mode, release, cutoff.date() if cutoff else None)
     for imported in imported_answers.import_answers(settings, file, origin):
         for reason, (place, *others) in imported.left_out.items():
@@ -45,8 +48,9 @@ def import_answers(
             complain("Warning", f"{place}{more}: left out, as {reason}.")
         count, items = sum(map(len, imported.answers.values())), len(imported.answers)
         note(f"Stored {count:,} answers of {imported.about.model} to {items:,} items.")
-    from cloudir.flows.evaluate import score_answers
+        item_ids.setdefault(imported.about.mode, []).extend(i.item_id for i in imported.answers)
+    from cloudir.flows.evaluate import score_imported
 
-    problems = run_flow(settings, score_answers, chosen=ItemFilter(release))
+    problems = run_flow(settings, score_imported, release, item_ids)
     show_leaderboard(settings, form, ItemFilter(release))
     exit_if_failed(problems)

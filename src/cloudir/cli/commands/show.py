@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Annotated
 
@@ -7,8 +7,11 @@ from rich.console import Console
 from rich.text import Text
 
 from cloudir.cli.app import READ, app
+from cloudir.cli.options import ReleaseOption
 from cloudir.cli.output import WIDTH, Row, printable
 from cloudir.errors import BadInputError
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.records import LIVE
 from cloudir.settings import home_folder
 from cloudir.store.session import Session
 from cloudir.store.snapshot import reading
@@ -31,26 +34,51 @@ _STYLES = {
 def show(
     identifier: Annotated[str, typer.Argument(metavar="ID", help="An incident's or an item's id.")],
     source: Annotated[str | None, typer.Option(help="The source, if several have that id.")] = None,
+    release: ReleaseOption = None,
 ) -> None:
-    """Show an incident with its label, its items and each model's first answer."""
-    console = Console(width=WIDTH)
+    """Show an incident with its label, its items, and each model's first answer and its scores."""
+    identifier, console = identifier.strip(), Console(width=WIDTH)
     with reading(home_folder()) as session:
-        incident = _find(session, identifier.strip(), source)
-        for line in (*_header(incident), Text(), _marked(incident), *_items(session, incident)):
-            console.print(line)
-
-
-def _find(session: Session, identifier: str, source: str | None) -> Row:
-    found = session.rows("show.incidents", id=identifier, source=source)
-    if not found:
-        raise BadInputError(
-            f"No incident or item{f' of {source}' if source else ''} has the id {identifier!r}. "
-            'List them with: cloudir sql "SELECT source, incident_id, title FROM incidents"'
+        ItemFilter(release or LIVE).check(session)
+        own = [] if release else session.rows("show.incidents", id=identifier, source=source)
+        found = own or session.rows(
+            "show.release_items", id=identifier, source=source, release=release
         )
-    if len(found) > 1:
-        sources = ", ".join(row["source"] for row in found)
-        raise BadInputError(f"{identifier!r} is an id in {sources}. Choose one with --source.")
-    return found[0]
+        _check_one(found, identifier, source, release)
+        if own:
+            lines = [*_header(own[0]), Text(), _marked(own[0]), *_items(session, own[0])]
+        else:
+            lines = [*_of_release(session, found)]
+    for line in lines:
+        console.print(line)
+
+
+def _check_one(
+    found: Sequence[Row], identifier: str, source: str | None, release: str | None
+) -> None:
+    if not found:
+        place = f" of {source or release}" * bool(source or release)
+        view = "release_scores" if release else "incidents"
+        raise BadInputError(
+            f"No incident or item{place} has the id {identifier!r}. "
+            f'List them with: cloudir sql "SELECT DISTINCT source, incident_id FROM {view}"'
+        )
+    if len(sources := dict.fromkeys(row["source"] for row in found)) > 1:
+        raise BadInputError(
+            f"{identifier!r} is an id in {', '.join(sources)}. Choose one with --source."
+        )
+
+
+def _of_release(session: Session, items: Sequence[Row]) -> Iterator[Text]:
+    first = items[0]
+    yield _line("Incident", f"{first['source']} {first['incident_id']}")
+    yield _line("Release", first["release"])
+    if first["url"]:
+        yield _line("Address", first["url"])
+    yield from _findings(first["findings"] or [])
+    for item in items:
+        facts = f"item {item['item_id']}", item["split"], item["failure_type"]
+        yield from _item(session, item["release"], item, ", ".join(filter(None, facts)))
 
 
 def _header(incident: Row) -> Iterator[Text]:
@@ -89,24 +117,33 @@ def _items(session: Session, incident: Row) -> Iterator[Text]:
     for declined in session.rows("importing.declined", source=incident["source"]):
         if declined["incident_id"] == incident["incident_id"]:
             yield _line("The labeller wrote no case", declined["reason"])
-    for finding in session.rows("show.findings", **key):
-        if finding["position"] == 1:
-            yield Text()
-        yield _line(f"Finding {finding['position']} ({finding['topic']})", finding["text"])
+    yield from _findings(session.rows("show.findings", **key))
     for proposal in session.rows("show.proposals", label=incident["label_id"], **key):
-        yield Text()
         if proposal["item_id"]:
             facts = [f"item {proposal['item_id']}", proposal["split"], proposal["failure_type"]]
             state = ", ".join(facts + ["provisional"] * proposal["provisional"])
         else:
             state = f"no item. {incident['excluded'] or proposal['reason']}"
-        yield _line(proposal["task"], state, _STYLES[proposal["task"]])
-        if proposal["reference"]:
-            yield _line("Input", proposal["input"])
-            yield _line("Reference", proposal["reference"])
-        for answer in session.rows("show.first_answers", item=proposal["item_id"]):
-            text = answer["text"] or f"({answer['outcome']})"
-            yield _line(f"{answer['model']} ({answer['mode']})", text)
+        yield from _item(session, LIVE, proposal, state)
+
+
+def _findings(findings: Sequence[Row]) -> Iterator[Text]:
+    yield from [Text()] * bool(findings)
+    for position, finding in enumerate(findings, start=1):
+        yield _line(f"Finding {position} ({finding['topic']})", finding["text"])
+
+
+def _item(session: Session, release: str, item: Row, state: str) -> Iterator[Text]:
+    yield Text()
+    yield _line(item["task"], state, _STYLES[item["task"]])
+    if item["reference"]:
+        yield _line("Input", item["input"])
+        yield _line("Reference", item["reference"])
+    for answer in session.rows("show.first_answers", release=release, item=item["item_id"]):
+        name = f"{answer['model']} ({answer['mode']}{', imported' * answer['imported']})"
+        yield _line(name, answer["text"] or f"({answer['outcome']})")
+        if scores := [f"{each['metric']} {each['top1']:.1f}" for each in answer["scores"]]:
+            yield Text(f"  {', '.join(scores)}", "dim")
 
 
 def _line(name: str, text: str, colour: str = "") -> Text:

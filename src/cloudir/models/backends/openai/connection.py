@@ -68,10 +68,10 @@ class Connection:
         raise failure from None
 
 
-async def list_models(model: ModelSettings) -> None:
+async def list_models(model: ModelSettings) -> bytes:
     """A call that costs nothing, to see whether the server answers."""
     async with aclosing(Connection(model)) as connection, connection.calling() as client:
-        await client.get("/models", cast_to=bytes)
+        return await client.get("/models", cast_to=bytes)
 
 
 class _BoundedClient(openai.DefaultAsyncHttpxClient):
