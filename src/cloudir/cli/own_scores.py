@@ -61,8 +61,7 @@ def _context(board: Board, entry: Entry, items: Mask) -> Iterator[str]:
     results, metric = board.results, board.metric
     floors = {
         each.model.name: each.top1[metric][items].mean()
-        for each in results.baselines(metric, items)
-        if each.mode == board.mode or each in board.entries
+        for each in results.baselines(metric, items, board.mode)
     }
     if floors:
         ordered = sorted(floors, key=lambda name: -floors[name])
