@@ -1,7 +1,7 @@
 """Dates as people write them. One that could be two days is refused, never guessed.
 
-dateparser 1.5 would not do in place of this. It guesses at 03/04/2026, reads "PT" in July an hour
-out, finds a date in "40 minutes", and searches a text a hundred times more slowly.
+dateparser 1.5 only translates here. Left to itself it guesses at 03/04/2026, reads "PT" in July an
+hour out, finds a date in "40 minutes", and searches a text a hundred times more slowly.
 """
 
 import re
@@ -19,7 +19,9 @@ from cloudir.text.months import ABBREVIATED, MONTHS
 
 _IN_DIGITS = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d(?:\d\d)?(?!\d)")
 # A remark in brackets, the end of "14:00 - 15:30", and the UTC of UTC+2, whose sign would flip.
-_NOISE = re.compile(r"[()]|(?<=:\d\d)(?:–| [-–] | to )\d\d?:\d\d|(?:UTC|GMT) ?(?=[+-]\d)")
+_NOISE = re.compile(r"[()@]|(?<=:\d\d)(?:–| [-–] | to )\d\d?:\d\d|→[^(]*|(?:UTC|GMT) ?(?=[+-]\d)")
+_ZONE_AT_END = re.compile(r"(?: \(?[A-Z]{3,5}| [PE]T)? ?(?:(?<=[\sA-Z])[+-]\d\d?(?::?\d\d)?)?\)?$")
+_LANGUAGES = 30  # those most in use, in none of which a month's name means another month
 _MONTH = rf"(?:{'|'.join(MONTHS)}|Sept|{ABBREVIATED})\b\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?(?![\w:])"
 _UNTIL = r"(?: ?[-–—] ?| to )"
@@ -58,13 +60,33 @@ def order_in_prose(text: str) -> bool | None:
 def read_date(text: str, place: str, day_first: bool | None) -> datetime:
     """In UTC, which is also the zone of a time that names none."""
     try:
-        return read_moment(text, day_first, UTC).astimezone(UTC)
+        return _in_any_language(text, day_first).astimezone(UTC)
     except AmbiguousDateError as error:
         raise BadInputError(f"{place}: {error}. Pass --day-first or --month-first.") from None
     except (ValueError, OverflowError) as error:
         raise BadInputError(
             f"{place}: {error}. Write it as 2026-03-04 or 2026-03-04 14:30 +01:00."
         ) from None
+
+
+def _in_any_language(text: str, day_first: bool | None) -> datetime:
+    try:
+        return read_moment(text, day_first, UTC)
+    except AmbiguousDateError:
+        raise
+    except ValueError:
+        from dateparser.conf import settings
+        from dateparser.data import language_order
+        from dateparser.languages.loader import default_loader
+
+        text = text[:200].replace(". m.", "m")
+        words = _ZONE_AT_END.sub("", text)
+        for locale in default_loader.get_locales(languages=language_order[1:_LANGUAGES]):
+            if locale.is_applicable(words, settings=settings):
+                english = locale.translate(words, settings=settings).replace("year", "")
+                with suppress(ValueError):
+                    return read_moment(english + text[len(words) :], day_first, UTC)
+        raise
 
 
 def read_moment(text: str, day_first: bool | None, zone: tzinfo | None) -> datetime:

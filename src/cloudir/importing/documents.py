@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cloudir.importing.dates import names_a_day
-from cloudir.importing.lines import PAGE_TITLE, Line, lines_of
 from cloudir.importing.outline import Node, Section, outline_of, sections_of
-from cloudir.importing.part_names import LESSONS, TIMELINE, PartNames
+from cloudir.importing.part_names import BYLINE, LESSONS, TIMELINE, PartNames
+from cloudir.importing.surroundings import PAGE_TITLE, report_lines
 from cloudir.importing.tables import column_name
+from cloudir.sources.html_text import Line
 
 _LONGEST_TITLE = 200
 _TEMPLATE_NAME = re.compile(
@@ -35,11 +36,11 @@ class Document:
 
 def text_sections(html: str, names: PartNames) -> list[Section]:
     """Of a text whose title is known already, such as a table's cell."""
-    return sections_of(outline_of(lines_of(html), names), names)
+    return sections_of(outline_of(report_lines(html, names), names), names)
 
 
 def documents_in(html: str, stem: str, names: PartNames) -> list[Document]:
-    lines = lines_of(html)
+    lines = report_lines(html, names)
     root = outline_of(lines, names)
     if several := _several(root, names):
         found = [Document(_titled(each, each.heading, names), each.heading) for each in several]
@@ -111,7 +112,7 @@ def _is_report(sections: list[Section], stem: str, lines: list[Line], names: Par
         return False
     if not has_parts and _ABOUT_THE_FOLDER.fullmatch(column_name(stem)):
         return names_a_day(title)
-    told = [line for each in sections if each.name != LESSONS for line in each.lines]
+    told = [line for each in sections if each.name not in (LESSONS, BYLINE) for line in each.lines]
     if any(map(names_a_day, [stem, *told])):
         return True
     blanks = sum(len(_BLANK_TO_FILL.findall(line)) for line in told)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from cloudir.importing.dates import opens_with_time
-from cloudir.importing.lines import Line
 from cloudir.importing.part_names import LESSONS, TIMELINE, PartNames
+from cloudir.sources.html_text import Line
 
 # The levels of a heading that is only a bold or short line, and of one that opens a list's item.
 UNMARKED, _IN_LIST = 7, 8
 _NAMED_LINE = re.compile(r"([^:]{1,40}?) ?:(?!//) *(.*)")
 _BARE_HEADING = re.compile(r"(?:\d\.? )?[A-Z][\w'’/&-]*(?: [\w'’/&-]+){0,4}[:?]?")
+_AFTER_THE_REPORT = re.compile(r"(?i)(?:\d+ |review\S* )?(?:comments|attachments)(?: \(\d+\))?")
 _FACTS_IN_HEADINGS = ("date", "end", "severity")
 _SHORTEST_WRAPPED_LINE = 45
 _LONGEST_BOLD_HEADING = 120
@@ -33,6 +34,7 @@ class Node:
     level: int
     lines: list[Line] = field(default_factory=list)
     children: list["Node"] = field(default_factory=list)
+    is_field: bool = False  # all of it stands on the heading's line
 
 
 def outline_of(lines: list[Line], names: PartNames) -> Node:
@@ -48,6 +50,7 @@ def outline_of(lines: list[Line], names: PartNames) -> Node:
         heading, rest = _as_heading(line, path, names, few_headings, has_bold_fields)
         if heading is None:
             _add(path[-1], line)
+            path[-1].is_field = False
             continue
         if line.kind == "fact":
             path[0].children.append(replace(heading, lines=[Line("text", rest)]))
@@ -56,7 +59,7 @@ def outline_of(lines: list[Line], names: PartNames) -> Node:
             path.pop()
         path[-1].children.append(heading)
         if rest:
-            heading.lines.append(Line("text", rest))
+            heading.lines, heading.is_field = [Line("text", rest)], True
         if not rest or not names.is_fact(names.of_heading(heading.heading)):
             path.append(heading)
     return path[0]
@@ -104,6 +107,8 @@ def _as_heading(
         is_heading = bool(named or is_bold or (line.kind == "text" and _is_bare(label)))
     elif line.kind == "item":
         is_heading = is_bold and has_bold_fields and few_headings
+    elif rest and line.follows_break and path[-1].is_field and _is_bare(label):
+        is_heading = True  # the next of a list of fields, such as "Owner: Payments"
     elif is_bold:
         is_heading = len(label) <= _LONGEST_BOLD_HEADING and (few_headings or not rest)
     else:
@@ -154,6 +159,8 @@ def sections_of(root: Node, names: PartNames) -> list[Section]:
                 section.lines.append(f"- {line.text}" if line.kind == "item" else line.text)
         siblings = [names.of_heading(child.heading) for child in node.children]
         for child, own in zip(node.children, siblings, strict=True):
+            if len(sections) > 1 and _AFTER_THE_REPORT.fullmatch(child.heading):
+                continue
             if own == "what_went_wrong" and LESSONS in siblings:
                 own = LESSONS  # beside "What went well", it is about the response
             elif opens_with_time(child.heading) and own not in names.known:

@@ -8,31 +8,34 @@ from cloudir.importing.tables import column_name
 from cloudir.records import FIELDS, TASKS
 from cloudir.settings.section import unknown_name
 
+TIMELINE, LESSONS, BYLINE = "timeline", "lessons", "byline"
 # Where a file has several of a part's names, the earliest here wins.
 _USUAL = {
     "title": "title incident_title name incident_name subject headline short_description incident",
     "id": "id incident_id postmortem_id incident_number incident_no key issue_key ticket ticket_id "
     "number no ref reference incident",
     "date": "started_at start start_time start_date started began date incident_date "
-    "date_of_incident occurred occurred_at when opened opened_at created created_at timestamp",
-    "end": "ended_at end end_time end_date ended resolved_at closed_at resolved",
+    "date_of_incident occurred occurred_at when opened opened_at created created_at timestamp "
+    "created_on created_date created_time",
+    "end": "ended_at end end_time end_date ended resolved_at closed_at resolved resolutiondate",
     "severity": "severity sev priority",
-    "url": "url link",
+    "url": "html_url url link",
     "summary": "summary incident_summary executive_summary what_happened overview tl_dr tldr "
     "description incident_description",
     "impact": "impact customer_impact user_impact business_impact",
     "root_cause": "root_cause root_causes rootcause root_cause_analysis rca cause causes "
-    "what_went_wrong what_went_wrong_and_why why_it_happened",
+    "what_went_wrong what_went_wrong_and_why why_it_happened cause_notes",
     "mitigation": "mitigation mitigations mitigation_steps resolution remediation fix recovery "
-    "solution how_we_fixed_it how_did_we_respond actions_taken",
+    "solution how_we_fixed_it how_did_we_respond actions_taken resolution_notes close_notes "
+    "fix_notes",
     "prevention": "prevention action_items follow_up follow_ups follow_up_actions next_steps "
     "preventive_actions corrective_actions long_term_mitigation",
     "diagnosis": "diagnosis symptoms",
     "workaround": "workaround",
     "report": "report postmortem body text content details",
+    BYLINE: BYLINE,
 }
 _LONGEST_HEADING = 200
-TIMELINE, LESSONS = "timeline", "lessons"
 # Headings that are no usual name, by the name that they stand for. The first that fits wins.
 _HEADINGS = {
     TIMELINE: r"(.*_)?(time_?line|chronology)(_.*)?|(key|sequence_of)_events|event_log",

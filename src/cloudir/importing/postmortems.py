@@ -14,24 +14,24 @@ from cloudir.importing.files import read_text
 from cloudir.importing.formats import (
     DOCUMENT_SUFFIXES,
     document_html,
-    jira_markdown,
-    markdown_html,
     refuse_if_long,
     stem_and_suffix,
+    unknown_format,
 )
 from cloudir.importing.outline import Section
 from cloudir.importing.part_names import PartNames
-from cloudir.importing.tables import TABLE_SUFFIXES, Row, column_name, listed_texts, read_table
+from cloudir.importing.tables import TABLE_SUFFIXES, Row, column_name, read_table
+from cloudir.importing.trackers import cell_html, cell_lines, column_names, flattened, has_headings
 from cloudir.records import FIELDS, TASKS, Case
 from cloudir.sources.html_text import one_line
 from cloudir.spreadsheet import as_typed
 
 _log = logging.getLogger(__name__)
-_UNREADABLE = (".doc", ".rtf", ".odt", ".pages", ".adoc", ".zip", ".gz")
+_UNREADABLE = (".rtf", ".odt", ".pages", ".adoc", ".zip", ".gz")
 _HIDDEN = (".", "~$", "__MACOSX")
 _GENERIC_FILE_NAMES = ("readme", "index", "postmortem", "report")
-_PLACEHOLDER = re.compile(
-    r"(?i)\W*(n/?a|tb[cd]|todo|none|null|nan|unknown|pending|no comments added)?\W*"
+PLACEHOLDER = re.compile(
+    r"(?i)\W*+(n/?a|tb[cd]|todo|none|null|nan|unknown|pending|no comments added)?\W*"
 )
 _MARKED_HEADING = re.compile(rb"(?m)^(?:#{1,6} |==+)(.+)|^(.+)\r?\n(?:---|===)")
 
@@ -63,7 +63,10 @@ def files_in(folder: Path) -> list[Path]:
     for parent, folders, files in os.walk(folder, onerror=errors.append):
         folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
         found += [Path(parent, name) for name in files if not name.startswith(_HIDDEN)]
-    readable = (path for path in found if not os.access(path, os.R_OK) or path.is_file())
+    # Notion writes a table twice: as it is shown, and whole.
+    whole = (path for path in found if re.search(r"[\da-f]{32}_all\.csv$", path.name))
+    shown = {path.with_name(path.name.replace("_all.csv", ".csv")) for path in whole}
+    readable = (path for path in {*found} - shown if not os.access(path, os.R_OK) or path.is_file())
     return sorted([*readable, *(Path(error.filename) for error in errors)])
 
 
@@ -71,9 +74,7 @@ def postmortems_in(path: Path, names: PartNames, *, is_named: bool) -> list[Post
     """A file that the user did not name, but found in a folder, may be of any other kind."""
     stem, suffix = stem_and_suffix(path)
     if suffix in _UNREADABLE and (is_named or suffix not in (".zip", ".gz")):
-        raise BadInputError(
-            f"{path} is in a format that cannot be imported. Save it as .docx, HTML, text or CSV."
-        )
+        raise unknown_format(path)
     if suffix in TABLE_SUFFIXES or (suffix == ".txt" and _is_table(path, names)):
         return list(_in_table(path, names))
     if suffix not in DOCUMENT_SUFFIXES and (suffix or not _is_document(path, names)):
@@ -111,18 +112,11 @@ def _is_document(path: Path, names: PartNames) -> bool:
 
 def _in_table(path: Path, names: PartNames) -> Iterator[Postmortem]:
     rows = read_table(path, {*names.known, "input"})
-    present = dict.fromkeys(column for row in rows for column in row)
-    if present.keys() >= sheets.COLUMNS:
+    if {column for row in rows for column in row} >= sheets.COLUMNS:
         yield from _in_sheet(rows)
         return
-    columns = {column: names.of(column) for column in present}
-    is_jira = "summary" in columns and not columns.keys().isdisjoint({"issue_key", "issue_type"})
-    if is_jira:
-        renamed = {"summary": "title", "resolution": "status", "description": "report"}
-        mapped = names.mapped.values()
-        columns |= {
-            old: new for old, new in renamed.items() if old in columns and old not in mapped
-        }
+    rows = [flattened(row, names) for row in rows]
+    columns, is_jira = column_names([*dict.fromkeys(name for row in rows for name in row)], names)
     if not {*FIELDS, "report"}.intersection(names.parts(columns.values()).values()):
         raise NoReportsError(
             f"{path} has no column for a summary, root cause, mitigation or report. It has: "
@@ -142,14 +136,20 @@ def _row_sections(
     row: Row, columns: dict[str, str], names: PartNames, is_jira: bool
 ) -> Iterator[Section]:
     parts = names.parts(columns[column] for column in row)
+    inner: list[Section] = []
     for column, cell in row.items():
-        name, text = columns[column], "\n".join(listed_texts(cell))
-        if parts.get(name) == "report":
-            refuse_if_long(row.place, len(text))
-            yield from text_sections(markdown_html(jira_markdown(text) if is_jira else text), names)
-        elif name in parts or names.is_prose(name):
-            lines = list(filter(None, map(one_line, text.splitlines())))
-            yield Section(name, column.replace("_", " ").capitalize(), lines)
+        name = columns[column]
+        part, heading = parts.get(name), heading_of(column)
+        if part or names.is_prose(name):
+            refuse_if_long(row.place, len(cell))
+        if part == "report" or (part == "summary" and has_headings(cell)):
+            sections = text_sections(cell_html(cell, is_jira), names)
+            if part == "report" or any(names.is_prose(each.name) for each in sections):
+                inner += sections
+                continue
+        if part or names.is_prose(name):
+            yield Section(name, heading, [one_line(cell)] if part == "id" else cell_lines(cell))
+    yield from inner  # last, so that a column wins over a heading of the same name
 
 
 def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
@@ -160,27 +160,27 @@ def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
             facts = {part: one_line(cells[part]) for part in ("title", "date") if part in cells}
             told = {"summary": cells.get("input", "No input.")}
             told |= {task: cells[task] for task in TASKS if task in cells}
-            body = [(_heading_of(part), text) for part, text in told.items()]
+            body = [(heading_of(part), text) for part, text in told.items()]
             yield Postmortem(
                 row.place, {"id": cells["incident_id"]} | facts | told, body, case=case
             )
 
 
-def _heading_of(part: str) -> str:
+def heading_of(part: str) -> str:
     return part.replace("_", " ").capitalize()
 
 
 def _assemble(
     sections: list[Section], names: PartNames
 ) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    filled = [each for each in sections if not _PLACEHOLDER.fullmatch(" ".join(each.lines))]
+    filled = [each for each in sections if not PLACEHOLDER.fullmatch(" ".join(each.lines))]
     parts_by_name = dict(names.parts(section.name for section in filled))
     parts: dict[str, str] = {}
     body = []
     for section in filled:
         part, heading, lines = parts_by_name.pop(section.name, None), section.heading, section.lines
         if part in FIELDS:
-            parts[part], heading = " ".join(lines), _heading_of(part)
+            parts[part], heading = " ".join(lines), heading_of(part)
         elif part and part != "report":
             # A fact is one line; prose that follows it belongs to no heading.
             parts[part], heading, lines = lines[0].removeprefix("- "), "", lines[1:]
@@ -188,6 +188,6 @@ def _assemble(
             heading, lines = "", lines[1:]
         if lines:
             body.append((heading, "\n".join(lines)))
-    order = {_heading_of(field): rank for rank, field in enumerate(FIELDS)}
+    order = {heading_of(field): rank for rank, field in enumerate(FIELDS)}
     body.sort(key=lambda section: order.get(section[0], len(order)) if section[0] else -1)
     return parts, body

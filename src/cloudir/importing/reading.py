@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cloudir.errors import BadInputError
 from cloudir.importing.dates import is_day_first
+from cloudir.importing.folders import Found, neighbours_of, with_rows_joined, without_template
 from cloudir.importing.part_names import PartNames
 from cloudir.importing.postmortems import NoReportsError, Postmortem, files_in, postmortems_in
 from cloudir.importing.times import times_of
@@ -45,8 +46,13 @@ def read_reports(
 ) -> Reading:
     """A bad file that was named raises. `titles` are those of the stored incidents, by id."""
     reading = Reading()
+    named = {
+        path: postmortems_in(path, names, is_named=True) for path in paths if not path.is_dir()
+    }
+    alone = without_template(named, neighbours_of(named, names))
     for path in paths:
-        _read(path, names, day_first, reading)
+        found = {path: alone[path]} if path in alone else _in_folder(path, names, reading)
+        _add(path, found, day_first, reading)
     if not reading.reports and reading.refusals:
         raise BadInputError("\n".join(reading.refusals))
     if not (reading.reports or reading.passed_over):
@@ -58,22 +64,23 @@ def read_reports(
     return reading
 
 
-def _read(path: Path, names: PartNames, day_first: bool | None, reading: Reading) -> None:
-    is_named = not path.is_dir()
-    files = [path] if is_named else files_in(path)
+def _in_folder(folder: Path, names: PartNames, reading: Reading) -> Found:
+    files = files_in(folder)
     found: dict[Path, list[Postmortem]] = {}
     progress = Progress("Reading files", len(files))
     for file in files:
         try:
-            found[file] = postmortems_in(file, names, is_named=is_named)
+            found[file] = postmortems_in(file, names, is_named=False)
+        except NoReportsError:
+            found[file] = []
         except BadInputError as error:
-            if is_named:
-                raise
-            if isinstance(error, NoReportsError):
-                found[file] = []
-            else:
-                reading.refusals.append(str(error))
+            reading.refusals.append(str(error))
         progress.advance()
+    return with_rows_joined(without_template(found))
+
+
+def _add(path: Path, found: Found, day_first: bool | None, reading: Reading) -> None:
+    is_named = path in found
     if day_first is None:
         facts = (each.parts for postmortems in found.values() for each in postmortems)
         day_first = is_day_first(parts.get(part, "") for parts in facts for part in ("date", "end"))

@@ -148,7 +148,8 @@ def _json_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row
         case [list() as listed]:
             records = listed
         case [dict() as wrapper]:
-            records = _inner_records(wrapper, expected) or records
+            is_record = "fields" in wrapper and "id" in wrapper
+            records = (not is_record and _inner_records(wrapper, expected)) or records
     refuse_if_vast(path, rows=len(records))
     for number, record in enumerate(records, start=1):
         place = f"{path}, record {number}"
@@ -172,12 +173,22 @@ def _json_values(path: Path, text: str) -> Iterator[object]:
         raise BadInputError(f"{path} is nested too deeply. Give a flat list of objects.") from None
 
 
-def _inner_records(wrapper: dict[str, object], expected: Collection[str]) -> list[object] | None:
-    """The records of `{"count": 2, "incidents": [...]}`, as against one record with a list."""
-    lists = [each for each in wrapper.values() if isinstance(each, list) and each]
-    tables = [each for each in lists if all(isinstance(record, dict) for record in each)]
-    is_record = sum(column_name(key) in expected for key in wrapper) > 1
-    return tables[0] if len(tables) == 1 and not is_record else None
+def _inner_records(wrapper: object, expected: Collection[str], depth: int = 4) -> list[object]:
+    """The records of `{"data": {"incidents": [...]}}`, as against one record with a list."""
+
+    def known(record: object) -> int:
+        return (
+            sum(column_name(key) in expected for key in record) if isinstance(record, dict) else 0
+        )
+
+    if isinstance(wrapper, list):
+        return wrapper if all(isinstance(record, dict) for record in wrapper) else []
+    if not (depth and isinstance(wrapper, dict)):
+        return []
+    if known(wrapper) > 1:
+        return [wrapper]
+    tables = filter(None, (_inner_records(each, expected, depth - 1) for each in wrapper.values()))
+    return max(tables, key=lambda table: known(table[0]), default=[])
 
 
 def _cell(value: object) -> str:

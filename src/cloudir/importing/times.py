@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from cloudir.errors import BadInputError
 from cloudir.importing.dates import days_in, names_a_day, order_in_prose, read_date, read_moment
+from cloudir.importing.part_names import BYLINE
 from cloudir.importing.postmortems import Postmortem
 
 _log = logging.getLogger(__name__)
@@ -30,7 +31,9 @@ def _start(document: Postmortem, day_first: bool | None) -> datetime | None:
     if day_first is None:
         day_first = order_in_prose("\n".join(text for _, text in document.sections))
     mentioned = next(_mentioned_days(document, day_first), None)
-    if not (stated := document.parts.get("date")):
+    # The day on which a page was created is the incident's only if it mentions no other.
+    created = re.search(r"(?i)created(?: at| on| time)?: ([^|]+) ", document.parts.get(BYLINE, ""))
+    if not (stated := document.parts.get("date") or (created and not mentioned and created[1])):
         return mentioned
     try:
         return read_date(stated, document.place, day_first)
@@ -54,7 +57,8 @@ def _mentioned_days(document: Postmortem, day_first: bool | None) -> Iterator[da
     timeline = [text for heading, text in document.sections if heading == "Timeline"]
     others = [text for _, text in document.sections]
     whole = (day for text in (*stated, *opening, *timeline) for day in days_in(text, day_first))
-    year = next((day.year for days in (whole, named) for day in days), None)
+    written = days_in(document.parts.get(BYLINE, ""), day_first)
+    year = next((day.year for days in (whole, named, written) for day in days), None)
 
     def days(texts: list[str]) -> list[datetime]:
         return [day for text in texts for day in days_in(text, day_first, year)]

@@ -15,7 +15,7 @@ from bs4.element import NavigableString
 from bs4.filter import SoupStrainer
 from markdown_it import MarkdownIt
 
-MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable("table")
+_MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable("table")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TYPED_BLOCKS = ("p", "div", "ul", "ol", "li", "table", "tr", "td", "th", "blockquote", "pre", "hr")
 _BLOCKS = {*_TYPED_BLOCKS, *_HEADINGS, "section", "aside", "figure", "summary", "dd", "dt"}
@@ -146,7 +146,7 @@ def _row(tag: Tag) -> Line | None:
         return None
     lines = [lines_of(cell) for cell in cells]
     texts = [" ".join(line.text for line in each) for each in lines]
-    if len(texts) == 2 and not re.search(r"\w", texts[0]):
+    if len(texts) == 2 and cells[0].name == "td" and not re.search(r"\w", texts[0]):
         return None
     bold = lines[0][0].bold if lines[0] and cells[0].name == "td" else ""
     return Line("row", one_line(" ".join(texts)), int(not tag.find("td")), bold, texts)
@@ -158,7 +158,7 @@ def element_text(element: Tag) -> str:
 
 
 def markdown_text(markdown: str) -> str:
-    return element_text(parse_html(_typed_html(MARKDOWN.render(markdown))))
+    return element_text(parse_html(_typed_html(_MARKDOWN.render(markdown))))
 
 
 def typed_text(text: str) -> str:
