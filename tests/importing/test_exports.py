@@ -60,6 +60,9 @@ DOCUMENTS = {
     "fenced.md": f"{MARKDOWN}```{{note}}\n{CAUSE}\n```",
     "colons.md": f"{MARKDOWN}:::tip\n{CAUSE}\n:::",
     "image.md": f"{MARKDOWN}{CAUSE}\n\n![][a]\n\n[a]: <data:image/png;base64,{'A' * 1_100_000}>",
+    "pasted.md": f"\x1b[1m{MARKDOWN}{CAUSE}\0".replace(" ", "\xa0"),
+    "total.csv": 'id,title,date,priority,summary,cause\n1,"Ferries could\nnot be booked",'
+    f"{DAY},2,{SEEN},{CAUSE}\nTotal,,,2,,",
     "note.rst": f"{RST}.. note:: {CAUSE}",
     "unknown.rst": f"{RST}.. dropdown::\n   :open:\n\n   {CAUSE}",
     "long.rst": f"{RST}{CAUSE}\n\n::\n\n    {'fares ' * 2000}",

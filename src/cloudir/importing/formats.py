@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 
 from cloudir.errors import BadInputError
 from cloudir.importing.files import read_bytes, read_packed, read_text
+from cloudir.sources.html_text import INVISIBLE
 
 LONGEST_DOCUMENT = 1_000_000
 _LONGEST_MARKUP = 20 * LONGEST_DOCUMENT
@@ -83,7 +84,7 @@ def with_typed_brackets(html: str) -> str:
 
 
 def _text(path: Path, longest: int = LONGEST_DOCUMENT) -> str:
-    text = _IMAGE.sub("image", read_text(path))
+    text = _IMAGE.sub("image", INVISIBLE.sub("", read_text(path))).replace("\xa0", " ")
     refuse_if_long(path, len(text), longest)
     return text
 
@@ -103,7 +104,7 @@ def _plain(path: Path) -> str:
 
 
 def _html(path: Path) -> str:
-    return _text(path, 10 * LONGEST_DOCUMENT)
+    return _text(path, _LONGEST_MARKUP)
 
 
 def _web_archive(path: Path) -> str:

@@ -126,7 +126,7 @@ def _in_table(path: Path, names: PartNames) -> Iterator[Postmortem]:
         _log.info("%s: ignored the columns %s; see --map.", path, ", ".join(unknown)[:300])
     for row in rows:
         parts, body = _assemble(list(_row_sections(row, columns, names, is_jira)), names)
-        if body or len(parts) > 1:
+        if body or (len(parts) > 1 and parts.keys() & {"title", "date"}):  # unlike a total
             yield Postmortem(row.place, parts, body)
         else:
             _log.warning("Left out %s: it holds no report.", row.place)
@@ -148,7 +148,8 @@ def _row_sections(
                 inner += sections
                 continue
         if part or names.is_prose(name):
-            yield Section(name, heading, [one_line(cell)] if part == "id" else cell_lines(cell))
+            lines = [one_line(cell)] if part == "id" else cell_lines(cell)
+            yield Section(name, heading, [" ".join(lines)] if part == "title" else lines)
     yield from inner  # last, so that a column wins over a heading of the same name
 
 

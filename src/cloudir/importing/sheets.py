@@ -20,7 +20,7 @@ def findings_cell(findings: Iterable[Mapping[str, str]]) -> str:
 def case_in(cells: Mapping[str, str], place: str, has_findings: bool) -> Case | None:
     """The row as it is written. One that gave no item, and was given none, corrects nothing."""
     answers = {task: cells[task] for task in TASKS if task in cells}
-    if not answers and "reason" in cells and cells.get("items", "0") in ("0", "0.0"):
+    if not answers and "reason" in cells and not re.search("[1-9]", cells.get("items", "")):
         return None
     if not answers and cells.keys().isdisjoint({"title", "input"}):
         return None  # a total, or a note under the table

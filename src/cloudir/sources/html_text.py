@@ -21,7 +21,7 @@ _TYPED_BLOCKS = ("p", "div", "ul", "ol", "li", "table", "tr", "td", "th", "block
 _BLOCKS = {*_TYPED_BLOCKS, *_HEADINGS, "section", "aside", "figure", "summary", "dd", "dt"}
 _TYPED_TAG = "|".join([*_TYPED_BLOCKS, *_HEADINGS, "a|b|br|code|em|i|span|strong|thead|tbody"])
 _BRACKET_THAT_IS_TEXT = re.compile(rf"<(?!/?(?:{_TYPED_TAG})(?:\s[^<>]*)?/?>)")
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b-\u200d\u2060\ufeff\x00-\x08\ud800-\udfff]")
+INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b-\u200d\u2060\ufeff\x00-\x08\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 # What surrounds a report: by its tag, and by a whole class, id or role.
 _AROUND_TAGS = {
@@ -72,7 +72,7 @@ def require(element: Tag, class_name: str) -> Tag:
 
 
 def one_line(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(INVISIBLE.sub("", text).split())
 
 
 def lines_of(element: Tag) -> list[Line]:
