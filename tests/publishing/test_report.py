@@ -74,19 +74,18 @@ def test_the_first_screen_says_which_to_choose_and_how_sure_that_is(ours, report
 
     add_answers("weak", right_on(range(9)), dollars=0.001)
     clear = verdict(report())
-    assert clear.startswith("Choose good good is 50.0 points ahead of weak. It did better on 15 ")
+    assert clear.startswith("Choose good good gives the better answers. But weak is cheaper")
+    assert "50.0 points ahead of weak, on a scale of 100. It did better on 15 " in clear
     assert "less than once in 100" in clear
 
     add_answers("close", right_on(range(3, 25)), dollars=0.001)
     page = report()
     assert page.h1.text == "No clear winner yet: good is ahead, but that could be chance"
-    assert (
-        "6.7 points ahead of close. It did better on 3 of the incidents, and worse on 1"
-        in verdict(page)
-    )
-    assert texts_in(page, "#more") == [
-        "If the gap is real, about 210 more incidents would probably show it. If you must choose "
-        "today, good is the better bet, unless cost matters most: close costs 90% less."
+    assert "better on 3 of the incidents, worse on 1, and the same on 26" in verdict(page)
+    assert texts_in(page, "#advice, #more") == [
+        "If you must choose today, good is the better bet. But close is cheaper: $2.00 for 1,000 "
+        "incidents, against $20.00.",
+        "If the gap is real, a test on about 210 more incidents would probably show it.",
     ]
     assert report("--model", "weak", "--model", "close").h1.text == "Choose close"
 

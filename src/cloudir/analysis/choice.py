@@ -108,7 +108,7 @@ class Contest:
         """The best model's, over each task's best baseline."""
         floor = np.full(len(self.items), np.nan)
         for group in self._groups:
-            baselines = self.results.baselines(self.metric, group.items)
+            baselines = self.results.baselines(self.metric, group.items, self.mode)
             if not baselines:
                 return None
             scores = (each.top1[self.metric][group.items] for each in baselines)
@@ -126,12 +126,13 @@ class Contest:
         }
 
     def _contender(self, entry: Entry) -> Contender:
-        def total(values: Values) -> float:
-            return float(values[self.items].sum() / (self.incidents.max() + 1))
+        spent = map(self._for_an_incident, (entry.dollars, entry.seconds))
+        return Contender(entry.model.name, self._means(entry.top1[self.metric]), *spent)
 
-        return Contender(
-            entry.model.name, self._means(entry.top1[self.metric]), total(entry.dollars)
-        )
+    def _for_an_incident(self, amounts: Values | None) -> float:
+        """By the items for which the amount is known, or 0 if there is none."""
+        known = np.empty(0) if amounts is None else amounts[self.items & ~np.isnan(amounts)]
+        return float(known.mean() * np.bincount(self.incidents).mean()) if len(known) else 0
 
     def _means(self, values: Values) -> Values:
         return np.bincount(self.incidents, values[self.items]) / np.bincount(self.incidents)
