@@ -12,13 +12,17 @@ from collections import Counter
 
 import pytest
 
+from cloudir.evaluation import forecasts
 from cloudir.evaluation.cost_estimate import estimate_costs
 from cloudir.evaluation.investigation import step_in
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import PromptConfig
 from cloudir.evaluation.questions import Planner
+from cloudir.flows.asking import ask_models
 from cloudir.publishing import storage
 from cloudir.publishing.release import Release
+from cloudir.settings.models import BASELINES
+from cloudir.tasks.predict import Asking
 from tests.support.agents import ANSWER, FINDINGS, investigate, turn_of
 from tests.support.batch_server import BatchServer
 from tests.support.chat_server import ChatServer, choice
@@ -158,6 +162,13 @@ def test_an_item_starts_only_if_the_budget_covers_all_its_turns(server, configur
     assert len(server.requests) == 4
     assert ask() == []
     assert len(sql(ANSWERS)) == 2
+
+
+def test_the_floors_of_these_modes_make_no_forecasts(server, configure):
+    settings = configure('modes = ["agent"]\n[models.last-change]')
+    asking = Asking(forecasts.ForecastPlanner(settings))
+    ask_models(asking, forecasts.models_to_ask(settings, None))
+    assert asking.plans.keys() == {"mine", *BASELINES}
 
 
 def test_each_turn_can_be_a_batch(cases, configure, ask, sql):

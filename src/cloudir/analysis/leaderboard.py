@@ -179,7 +179,8 @@ def _scores(board: Board, group: Group, strata: _Strata) -> Iterator[dict[str, A
     """For each entry, the fields that rest on resampling: Top1, Top5, ranks and margin."""
     metric = board.metric
     top1 = [entry.top1[metric] for entry in group.entries]
-    best = {entry: entry.best_of_five(metric, group.items) for entry in group.entries}
+    several = [] if board.mode == "agent" else group.entries  # an agent gives one answer
+    best = {entry: entry.best_of_five(metric, group.items) for entry in several}
     top5 = {entry: scores for entry, scores in best.items() if scores is not None}
     baselines = board.results.baselines(metric, group.items, board.mode)
     baseline = max(baselines, key=lambda entry: strata.mean(entry.top1[metric]), default=None)
