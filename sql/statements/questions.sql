@@ -42,7 +42,7 @@ SELECT * REPLACE ($setup AS setup)
 FROM internal.questions
 SEMI JOIN internal.setups USING (release, model, setup)
 WHERE release = $release AND model = $model AND setup = $kindred AND setup <> $setup
-    AND mode = 'zero-shot';
+    AND mode <> 'icl';
 
 -- name: has_answer
 SELECT count(*) > 0

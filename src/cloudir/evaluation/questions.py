@@ -70,7 +70,7 @@ class Question:
 class Plan:
     """What one model is to be asked. `withheld` names the private sources that it may not read.
 
-    `kindred` is the setup that allows examples of any age, whose zero-shot questions are the same.
+    `kindred` is the setup that allows examples of any age, which differs only in the mode icl.
     """
 
     name: str
@@ -148,7 +148,8 @@ class Planner:
             ]
 
         questions, varied = questions_with(model.answers), config.of_model(model)
-        samples, siblings = varied.sampling.samples, defaultdict(list)
+        samples = 1 if model.backend == "python" else varied.sampling.samples
+        siblings = defaultdict(list)
         for count in {*counts} - {samples}:
             for question, sibling in zip(questions, questions_with(count), strict=True):
                 siblings[question.key] += [sibling.key] * (sibling.key != question.key)

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from textwrap import indent
 from typing import Annotated
 
 import typer
@@ -139,8 +140,13 @@ def _item(session: Session, release: str, item: Row, state: str) -> Iterator[Tex
     if item["reference"]:
         yield _line("Input", item["input"])
         yield _line("Reference", item["reference"])
+    turns = session.rows("turns.of_items", release=release, item=item["item_id"])
     for answer in session.rows("show.first_answers", release=release, item=item["item_id"]):
         name = f"{answer['model']} ({answer['mode']}{', imported' * answer['imported']})"
+        for turn in turns if answer["mode"] == "agent" else ():
+            if turn["model"] == answer["model"]:
+                yield _line(name, f"{turn['step'].upper()}: {turn['argument']}", "dim")
+                yield Text(printable(indent(turn["result"], "  ")), "dim")
         yield _line(name, answer["text"] or f"({answer['outcome']})")
         if scores := [f"{each['metric']} {each['top1']:.1f}" for each in answer["scores"]]:
             yield Text(f"  {', '.join(scores)}", "dim")
