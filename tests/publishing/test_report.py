@@ -177,7 +177,9 @@ def test_imported_answers_are_marked_on_the_report_and_the_site(store, report, c
     add_incidents(store, "open", 3, private=False)
     add_answers("honest", right_on(()))
     add_answers("copier", right_on(range(3)), setup="imported")
-    assert "were imported, so nothing shows how they were made. 6 of them" in verdict(report())
+    said = verdict(report())
+    assert said.startswith("Check before you choose: many answers of copier look copied")
+    assert "were imported, so nothing shows how they were made. 6 of them" in said
     writer.write(home)
     incident = incident_path("open", "n0")
     for path, place in [
