@@ -110,6 +110,16 @@ TRACKERS = {
             }
         }
     },
+    "confluence": {
+        "title": TITLE,
+        "date": DAY,
+        "body": {
+            "storage": {
+                "value": f"{HTML.partition('</h1>')[2]}<ac:rich-text-body><p>{CAUSE}</p>"
+                f'<img src="data:image/png;base64,{"A" * 1_100_000}"></ac:rich-text-body>'
+            }
+        },
+    },
     "azure devops": {
         "value": [
             {

@@ -77,15 +77,20 @@ def _fact(name: str, value: str) -> str:
 
 def with_typed_brackets(html: str) -> str:
     """A tag that has no attribute and is never closed, such as `<pod name>`, is text."""
-    real = {*_UNCLOSED_TAGS, *re.findall(r"</([\w.]+)>", html.lower())}
+    real = {*_UNCLOSED_TAGS, *re.findall(r"</([\w.:-]+)>", html.lower())}
     return _BARE_TAG.sub(
         lambda tag: tag[0] if tag[1].lower().split()[0] in real else escape(tag[0]), html
     )
 
 
 def _text(path: Path, longest: int = LONGEST_DOCUMENT) -> str:
-    text = _IMAGE.sub("image", INVISIBLE.sub("", read_text(path))).replace("\xa0", " ")
-    refuse_if_long(path, len(text), longest)
+    return within_limit(path, INVISIBLE.sub("", read_text(path)).replace("\xa0", " "), longest)
+
+
+def within_limit(place: Path | str, text: str, longest: int = LONGEST_DOCUMENT) -> str:
+    """The text without its embedded images, which do not count."""
+    text = _IMAGE.sub("image", text)
+    refuse_if_long(place, len(text), longest)
     return text
 
 
@@ -116,8 +121,7 @@ def _web_archive(path: Path) -> str:
     if page is None:
         raise unknown_format(path)
     html = bytes(page.get_payload(decode=True)).decode(page.get_content_charset("utf-8"), "replace")
-    refuse_if_long(path, len(html), _LONGEST_MARKUP)
-    return html
+    return within_limit(path, html, _LONGEST_MARKUP)
 
 
 def unknown_format(path: Path) -> BadInputError:

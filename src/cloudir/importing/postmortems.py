@@ -17,6 +17,7 @@ from cloudir.importing.formats import (
     refuse_if_long,
     stem_and_suffix,
     unknown_format,
+    within_limit,
 )
 from cloudir.importing.outline import Section
 from cloudir.importing.part_names import PartNames
@@ -140,16 +141,16 @@ def _row_sections(
     for column, cell in row.items():
         name = columns[column]
         part, heading = parts.get(name), heading_of(column)
-        if part or names.is_prose(name):
-            refuse_if_long(row.place, len(cell))
+        if not (part or names.is_prose(name)):
+            continue
+        cell = within_limit(row.place, cell)
         if part == "report" or (part == "summary" and has_headings(cell)):
             sections = text_sections(cell_html(cell, is_jira), names)
             if part == "report" or any(names.is_prose(each.name) for each in sections):
                 inner += sections
                 continue
-        if part or names.is_prose(name):
-            lines = [one_line(cell)] if part == "id" else cell_lines(cell)
-            yield Section(name, heading, [" ".join(lines)] if part == "title" else lines)
+        lines = [one_line(cell)] if part == "id" else cell_lines(cell)
+        yield Section(name, heading, [" ".join(lines)] if part == "title" else lines)
     yield from inner  # last, so that a column wins over a heading of the same name
 
 

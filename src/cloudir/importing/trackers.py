@@ -17,6 +17,8 @@ _ENVELOPES = ("fields", "custom_fields", "attributes", "properties", "node")
 _PREFIX = re.compile(
     rf"^(?:(?:{'|'.join(_ENVELOPES)})_)*(?:(?:system|custom|sys|u)_(?!id$|field_))?"
 )
+# Where an object keeps what it shows. The first that is filled wins.
+_SHOWN = ("value", "display_value", "name", "text", "description", "content", "storage", "start")
 _JIRA_NAMES = {
     "summary": "title",
     "resolution": "status",
@@ -122,8 +124,7 @@ def _text(value: Any) -> str:
         case {"type": str(kind)} if kind in value:
             return _text(value[kind])
         case dict():
-            shown = (value.get(key) for key in ("value", "display_value", "name", "text", "start"))
-            return _text(next(filter(None, shown), None))
+            return _text(next(filter(None, map(value.get, _SHOWN)), None))
         case [{"plain_text": _}, *_]:
             return "".join(map(_text, value))
         case list():
