@@ -54,7 +54,11 @@ def missing_baselines(
     named = settings.chosen_models(names)
     models = [model for model in named.values() if model.backend != "baseline"]
     limits = [model.limit or 0 for model in models]
-    wanted = [n for n, m in settings.chosen_models().items() if limits and m.backend == "baseline"]
+    wanted = [
+        name
+        for name, model in settings.chosen_models().items()
+        if limits and model.backend == "baseline" and model.model not in EVIDENCE_BASELINES
+    ]
     modes = {mode} if mode else {each for model in models for each in model.modes}
     if modes.intersection(EVIDENCE_MODES):
         wanted += EVIDENCE_BASELINES
