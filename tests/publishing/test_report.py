@@ -11,6 +11,7 @@ from cloudir.dataset.items import bring_up_to_date
 from cloudir.publishing.changes import latest_moves
 from cloudir.publishing.site import writer
 from cloudir.publishing.site.pages import incident_path
+from cloudir.records import Finding
 from cloudir.store.appends import append_labels
 from tests.support.accounts import add_reports, typed
 from tests.support.answers import add_answers
@@ -31,6 +32,9 @@ def add_incidents(store, source, count, private):
             symptoms=f"Uploads were refused for {number} customers in the east for about an hour.",
             root_cause=f"{CAUSES[number % 3]} on {source} gateway {name}.",
             mitigation=f"We replaced proxy {name} with a spare one.",
+            findings=tuple(
+                Finding(topic, "It looked odd.") for topic in ("logs", "metrics", "changes")
+            ),
         )
         for number, name in enumerate(names)
     ]
@@ -132,6 +136,18 @@ def test_models_that_answered_a_sample_are_compared_on_it(ours, report):
     assert "100.0 points ahead of sampled" in verdict(page)
     add_answers("weak", right_on(range(9)))
     assert "too few answers on these incidents: sampled." in report().select_one(".verdict").text
+
+
+@pytest.mark.parametrize("mode", ["evidence", "agent"])
+def test_a_model_of_another_mode_is_named_and_can_be_compared_there(store, report, mode):
+    add_incidents(store, "ours", 30, private=True)
+    add_answers("plain", right_on(()))
+    add_answers("keen", right_on(range(30)), mode=mode)
+    page = report()
+    assert "shown under By mode: keen." in page.select_one(".verdict").text
+    assert texts_in(page, "#by-mode tbody tr:last-child td")[1:] == ["–", "100.0"]
+    add_answers("lazy", right_on(()), mode=mode)
+    assert "keen is 100.0 points ahead of lazy" in verdict(report())
 
 
 def test_private_text_is_announced_and_its_owners_alone(ours, store, report, cloudir, tmp_path):

@@ -115,12 +115,15 @@ def _part(
             rows[row.model].append(row)
     incidents = _incidents(session, contest, texts)
     kinds = np.array([each["failure_type"] or "other" for each in incidents])
+    by_mode = [] if only_mode else list(_other_modes(contest))
+    names = [*contest.scores, *(name for each in by_mode for name in each["contest"].scores)]
     return board | {
         "contest": contest,
         "tables": tables,
         "rows": rows,
         "by_task": [Contest(results, source, mode, metric, [task]) for task in contest.tasks],
-        "by_mode": [] if only_mode else list(_other_modes(contest)),
+        "by_mode": by_mode,
+        "all_names": list(dict.fromkeys(names)),
         "by_failure": sorted(
             (_breakdown(kind, contest, kinds == kind) for kind in sorted(set(kinds))),
             key=lambda row: -row["incidents"],
