@@ -92,8 +92,14 @@ INSERT OR IGNORE INTO internal.retirements VALUES ($model) RETURNING model;
 -- name: setups
 SELECT DISTINCT setup FROM internal.questions WHERE model = $model;
 
+-- name: forget_unused_servers
+-- So that a first try at a wrong address does not keep the name.
+DELETE FROM internal.servers
+WHERE model = $model AND model NOT IN (SELECT model FROM internal.setups)
+    AND model NOT IN (SELECT model FROM internal.usage);
+
 -- name: names_of_others
-SELECT model FROM internal.models
+(SELECT model FROM internal.setups UNION SELECT model FROM internal.usage)
 EXCEPT
 SELECT model FROM internal.servers GROUP BY model HAVING bool_and(configuration = $configuration);
 

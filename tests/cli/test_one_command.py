@@ -101,7 +101,8 @@ def test_each_address_has_its_own_answers_and_an_entry_lends_nothing(
     server, ask, cloudir, configure, monkeypatch
 ):
     monkeypatch.setenv("SECRET", "for-the-entry-alone")
-    with Listing() as other:
+    with Listing() as other, Listing(key="right", lists_freely=True) as locked:
+        assert ask(locked, model="acme/big").code == 1  # this try must not keep the name
         ask(server, model="acme/big")
         ask(other, model="acme/big")
         ask(server, model="acme/big")

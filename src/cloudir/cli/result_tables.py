@@ -55,7 +55,7 @@ def show_standings(rows: Sequence[Standing], metric: str, release: str) -> None:
         )
         models = [row for row in shown if not row.is_baseline and row.items]
         if models and all((row.margin or 0) < 0 for row in models):
-            _footnote(f"Every model here is behind a baseline, such as {models[0].baseline}.")
+            _footnote(f"On {task}, every model is behind a baseline: {models[0].baseline}.")
     _explain_standings([row for row in rows if row.metric == metric] + lacking, release)
     if lacking:
         _footnote(f"n=0 marks a model with no score by {metric}. Run {DECLARED[metric].command}.")

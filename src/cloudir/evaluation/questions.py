@@ -149,7 +149,7 @@ class Planner:
 
         questions, varied = questions_with(model.answers), config.of_model(model)
         samples = 1 if model.backend == "python" else varied.sampling.samples
-        siblings = defaultdict(list)
+        siblings = defaultdict[str, list[str]](list)
         for count in {*counts} - {samples}:
             for question, sibling in zip(questions, questions_with(count), strict=True):
                 siblings[question.key] += [sibling.key] * (sibling.key != question.key)
@@ -254,6 +254,7 @@ class Planner:
             if plan.model.version:
                 now = configuration(plan.model)
                 session.execute("questions.forget_borrowed", model=plan.name, configuration=now)
+            session.execute("questions.forget_unused_servers", model=plan.name)
             storage.note_server(session, plan.name, plan.model)
             session.execute("questions.keep_zero_shot", **plan.key, kindred=plan.kindred)
             asked = [(q.mode, q.item.item_id, q.item.input, q.key) for q in plan.questions]
