@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cloudir.analysis.intervals import mean_interval, rounded
-from cloudir.analysis.results import Results
+from cloudir.analysis.results import Results, Values
 from cloudir.records import Mode, Task
 
 _LEAST_TO_MOST: tuple[Mode, ...] = ("zero-shot", "agent", "evidence")
@@ -32,9 +32,11 @@ def by_evidence(results: Results, source: str, task: Task, metric: str) -> list[
         own = {mode: scored[model, mode] for mode in _LEAST_TO_MOST if (model, mode) in scored}
         shared = np.logical_and.reduce([asked, *(~np.isnan(each) for each in own.values())])
         if len(own) > 1 and shared.any():
-            scores = {
-                mode: (rounded(each[shared].mean()), *mean_interval(each[shared]))
-                for mode, each in own.items()
-            }
+            scores = {mode: _estimate(each[shared]) for mode, each in own.items()}
             rows.append(ModeScores(model, int(shared.sum()), scores))
     return rows
+
+
+def _estimate(scores: Values) -> tuple[float, float | None, float | None]:
+    low, high = mean_interval(scores)
+    return rounded(scores.mean()), low, high

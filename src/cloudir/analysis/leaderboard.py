@@ -171,7 +171,7 @@ def _group_standings(board: Board, group: Group) -> Iterator[Standing]:
 
 
 def _mean_known(values: Values | None, items: Mask) -> float | None:
-    known = [] if values is None else values[items & ~np.isnan(values)]
+    known = np.empty(0) if values is None else values[items & ~np.isnan(values)]
     return rounded(fmean(known)) if len(known) else None
 
 
