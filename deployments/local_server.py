@@ -81,8 +81,7 @@ def temporary_server() -> str:
 
 
 def _command(host: str, port: int) -> list[str]:
-    prefect = [sys.executable, "-P", "-m", "prefect"]
-    return [*prefect, "server", "start", f"--host={host}", f"--port={port}"]
+    return [sys.executable, "-P", "-m", "cloudir.deployments.prefect_server", host, str(port)]
 
 
 def api_address(host: str, port: int) -> str:

@@ -1,23 +1,19 @@
-"""Runs that end from outside: killed ones, and those that are cancelled in the UI.
+"""Find the runs that were killed, and close their records.
 
 A run leaves its id in a file while it holds its job's lock. The lock dies with the process and
 the file does not, so whoever next gets the lock and finds the file knows of a crash.
 """
 
-import os
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-import httpx
 from prefect import State, get_client
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.exceptions import ObjectNotFound
-from prefect.runtime import deployment, flow_run
+from prefect.runtime import flow_run
 from prefect.states import Cancelled, Crashed
 
 from cloudir.store.health import KILLED, WHOLE_RUN, killed_run, marker_path, record_outcomes
@@ -25,7 +21,6 @@ from cloudir.tasks.alerts import send_alerts
 from cloudir.tasks.step import is_recorded
 
 UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
-_SECONDS_BETWEEN_LOOKS = 2
 
 
 @contextmanager
@@ -72,28 +67,6 @@ def close_run(run_id: UUID, end: State[Any] | None = None) -> State[Any]:
         ):
             client.set_task_run_state(task_run.id, end, force=True)
     return end
-
-
-@contextmanager
-def stopping_if_cancelled() -> Iterator[None]:
-    """Prefect itself stops only a deployment's run: not a command's, and not a subflow."""
-    run_id, root_id, has_ended = flow_run.id, flow_run.root_flow_run_id, threading.Event()
-
-    def watch() -> None:
-        while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
-            with suppress(httpx.HTTPError, ObjectNotFound):
-                if _is_cancelled(client.read_flow_run(run_id).state):
-                    client.set_flow_run_state(root_id, Cancelled(), force=True)
-                    os.kill(os.getpid(), signal.SIGTERM)
-                    return
-
-    if run_id and not (deployment.id and run_id == root_id):
-        client = get_client(sync_client=True)  # the run's own, which stays open during the block
-        threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        has_ended.set()
 
 
 def _is_cancelled(state: State[Any] | None) -> bool:

@@ -10,6 +10,7 @@ from cloudir.flows.crawl import crawl
 from cloudir.flows.forecast import forecast
 from cloudir.flows.outcome import attempt
 from cloudir.flows.refresh import refresh
+from cloudir.flows.stopping import followed_in_the_ui
 from cloudir.sample import EXAMPLE_ANSWERS, EXAMPLE_MODEL, SampleSites
 from cloudir.settings import home_folder, load_settings
 from cloudir.store.live import Store
@@ -18,7 +19,7 @@ from cloudir.store.live import Store
 @flow
 def demo() -> list[Problem]:
     """The last refresh meets any problem of the earlier steps again, and reports it."""
-    with SampleSites() as sites:
+    with followed_in_the_ui(), SampleSites() as sites:
         os.environ["CLOUDIR_MIRROR"] = sites.address
         if not Store(home_folder()).live_path.exists():
             with sites.before_explanations():

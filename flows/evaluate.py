@@ -6,19 +6,22 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
-from prefect import Flow, flow
+from prefect import Flow, State, flow
+from prefect.states import Completed
 
 from cloudir.errors import Problem, raise_if_failed
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import frozen_settings
 from cloudir.evaluation.questions import Planner, put_in_force
-from cloudir.evaluation.selection import check_askable
+from cloudir.evaluation.selection import check_askable, why_nothing_is_chosen
 from cloudir.flows import forms
 from cloudir.flows.asking import ask_baselines, ask_models, side_by_side
 from cloudir.flows.judging import ask_and_judge
 from cloudir.flows.outcome import exclusive, named_after, problems_of
+from cloudir.flows.run_log import results
+from cloudir.flows.stopping import followed_in_the_ui
 from cloudir.models.requirements import gpus
 from cloudir.records import LIVE, Mode, Split, Task, Tier
 from cloudir.scoring.judge import judge_of_run
@@ -28,6 +31,7 @@ from cloudir.settings import Settings, load_settings
 from cloudir.store.live import Store
 from cloudir.tasks.predict import Asking, warn_of_other_prompts
 from cloudir.tasks.score import judge_answers, score
+from cloudir.tasks.step import is_recorded
 from cloudir.tasks.store import publish_snapshot
 from cloudir.tasks.validate import validate_scores
 
@@ -37,22 +41,23 @@ _Announce = Callable[[list[Problem]], None]
 
 
 @flow(flow_run_name=_RUN_NAME)
+@forms.answered
 def evaluate(
     models: forms.Models = None,
-    task: Annotated[Task | None, forms.label("Task")] = None,
-    mode: Annotated[Mode | None, forms.label("Mode")] = None,
+    task: Annotated[Task | None, forms.field("--task")] = None,
+    mode: Annotated[Mode | None, forms.field("--mode")] = None,
     sources: forms.Sources = None,
-    limit: Annotated[int | None, forms.label("Number of newest items", minimum=1)] = None,
-    release: Annotated[str | None, forms.label("Release")] = None,
-    sample: Annotated[int | None, forms.label("Number of items to draw", minimum=1)] = None,
+    limit: Annotated[int | None, forms.field("--limit", minimum=1)] = None,
+    release: Annotated[str | None, forms.field("--release")] = None,
+    sample: Annotated[int | None, forms.field("--sample", minimum=1)] = None,
     since: forms.Since = None,
-    wait: Annotated[bool, forms.label("Wait for batches")] = False,
-    until: Annotated[date | None, forms.label("Latest day")] = None,
-    split: Annotated[Split | None, forms.label("Split")] = None,
-    tiers: Annotated[list[Tier] | None, forms.label("Label tiers")] = None,
-    failure_type: Annotated[str | None, forms.label("Type of failure")] = None,
-    judge: Annotated[str | None, forms.label("Judge")] = None,
-) -> list[Problem]:
+    wait: Annotated[bool, forms.field("--wait")] = False,
+    until: Annotated[date | None, forms.field("--until")] = None,
+    split: Annotated[Split | None, forms.field("--split")] = None,
+    tiers: Annotated[list[Tier] | None, forms.field("--tier")] = None,
+    failure_type: Annotated[str | None, forms.field("--failure-type")] = None,
+    judge: Annotated[str | None, forms.field("--judge")] = None,
+) -> list[Problem] | State[Any]:
     """Ask the models what they have not yet answered, and score the answers.
 
     Args:
@@ -74,18 +79,28 @@ def evaluate(
     settings = load_settings()
     chosen = ItemFilter(
         release=release or LIVE,
-        sources=tuple(sources or ()),
+        sources=tuple(dict.fromkeys(sources or ())),
         task=task,
         mode=mode,
         split=split,
         tiers=tuple(tiers or ()),
-        failure_type=failure_type,
+        failure_type=failure_type or None,
         since=since,
         until=until,
         sample=sample,
         limit=limit,
     )
-    return _evaluate(settings, chosen, models, judge, wait)
+    if not forms.is_deployed():  # a night asks its own items, or none
+        return _evaluate(settings, chosen, models, judge, wait)
+    with followed_in_the_ui():
+        judge_of_run(settings, judge)
+        settings.chosen_models(models)
+        with Store(settings.home).transaction() as session:
+            chosen = chosen.or_release(session)
+        if reason := why_nothing_is_chosen(settings, chosen):
+            results.warning("%s", reason)
+            return Completed(name="Nothing to ask", message=reason)
+        return _evaluate(settings, chosen, models, judge, wait)
 
 
 def evaluation_with(
@@ -143,10 +158,15 @@ def _evaluate(
         else:
             problems = ask_models(asking, models, meanwhile)
         warn_of_other_prompts(settings, chosen.release)
-        return raise_if_failed(problems + _score(settings, needed))
+        problems += _score(settings, needed)
+        for row in Store(settings.home).rows("status.models") if is_recorded() else ():
+            if row["model"] in entries:
+                results.info("Asked %(model)s. In all, %(detail)s.", row)
+        return raise_if_failed(problems)
 
 
 @flow
+@followed_in_the_ui()
 def score_imported(release: str, item_ids: dict[Mode, list[str]]) -> list[Problem]:
     """Have the baselines answer the items of imported answers, and score them all."""
     settings, problems = load_settings(), []
@@ -159,6 +179,7 @@ def score_imported(release: str, item_ids: dict[Mode, list[str]]) -> list[Proble
 
 
 @flow
+@followed_in_the_ui()
 def score_answers(
     chosen: ItemFilter, judge: str | None = None, models: list[str] | None = None
 ) -> list[Problem]:

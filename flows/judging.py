@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from cloudir.errors import Problem
 from cloudir.flows.asking import ask_models, side_by_side
-from cloudir.flows.outcome import problems_of
+from cloudir.flows.outcome import problems_of, turn_at
 from cloudir.models.prices import assumption, is_paid
 from cloudir.scoring import judge_costs
 from cloudir.scoring.pairs import Answers
-from cloudir.store.files import job_lock
 from cloudir.tasks.predict import Asking
 from cloudir.tasks.score import judge_answers
 
@@ -20,7 +19,7 @@ def ask_and_judge(
     asking: Asking, names: Sequence[str] | None, judge: str, meanwhile: _Meanwhile
 ) -> list[Problem]:
     settings = asking.sender.settings
-    with job_lock(settings.home, "judge"):
+    with turn_at(settings.home, "judge"):
         if is_paid(settings.models[judge]):
             asking.covered = ()  # what is free comes first, so that its verdicts can be counted
         problems = ask_models(asking, names, meanwhile)

@@ -4,13 +4,13 @@ import errno
 import logging
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, ParamSpec
 from uuid import uuid4
 
 from prefect import Flow, get_run_logger
-from prefect.logging.handlers import APILogHandler
 from prefect.runtime import deployment, flow_run
 
 from cloudir.errors import (
@@ -22,7 +22,9 @@ from cloudir.errors import (
     StoreError,
     raise_if_failed,
 )
-from cloudir.flows.crashes import report_if_killed, running_marker, stopping_if_cancelled
+from cloudir.flows.crashes import report_if_killed, running_marker
+from cloudir.flows.run_log import results
+from cloudir.flows.stopping import followed_in_the_ui
 from cloudir.settings import Settings, load_settings
 from cloudir.store.files import BusyError, check_nothing_is_lost, check_space, job_lock
 from cloudir.store.health import WHOLE_RUN, forget_outcomes, record_outcomes
@@ -31,9 +33,10 @@ from cloudir.tasks.step import Step, is_recorded, runnable
 from cloudir.tasks.workers import new_run
 from cloudir.watchdog import watchdog
 
+_log = logging.getLogger(__name__)
 # The outcome of each part of the job that is running, which `exclusive` stores.
 _parts: ContextVar[dict[str, list[Problem]] | None] = ContextVar("parts", default=None)
-_TO_THE_UI = APILogHandler()
+_is_unattended = ContextVar("is_unattended", default=False)
 _Parameters = ParamSpec("_Parameters")
 
 
@@ -77,21 +80,23 @@ def attempt(
 @contextmanager
 def exclusive(settings: Settings, job: str) -> Iterator[None]:
     """Run a job, and store how its parts ended. Two at once would fetch, or pay, twice."""
-    home, log = settings.home, logging.getLogger("cloudir")
-    log.setLevel(logging.INFO)
-    log.addHandler(_TO_THE_UI)
-    with job_lock(home, job), stopping_if_cancelled(), ExitStack() as running:
+    home, is_outermost = settings.home, _parts.get() is None
+    with ExitStack() as running:
+        if is_outermost and deployment.id:
+            running.enter_context(watchdog())
+        running.enter_context(followed_in_the_ui())
+        running.enter_context(turn_at(home, job))
         report_if_killed(home, job)
         check_space(home)
         check_nothing_is_lost(home)
-        if _parts.get() is None:  # a subflow lives and dies with its parent
-            if deployment.id:
-                running.enter_context(watchdog())
+        if is_outermost:  # a subflow lives and dies with its parent
             running.enter_context(running_marker(home, job))
             running.enter_context(new_run(settings, flow_run.id or str(uuid4())))
         parts: dict[str, list[Problem]] = {}
         running.callback(_parts.reset, _parts.set(parts))
         running.callback(record_outcomes, home, job, parts)
+        if is_outermost:
+            running.callback(_log_warnings, parts)
         try:
             yield
         except PartlyFailedError:
@@ -105,12 +110,30 @@ def exclusive(settings: Settings, job: str) -> Iterator[None]:
         parts[WHOLE_RUN] = []
 
 
+def turn_at(home: Path, job: str) -> AbstractContextManager[object]:
+    """The job's lock. A command is refused if it is taken; a night or a form's run waits."""
+    try:
+        return job_lock(home, job)
+    except BusyError:
+        if not (deployment.id or _is_unattended.get()):
+            raise
+    _log.info("Waiting for the other %s in this home to end", job)
+    return job_lock(home, job, wait_seconds=-1)
+
+
+def _log_warnings(parts: dict[str, list[Problem]]) -> None:
+    for problem in dict.fromkeys(each for part in parts.values() for each in part):
+        if not problem.failed:
+            results.warning("%s", problem)
+
+
 def run_unattended(job: str, work: Callable[[Settings], list[Problem]]) -> list[Problem]:
     """Do a scheduled job. Whatever goes wrong, from reading the settings on, is sent."""
     try:
         settings = load_settings()
         remember_channels(settings)
-        with exclusive(settings, job):
+        with exclusive(settings, job), ExitStack() as running:
+            running.callback(_is_unattended.reset, _is_unattended.set(True))
             problems = work(settings)
     except BusyError:
         raise

@@ -19,6 +19,8 @@ _NO_CHATTER = {
     "HF_HUB_VERBOSITY": "error",
     "TRANSFORMERS_VERBOSITY": "error",
 }
+# By default torch's threads spin while they wait, and on busy cores hold each other up.
+_NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE"}
 _BUNDLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
@@ -59,5 +61,5 @@ def share_certificate_authorities() -> None:
 
 
 def silence_libraries() -> None:
-    for name, value in (_NO_TELEMETRY | _NO_CHATTER).items():
+    for name, value in (_NO_TELEMETRY | _NO_CHATTER | _NO_SPINNING).items():
         os.environ.setdefault(name, value)

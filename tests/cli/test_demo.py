@@ -24,3 +24,13 @@ def test_with_no_model_to_download_the_demo_says_so_and_finishes(tmp_path):
 def test_the_demo_keeps_out_of_a_real_home(home, cloudir):
     (home / "cloudir.toml").write_text("")
     assert cloudir("demo", "--home", home).code == 2
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads what GNU's OpenMP prints")
+def test_the_threads_of_torch_do_not_spin_on_busy_cores():
+    own = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+    command = [sys.executable, "-c", "import cloudir, torch"]
+    verbose = own | {"OMP_DISPLAY_ENV": "VERBOSE"}
+    result = subprocess.run(command, env=verbose, capture_output=True, text=True)
+    assert "GOMP_SPINCOUNT = '0'" in result.stderr

@@ -65,7 +65,9 @@ def test_a_killed_run_fails_status_at_once_and_the_next_run_tells_of_it(alerts, 
 
 
 @pytest.mark.one_metric
-def test_a_model_with_no_credit_is_not_ok_until_it_answers(crawled, configure, cloudir, states):
+def test_a_model_with_no_credit_fails_until_it_answers_or_is_off(
+    crawled, configure, cloudir, states
+):
     with ChatServer() as server:
         configure(server.entry("m"))
         answer = server.respond
@@ -74,6 +76,10 @@ def test_a_model_with_no_credit_is_not_ok_until_it_answers(crawled, configure, c
             server.respond = respond
             cloudir("evaluate", "--model", "m", "--mode", "zero-shot", "--limit", "1")
             assert states()[1]["model", "m"] == state
+            text = (crawled / "cloudir.toml").read_text()
+            configure("enabled = false")
+            assert states()[1]["model", "m"] == "off"
+            (crawled / "cloudir.toml").write_text(text)
 
 
 def test_a_crawl_that_broke_off_fails_its_source_in_status_and_on_the_site(crawled, states):

@@ -1,9 +1,13 @@
+import logging
 import os
 import sqlite3
 import subprocess
 import sys
+import threading
+import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -11,19 +15,23 @@ import pytest
 from markdown_it import MarkdownIt
 from prefect import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
-from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
+from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter, LogFilter
 from prefect.flow_engine import run_flow
-from prefect.states import Crashed, Running, Scheduled
+from prefect.logging.handlers import APILogHandler
+from prefect.states import AwaitingRetry, Crashed, Running, Scheduled
 from prefect.utilities.schema_tools import validate
 
 from cloudir.deployments.runner import catch_up, failed_starts, next_refresh, report_killed_runs
 from cloudir.deployments.schedules import deployments
 from cloudir.errors import BadInputError
+from cloudir.flows.backup import backup
+from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
+from cloudir.flows.outcome import exclusive, run_unattended
 from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
 from cloudir.settings.models import BASELINES
-from cloudir.store.files import job_lock
+from cloudir.store.files import BusyError, job_lock
 from cloudir.tasks.artifacts import _table
 
 NOW = datetime.now(UTC)
@@ -42,13 +50,35 @@ def nightly(home, client):
     client.delete_deployment(deployment_id)
 
 
-def test_a_partly_failed_night_fails_and_writes_its_artifacts(
-    evaluated, sites, configure, client, sql
+def log_of(client, state):
+    APILogHandler().flush()
+    of_the_run = LogFilter(flow_run_id={"any_": [state.state_details.flow_run_id]})
+    return "\n".join(each.message for each in client.read_logs(of_the_run))
+
+
+def submit(client, flow, **values):
+    """As a form does. Returns the last state that the UI shows."""
+    deployment_id = deployments(load_settings().operations)[flow.name].apply()
+    run = client.create_flow_run_from_deployment(deployment_id, parameters=values)
+    run_flow(flow, flow_run=run, parameters=values, return_type="state")
+    client.delete_deployment(deployment_id)
+    return client.read_flow_run(run.id).state
+
+
+@pytest.mark.one_metric
+def test_a_partly_failed_night_tells_what_it_did_and_runs_again_on_retry(
+    evaluated, sites, configure, client, nightly, sql
 ):
     configure('[sources.gone]\nkind = "statuspage"\nurls = ["https://gone.example"]')
-    state = refresh(return_state=True)
+    run = client.create_flow_run_from_deployment(nightly)
+    state = run_flow(refresh, flow_run=run, return_type="state")
     assert state.is_failed()
-    assert "gone.example" in state.message
+    assert state.message.startswith("gone: ")
+    log = log_of(client, state)
+    assert "Crawled orvane. New incidents: 0. In all: 10," in log
+    assert "Asked constant." in log
+    assert f"The site is in {evaluated / 'site'}" in log
+    assert [each for each in ("Error(", "Problem(", "Traceback") if each in log] == []
     of_this_run = ArtifactFilter(flow_run_id={"any_": [state.state_details.flow_run_id]})
     artifacts = {each.key: each.data for each in client.read_artifacts(artifact_filter=of_this_run)}
     assert artifacts["problems"].startswith("Failures: 1.")
@@ -56,6 +86,51 @@ def test_a_partly_failed_night_fails_and_writes_its_artifacts(
     assert "| orvane | 10 | 0 | 10 |" in artifacts["what-was-new"]  # by an earlier crawl
     assert "| Source | New incidents | Revised | In all |" in artifacts["what-was-new"]
     assert sql("SELECT failures FROM internal.refreshes") == [(1,)]
+
+    configure("enabled = false")
+    client.set_flow_run_state(run.id, AwaitingRetry(scheduled_time=NOW), force=True)
+    state = run_flow(refresh, flow_run=client.read_flow_run(run.id), return_type="state")
+    assert state.name == "Completed"
+    assert log_of(client, state).count("Crawled orvane") == 2
+    assert sql("SELECT failures FROM internal.refreshes ORDER BY started_at") == [(1,), (0,)]
+
+
+def test_a_form_is_answered_as_the_command_is_in_its_own_words(crawled, client):
+    for flow, values, name, words in [
+        (evaluate, {"since": "2099-01-01"}, "Nothing to ask", "No item passes these filters."),
+        (evaluate, {"limit": 1, "sample": 1}, "Failed", '"Number of newest items" takes the'),
+        (crawl, {"sources": ["slack"]}, "Failed", "slack is off."),
+        (crawl, {"reparse": True, "since": "2026-01-01"}, "Failed", '"Parse stored pages again"'),
+    ]:
+        state = submit(client, flow, **values)
+        assert (state.name, state.message[: len(words)]) == (name, words)
+        assert "--" not in log_of(client, state)
+    assert f"The backup is in {crawled / 'backups'}" in log_of(client, submit(client, backup))
+
+
+def test_a_night_waits_for_a_job_that_was_started_by_hand(home, monkeypatch, caplog):
+    monkeypatch.setattr("cloudir.flows.outcome.job_lock", partial(job_lock, wait_seconds=0))
+    monkeypatch.setattr(logging.getLogger("cloudir"), "handlers", [caplog.handler])
+    caplog.set_level(logging.INFO, "cloudir")
+    is_held = threading.Event()
+
+    def by_hand():
+        with job_lock(home, "evaluation"):
+            is_held.set()
+            deadline = time.monotonic() + 20
+            while "Waiting for" not in caplog.text and time.monotonic() < deadline:
+                time.sleep(0.01)
+
+    def night(settings):
+        with exclusive(settings, "evaluation"):
+            return []
+
+    threading.Thread(target=by_hand).start()
+    is_held.wait()
+    with pytest.raises(BusyError):
+        night(load_settings())  # as a second command
+    assert run_unattended("refresh", night) == []
+    assert "Waiting for the other evaluation" in caplog.text
 
 
 @pytest.mark.slow

@@ -57,7 +57,7 @@ def chosen_judge(settings: Settings, name: str | None, how_to_name: str) -> str:
 def judge_of_run(settings: Settings, name: str | None) -> str | None:
     """Who judges an evaluation's answers, if it names a judge or the boards rank by one."""
     if name or settings.scoring.rank_by == JUDGE:
-        return chosen_judge(settings, name, 'For rank_by = "judge", pass --judge MODEL')
+        return chosen_judge(settings, name, 'For rank_by = "judge", give --judge a model')
     return None
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from cloudir.errors import BadInputError, Problem, StoreError
 from cloudir.settings import FILE_NAME, Settings
+from cloudir.settings.models import EVIDENCE_BASELINES
 from cloudir.store.files import JOBS, SNAPSHOT_NAME, check_nothing_is_lost, check_space
 from cloudir.store.health import UNATTENDED, Health, read_health, unnoticed_kills
 from cloudir.store.session import Session
@@ -99,7 +100,14 @@ def _models(settings: Settings, health: Health, session: Session) -> Iterator[St
     for name in sorted({*answered, *settings.models}):
         problems = _about(health, name, _MODEL_KINDS) if name in settings.models else []
         if problems or name in answered:
-            yield Status("model", name, _state(problems), _detail(answered.get(name, ""), problems))
+            state = "off" if _is_off(settings, name) else _state(problems)
+            yield Status("model", name, state, _detail(answered.get(name, ""), problems))
+
+
+def _is_off(settings: Settings, name: str) -> bool:
+    """The judge, the labeller and some baselines are asked without being enabled."""
+    used = settings.scoring.judge, settings.labelling.labeller, *EVIDENCE_BASELINES
+    return name in settings.models and not settings.models[name].enabled and name not in used
 
 
 def _about(health: Health, subject: str, kinds: Sequence[str]) -> list[Problem]:
