@@ -1,7 +1,6 @@
 """From incidents that are not yet explained to sealed forecasts, and from those to scores."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from prefect import flow
 
@@ -40,7 +39,7 @@ def forecast(models: forms.Models = None) -> list[Problem]:
         asking = Asking(forecasts.ForecastPlanner(settings))
         problems += ask_models(asking, forecasts.models_to_ask(settings, models))
         if sources := forecasts.sources_to_read(settings):
-            read_since = datetime.now(UTC)
+            read_since = Store(settings.home).advance()
             problems += _read_again(sources)
             problems += attempt(seal_forecasts, settings, read_since)
         problems += attempt(resolve_forecasts, settings)

@@ -3,6 +3,7 @@
 import logging
 from datetime import datetime
 
+from cloudir.errors import CloudirError
 from cloudir.evaluation import forecasts, seals
 from cloudir.settings import Settings
 from cloudir.store.live import Store
@@ -13,7 +14,11 @@ _log = logging.getLogger(__name__)
 
 @step("check the chain of seals")
 def check_chain(settings: Settings) -> None:
-    seals.catch_up(Store(settings.home))
+    store = Store(settings.home)
+    written = seals.write_missing(store)
+    seals.catch_up(store)
+    if written:
+        raise CloudirError(f"{seals.fork_warning(settings.home, written)} Nothing was sealed.")
 
 
 @step("seal forecasts")

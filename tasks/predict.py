@@ -131,7 +131,8 @@ def _send(asking: Asking, plan: questions.Plan, problems: list[Problem]) -> list
 def _collect(asking: Asking, name: str, wait: bool) -> list[Problem]:
     """Also if `batch` has since been turned off, as those answers are paid for."""
     settings = asking.sender.settings
-    if not storage.open_batches(Store(settings.home), name):
+    store, model = Store(settings.home), settings.models[name]
+    if not (storage.open_batches(store, name) or storage.must_search(store, name, model)):
         return []
     from cloudir.models.batches import Batches  # the SDK takes a second to import
 

@@ -15,7 +15,7 @@ JOIN internal.reviews AS reviews USING (version)
 WHERE reviews.judged_at > annotations.submitted_at
 UNION
 -- Whoever proposed a settlement last waits for the other's reply.
-SELECT 'adjudicate', subject, arg_max(annotator, submitted_at) FROM internal.decisions GROUP BY subject;
+SELECT 'adjudicate', subject, arg_max(annotator, stored_at) FROM internal.decisions GROUP BY subject;
 
 -- name: outdated
 SELECT DISTINCT author, source, version || '/' || answer_hash AS subject FROM internal.outdated_reviews;
@@ -68,9 +68,6 @@ WHERE source = $source AND incident_id = $incident_id AND labelled_at > $seen_at
 ORDER BY labelled_at DESC, author = 'sheet' DESC
 LIMIT 1;
 
--- name: keep_newest
-UPDATE internal.labels SET labelled_at = now() + INTERVAL 1 MICROSECOND WHERE label_id = $label_id;
-
 -- name: earlier_report
 -- The text that people last labelled of this event, if it is not the present one.
 SELECT report
@@ -94,7 +91,7 @@ SELECT annotator, false AS is_blank, submitted_at, work, "case", texts
 FROM internal.decisions
 JOIN internal.marks USING (label_id)
 WHERE subject = $subject
-ORDER BY submitted_at;
+ORDER BY stored_at;
 
 -- name: consensus
 SELECT string_split(author, ' + ')
@@ -211,7 +208,7 @@ LIMIT 1;
 WITH labelled AS (
     SELECT 'annotate' AS activity, subject, annotator, label_id, submitted_at FROM internal.annotations
     UNION ALL
-    SELECT 'adjudicate', subject, annotator, label_id, submitted_at FROM internal.decisions
+    SELECT 'adjudicate', subject, annotator, label_id, stored_at FROM internal.decisions
 ),
 readable AS (
     SELECT sha256(source || '/' || incident_id || '/' || task)[:16] AS item_id

@@ -2,8 +2,8 @@
 SELECT night, results FROM internal.nights ORDER BY night DESC LIMIT 1;
 
 -- name: add_publication
-INSERT INTO internal.nights (night, results)
-SELECT coalesce(max(night), 0) + 1, $results FROM internal.nights
+INSERT INTO internal.nights (night, results, stored_at)
+SELECT coalesce(max(night), 0) + 1, $results, $now FROM internal.nights
 RETURNING night;
 
 -- name: add_item_changes
@@ -106,8 +106,8 @@ LIMIT $count;
 -- name: releases
 -- Those that came after the night before this one. A night that is yet to come has the latest.
 SELECT release, imported
-FROM (SELECT *, coalesce(stored_at, created_at) AS came_at FROM internal.releases WHERE NOT built_in)
-WHERE $night = 1 + (SELECT count(*) FROM internal.nights WHERE published_at < came_at)
+FROM (SELECT release, imported, stored_at AS came_at FROM internal.releases WHERE NOT built_in)
+WHERE $night = 1 + (SELECT count(*) FROM internal.nights WHERE stored_at < came_at)
 ORDER BY came_at DESC;
 
 -- name: resolved_forecasts
@@ -122,7 +122,7 @@ SELECT source, incident_id, any_value(title) AS title, list(task ORDER BY task D
 FROM resolved
 JOIN internal.forecast_inputs USING (item_id)
 LEFT JOIN internal.current_revisions USING (source, incident_id)
-WHERE $night = 1 + (SELECT count(*) FROM internal.nights WHERE published_at < came_at)
+WHERE $night = 1 + (SELECT count(*) FROM internal.nights WHERE stored_at < came_at)
 GROUP BY source, incident_id
 ORDER BY source, incident_id;
 
@@ -132,7 +132,7 @@ SELECT DISTINCT source
 FROM internal.crawls
 JOIN internal.sources USING (source)
 WHERE NOT private AND list_contains(sites, site)
-    AND crawled_at <= (SELECT published_at FROM internal.nights WHERE night = $night)
-QUALIFY row_number() OVER (PARTITION BY source, site ORDER BY crawled_at DESC) = 1
+    AND stored_at <= (SELECT stored_at FROM internal.nights WHERE night = $night)
+QUALIFY row_number() OVER (PARTITION BY source, site ORDER BY stored_at DESC) = 1
     AND error IS NOT NULL
 ORDER BY source;

@@ -53,7 +53,7 @@ SELECT DISTINCT source FROM internal.asked WHERE release = $release AND mode = '
 SELECT release
 FROM internal.releases
 WHERE NOT EXISTS (FROM internal.current_items)
-ORDER BY built_in, created_at DESC, release;
+ORDER BY built_in, stored_at DESC, release;
 
 -- name: names
 SELECT

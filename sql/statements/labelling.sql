@@ -84,4 +84,4 @@ JOIN internal.labeller_requests USING (request)
 WHERE source = $source AND model = $model;
 
 -- name: renew
-UPDATE internal.labels SET labelled_at = now() WHERE label_id IN (SELECT unnest($labels));
+UPDATE internal.labels SET labelled_at = $now WHERE label_id IN (SELECT unnest($labels));

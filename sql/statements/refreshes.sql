@@ -1,15 +1,15 @@
 -- name: last_started
--- When the newest refresh that ran to its end began.
-SELECT max(started_at) FROM internal.refreshes;
+-- When the newest refresh that ran to its end began. A time that is yet to come was a wrong clock's.
+SELECT arg_max(started_at, stored_at) FROM internal.refreshes WHERE started_at <= now();
 
 -- name: last_finished
-SELECT coalesce(max(finished_at), to_timestamp(0)) FROM internal.refreshes;
+SELECT coalesce(max(stored_at), to_timestamp(0)) FROM internal.refreshes;
 
 -- name: incident_counts
 SELECT
     source,
-    count(*) FILTER (first_seen_at >= $since) AS "new incidents",
-    count(*) FILTER (first_seen_at < $since AND seen_at >= $since) AS revised,
+    count(*) FILTER (first_stored_at >= $since) AS "new incidents",
+    count(*) FILTER (first_stored_at < $since AND stored_at >= $since) AS revised,
     count(*) AS "in all"
 FROM internal.current_revisions
 JOIN internal.sources USING (source)
@@ -21,7 +21,8 @@ ORDER BY source;
 SELECT source, incident_id AS incident, started_at::DATE AS began, title, stage
 FROM incidents
 JOIN internal.sources USING (source)
-WHERE NOT private AND first_seen_at >= $since
+SEMI JOIN (FROM internal.current_revisions WHERE first_stored_at >= $since) USING (source, incident_id)
+WHERE NOT private
 ORDER BY started_at DESC
 LIMIT 25;
 
@@ -44,6 +45,6 @@ SELECT
     sum(completion_tokens) AS "tokens out",
     sum(dollars) AS dollars
 FROM internal.usage
-WHERE used_at >= $since
+WHERE stored_at >= $since
 GROUP BY ALL
 ORDER BY dollars DESC, model;

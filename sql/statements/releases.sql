@@ -4,7 +4,8 @@ SELECT release FROM internal.releases;
 -- name: list
 SELECT release, created_at, items, test_items, content_hash, imported, sources, newest_incident
 FROM releases
-ORDER BY created_at DESC, release;
+JOIN (SELECT release, stored_at FROM internal.releases) USING (release)
+ORDER BY built_in, stored_at DESC, release;
 
 -- name: named
 -- Names that differ only in case would share a folder of the site on some file systems.
@@ -16,7 +17,7 @@ WHERE lower(release) = lower($release);
 SELECT release FROM internal.releases WHERE built_in AND lower(release) = lower($release);
 
 -- name: newest_made_here
-SELECT release FROM internal.releases WHERE NOT imported ORDER BY created_at DESC LIMIT 1;
+SELECT release FROM internal.releases WHERE NOT imported ORDER BY stored_at DESC LIMIT 1;
 
 -- name: items
 WITH found AS (

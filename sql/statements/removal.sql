@@ -32,8 +32,8 @@ own_versions AS (
 older_requests AS (
     SELECT request FROM internal.usage
     GROUP BY ALL
-    HAVING max(used_at) < (
-        SELECT coalesce(min(seen_at), 'infinity') FROM internal.revisions WHERE source = $source
+    HAVING max(stored_at) < (
+        SELECT coalesce(min(stored_at), 'infinity') FROM internal.revisions WHERE source = $source
     )
 ),
 own_requests AS (
@@ -42,6 +42,7 @@ own_requests AS (
     UNION SELECT request FROM internal.usage
     UNION SELECT request FROM internal.questions
     UNION SELECT request FROM internal.briefings
+    UNION SELECT request FROM internal.batch_requests
     EXCEPT SELECT request FROM kept_questions
     EXCEPT SELECT call FROM internal.turns SEMI JOIN kept_questions USING (request)
     EXCEPT FROM older_requests
@@ -63,8 +64,8 @@ SELECT
 
 -- name: key_columns
 -- Every column that holds one of those keys, so that a table added later is covered too.
--- `usage` has no text, and what was spent stays spent. The built-in release may have a public
--- source of the same name.
+-- `usage` and `batch_requests` have no text, and what was spent stays spent. The built-in release
+-- may have a public source of the same name.
 SELECT table_name, column_name, key
 FROM duckdb_columns()
 JOIN (
@@ -75,7 +76,7 @@ JOIN (
 WHERE database_name = current_database()
     AND schema_name = 'internal'
     AND table_oid IN (SELECT table_oid FROM duckdb_tables())
-    AND table_name NOT IN ('sources', 'usage', 'format', 'release_items', 'questions');
+    AND table_name NOT IN ('sources', 'usage', 'batch_requests', 'format', 'release_items', 'questions');
 
 -- name: questions
 DELETE FROM internal.questions

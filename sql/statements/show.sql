@@ -51,7 +51,7 @@ SEMI JOIN (
 ) USING (release, source, incident_id)
 WHERE release = coalesce($release, release) AND source = coalesce($source, source)
 QUALIFY rank() OVER (
-    ORDER BY release IN (SELECT release FROM internal.setups) DESC, built_in, created_at DESC, release
+    ORDER BY release IN (SELECT release FROM internal.setups) DESC, built_in, stored_at DESC, release
 ) = 1
 ORDER BY source, task DESC;
 

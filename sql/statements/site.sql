@@ -45,7 +45,7 @@ SELECT
         FROM vendors
     ) AS vendors,
     coalesce(bool_and(regexp_matches(site, '^https?://[^/]+\.example(/|$)')), false) AS is_invented,
-    (max(site_date) FILTER (error IS NULL))::DATE AS as_of
+    (arg_max(site_date, (stored_at, site_date)) FILTER (error IS NULL))::DATE AS as_of
 FROM internal.crawls
 SEMI JOIN public USING (source);
 

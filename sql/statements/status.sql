@@ -1,8 +1,8 @@
 -- name: refreshes
 -- The refresh is overdue when its last success or, with none, its first try is too long ago.
 SELECT
-    max(finished_at) FILTER (failures = 0) AS last_good,
-    arg_max(failures, started_at) AS last_failures,
+    arg_max(finished_at, stored_at) FILTER (failures = 0 AND finished_at <= now()) AS last_good,
+    arg_max(failures, stored_at) AS last_failures,
     coalesce(last_good, min(finished_at)) < now() - to_seconds($overdue_hours * 3600) AS is_overdue,
     coalesce(
         'last good one ended ' || strftime(last_good, '%Y-%m-%d %H:%M UTC'),

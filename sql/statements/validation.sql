@@ -98,7 +98,7 @@ GROUP BY ALL
 ORDER BY ALL;
 
 -- name: last_hash
-SELECT arg_max(data_hash, validated_at) FROM internal.validations WHERE suite = $suite;
+SELECT arg_max(data_hash, stored_at) FROM internal.validations WHERE suite = $suite;
 
 -- name: findings
 SELECT source, kind, message FROM internal.findings WHERE suite = $suite ORDER BY ALL;
@@ -116,7 +116,7 @@ SELECT DISTINCT source FROM internal.current_revisions WHERE suite_hash IS NULL 
 -- For the site, so without the counts of rows, which include those of private sources.
 SELECT suite, validated_at, expectation, failed = 0 AS is_met
 FROM internal.validations
-QUALIFY validated_at = max(validated_at) OVER (PARTITION BY suite)
+QUALIFY stored_at = max(stored_at) OVER (PARTITION BY suite)
 ORDER BY suite, expectation;
 
 -- name: public_findings

@@ -4,4 +4,4 @@ SELECT crawls.*
 FROM internal.crawls AS crawls
 JOIN internal.sources USING (source)
 WHERE list_contains(sites, site)
-QUALIFY row_number() OVER (PARTITION BY source, site ORDER BY crawled_at DESC) = 1;
+QUALIFY row_number() OVER (PARTITION BY source, site ORDER BY stored_at DESC) = 1;

@@ -9,9 +9,6 @@ WITH sides AS (
     FROM internal.assignments
     LEFT JOIN internal.aliases USING (source, event_id)
     GROUP BY ALL
-),
-todays AS (
-    SELECT source, max(site_date) AS today FROM internal.crawls GROUP BY ALL
 )
 SELECT
     sha256(label.source || '/' || label.event_id || '/' || proposal.task)[:16] AS item_id,
@@ -39,5 +36,5 @@ JOIN internal.sources AS sources ON sources.source = label.source
 JOIN internal.current_revisions AS main_post
     ON (main_post.source, main_post.incident_id) = (label.source, label.incident_id)
 JOIN sides ON (sides.source, sides.event_id) = (label.source, label.event_id)
-LEFT JOIN todays ON todays.source = label.source
+LEFT JOIN internal.todays AS todays ON todays.source = label.source
 WHERE proposal.outcome = 'included' AND label.excluded IS NULL;

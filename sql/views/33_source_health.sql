@@ -17,8 +17,8 @@ WITH troubles AS (
     UNION ALL
     SELECT source, 'ok', gap
     FROM internal.crawls
-    QUALIFY gap IS NOT NULL
-        AND site_date > max(site_date) OVER (PARTITION BY source) - INTERVAL 30 DAY
+    JOIN internal.todays USING (source)
+    WHERE gap IS NOT NULL AND abs(date_diff('day', site_date, today)) < 30
 ),
 worst AS (
     SELECT source, arg_min(state, rank) AS state, string_agg(problem, ' ' ORDER BY rank, problem) AS problem
@@ -26,7 +26,7 @@ worst AS (
     GROUP BY ALL
 ),
 tried AS (
-    SELECT source, max(crawled_at) AS last_crawl FROM internal.crawls GROUP BY ALL
+    SELECT source, arg_max(crawled_at, stored_at) AS last_crawl FROM internal.crawls GROUP BY ALL
 ),
 stored AS (
     SELECT source, count(*) AS incidents, max(started_at) AS newest_incident

@@ -1,8 +1,5 @@
 -- A task of a public event whose label is up to date, and whether the vendor has answered it.
 CREATE OR REPLACE VIEW internal.event_tasks AS
-WITH todays AS (
-    SELECT source, max(site_date) AS today FROM internal.crawls GROUP BY ALL
-)
 SELECT
     label.source, label.event_id, label.label_id, proposal.task, vendor, today,
     post.incident_id AS post_id, post.revision, post.started_at,
@@ -11,7 +8,7 @@ SELECT
 FROM internal.best_labels AS label
 JOIN internal.proposals AS proposal USING (label_id)
 JOIN internal.sources AS sources ON sources.source = label.source AND NOT private
-JOIN todays ON todays.source = label.source
+JOIN internal.todays AS todays ON todays.source = label.source
 JOIN internal.standing_labels AS automatic
     ON (automatic.source, automatic.event_id, automatic.tier) = (label.source, label.event_id, 'auto')
 JOIN internal.current_revisions AS post

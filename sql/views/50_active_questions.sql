@@ -14,7 +14,7 @@ WHERE (setups.prompts IS NULL OR setups.prompts = in_force.prompts)
     AND (setups.prompts IS NULL OR mode <> 'icl' OR setups.only_older = in_force.only_older)
     AND (
         questions.release <> '@forecasts'
-        OR (model, item_id) IN (SELECT (model, item_id) FROM internal.counted_seals)
+        OR (model, item_id, request) IN (SELECT (model, item_id, request) FROM internal.counted_seals)
     )
 QUALIFY asked_at = max(asked_at) OVER (
     PARTITION BY questions.release, model, mode, item_id, input_hash

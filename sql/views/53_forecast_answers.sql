@@ -1,13 +1,13 @@
 -- A model's answer to a forecast, with its state.
 CREATE OR REPLACE VIEW internal.forecast_answers AS
 WITH asked AS (
-    SELECT model, item_id, arg_max(request, asked_at) AS request
-    FROM internal.questions
+    SELECT
+        model, item_id,
+        coalesce(any_value(seals.request), arg_max(questions.request, asked_at)) AS request
+    FROM internal.questions AS questions
+    LEFT JOIN internal.seals AS seals USING (model, item_id)
     WHERE release = '@forecasts'
     GROUP BY ALL
-),
-todays AS (
-    SELECT source, max(site_date) AS today FROM internal.crawls GROUP BY ALL
 )
 SELECT
     model, asked.request, items.*, sealed_at,
@@ -24,4 +24,4 @@ FROM asked
 SEMI JOIN internal.answers USING (request)
 JOIN internal.forecast_items AS items USING (item_id)
 LEFT JOIN internal.seals USING (model, item_id)
-LEFT JOIN todays USING (source);
+LEFT JOIN internal.todays USING (source);

@@ -2,7 +2,7 @@
 CREATE OR REPLACE VIEW internal.open_cases AS
 WITH main_posts AS MATERIALIZED (
     SELECT
-        source, event_id, incident_id, revision, title, started_at, seen_at,
+        source, event_id, incident_id, revision, title, started_at, stored_at,
         sha256(source || '/' || report)[:16] AS subject
     FROM internal.posts
     JOIN internal.revisions USING (source, incident_id, revision)
@@ -23,7 +23,7 @@ outdated AS (
     JOIN main_posts ON (main_posts.source, main_posts.event_id) = (best.source, best.event_id)
     WHERE best.tier IN ('single', 'consensus')
         AND sha256(labelled.source || '/' || labelled.report)[:16] <> main_posts.subject
-        AND (best.incident_id = main_posts.incident_id OR main_posts.seen_at > best.labelled_at)
+        AND (best.incident_id = main_posts.incident_id OR main_posts.stored_at > best.labelled_at)
 ),
 opinions AS (
     SELECT

@@ -1,18 +1,26 @@
 """Forecasts on the sample's sites, whose newest reports get their causes only later."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from datetime import timedelta
+from email.utils import format_datetime
 
 import pytest
+from markupsafe import escape
 
+from cloudir import sample
 from cloudir.errors import PartlyFailedError
 from cloudir.evaluation import forecasts, seals
 from cloudir.flows.crawl import crawl
 from cloudir.flows.forecast import forecast
 from cloudir.flows.refresh import refresh
+from cloudir.labelling.leaks import TOO_LITTLE
+from cloudir.models.request import Answer, Reply
+from cloudir.models.storage import ranked_rows
 from cloudir.publishing.site import writer
+from cloudir.records import Reference
 from cloudir.sample import SampleSites
 from cloudir.store.engine import run
 from tests.conftest import SAMPLE_SOURCES
@@ -180,6 +188,8 @@ def test_a_store_from_before_a_seal_gets_it_back_and_buys_nothing(
     with store.transaction() as session:
         run(session.connection, "UPDATE internal.answers SET text = 'Drift' WHERE text = 'Guess 9'")
     assert "is not the one that was sealed" in cloudir("forecast", "verify").err
+    forecast.fn()
+    assert (cloudir("forecast", "verify").code, len(server.requests)) == (0, 2)
 
 
 def test_the_reference_decides_what_counts_and_corrections_are_followed(server, store, sql):
@@ -231,7 +241,7 @@ def test_a_run_that_dies_while_sealing_leaves_whole_seals_and_buys_nothing_twice
     assert (len(server.requests), len(seals.verify_home(home))) == (2, 1)
 
 
-def test_of_two_forecasts_on_one_event_the_earlier_counts(server, sites, explained, sql):
+def test_of_two_forecasts_on_one_event_the_earlier_counts(server, sites, explained, home, sql):
     forecast.fn()
     twin = replace(sites.reports[0], id="qf99", title="Deployments are repeated")
     twin = replace(twin, summary="Some customers saw their deployments run a second time.")
@@ -245,6 +255,9 @@ def test_of_two_forecasts_on_one_event_the_earlier_counts(server, sites, explain
         ("qf17", "resolved"),
         ("qf99", "void"),
     ]
+    writer.write(home)
+    assert "qf99" in (home / "site/forecasts/uncounted-1.html").read_text()
+    assert "qf99" not in (home / "site/forecasts/resolved-1.html").read_text()
 
 
 def test_a_source_that_never_explains_is_not_asked_about(server, sites, configure):
@@ -255,3 +268,144 @@ def test_a_source_that_never_explains_is_not_asked_about(server, sites, configur
     ]
     crawl.fn()
     assert forecasts.open_items(configure()) == []
+
+
+COUNTED = """
+SELECT DISTINCT text FROM internal.asked JOIN internal.answers USING (request)
+WHERE release = '@forecasts' AND model = 'mine' AND rank = 1
+"""
+
+
+def test_a_restore_takes_all_that_resolves_a_forecast_from_the_chain(
+    server, sites, explained, cloudir, sql
+):
+    backup = cloudir("backup").out.strip()
+    [report] = sites.reports  # the backup lacks the text that is sealed, and the site will too
+    sites.reports = [replace(report, summary=f"{report.summary} Some saw it thrice.")]
+    forecast.fn()
+    sites.reports, sites.today = [explained], sites.today + timedelta(days=3)
+    assert cloudir("restore", backup).code == 0
+    assert dict(sql(STATES))["mine"] == "sealed"
+    crawl.fn()
+    forecast.fn()
+    assert (dict(sql(STATES))["mine"], sql(COUNTED)) == ("resolved", [("Guess 9",)])
+
+
+def test_an_answer_given_later_to_the_same_request_is_not_the_forecast(
+    server, sites, explained, home, store, unasked_once, sql
+):
+    forecast.fn()
+    requests = {each.request for each in seals.seals_in(seals.verify_home(home))}
+    shutil.copytree(unasked_once / "store", home / "store", dirs_exist_ok=True)
+    later = [Reply(key, "zero-shot", (Answer("Clock drift."),)) for key in requests]
+    store.append("answers", [row for reply in later for row in ranked_rows(reply)])
+    sites.reports = [explained]
+    crawl.fn()
+    forecast.fn()
+    assert (sql(COUNTED), len(seals.verify_home(home))) == ([("Guess 9",)], 1)
+    assert len(sql("FROM internal.answers WHERE text = 'Clock drift.'")) == len(requests)
+
+
+def test_a_new_home_gets_the_chain_and_a_lost_folder_comes_back_from_the_site(
+    server, home, cloudir, tmp_path, monkeypatch
+):
+    before = cloudir("backup").out.strip()
+    forecast.fn()
+    writer.write(home)
+    after, whole = cloudir("backup").out.strip(), cloudir("forecast", "verify").out
+    shutil.rmtree(home / "seals")
+    for target, backup in ((home, before), (tmp_path / "new", after)):
+        monkeypatch.setenv("CLOUDIR_HOME", str(target))
+        assert cloudir("restore", backup).code == 0
+        assert cloudir("forecast", "verify").out == whole
+
+
+def test_a_file_of_an_earlier_version_still_verifies_and_resolves(
+    server, sites, explained, home, unasked_once, cloudir, sql
+):
+    forecast.fn()
+    path = home / "seals/000001.json"
+    path.write_text(
+        json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k != "reports"})
+    )
+    shutil.copytree(unasked_once / "store", home / "store", dirs_exist_ok=True)
+    sites.reports = [explained]
+    crawl.fn()
+    forecast.fn()
+    writer.write(home)
+    assert dict(sql(STATES))["mine"] == "resolved"
+    assert cloudir("forecast", "verify", home / "site").code == 0
+
+
+def dated(monkeypatch, part, days):
+    """The pages with that in their address have a `Date` that is off."""
+    true = sample._Handler.date_time_string
+
+    def date(handler, *_):
+        shifted = handler.server.today + timedelta(days=days)
+        return format_datetime(shifted, usegmt=True) if part in handler.path else true(handler)
+
+    monkeypatch.setattr(sample._Handler, "date_time_string", date)
+
+
+def test_a_seal_has_the_date_of_its_page_and_not_of_robots_txt(server, sites, monkeypatch, sql):
+    dated(monkeypatch, "robots.txt", -3)
+    forecast.fn()
+    assert sql("SELECT DISTINCT sealed_at FROM forecasts") == [(sites.today,)]
+
+
+@pytest.mark.parametrize(("part", "days"), [("qf17", -1), ("/", -365), ("/", 365)])
+def test_an_old_copy_or_a_wrong_date_seals_nothing_and_does_no_lasting_harm(
+    server, sites, explained, monkeypatch, sql, part, days
+):
+    with monkeypatch.context() as patch:
+        dated(patch, part, days)
+        forecast.fn()
+    assert sql("SELECT DISTINCT sealed_at FROM forecasts") == [(None,)]
+    crawl.fn()
+    forecast.fn()
+    assert set(sql("SELECT state, sealed_at FROM forecasts")) == {("sealed", sites.today)}
+    sites.reports = [explained]
+    crawl.fn()
+    forecast.fn()
+    assert dict(sql(STATES))["mine"] == "resolved"
+
+
+@pytest.mark.parametrize(("objection", "state"), [(TOO_LITTLE, "resolved"), ("Vague.", "sealed")])
+def test_a_reference_counts_if_its_item_is_held_only_for_its_input(
+    server, store, sql, objection, state
+):
+    from cloudir.dataset.items import bring_up_to_date
+    from cloudir.store.appends import append_labels
+
+    forecast.fn()
+    label = typed("quillforge", "qf17", "consensus", symptoms="Errors.")
+    case = replace(label.case, root_cause=Reference("A node's clock had drifted.", objection))
+    with store.transaction() as session:
+        append_labels(session, [replace(label, case=case)])
+    bring_up_to_date(store)
+    forecasts.resolve(store)
+    assert dict(sql(STATES))["mine"] == state
+
+
+def test_the_site_shows_every_sealed_forecast_and_a_change_to_it_is_found(
+    server, sites, home, cloudir, sql
+):
+    def tiles():
+        writer.write(home)
+        page = (home / "site/forecasts.html").read_text()
+        return [int(count) for count in re.findall(r"<strong>(\d+)</strong> <span>", page)][:5]
+
+    forecast.fn()
+    assert tiles() == [2, 0, 2, 0, 0]
+    [report], path = sites.reports, home / "site/forecasts/open-1.html"
+    page = path.read_text()
+    [(read,)] = sql("SELECT report FROM incidents")
+    assert all(text in page for text in (report.title, escape(read), "../seals/000001.json"))
+    assert cloudir("forecast", "verify", home / "site").code == 0
+    for old, new in (("Guess 9", "Clock drift"), (">mine<", ">yours<"), ("card case", "card")):
+        path.write_text(page.replace(old, new))
+        assert cloudir("forecast", "verify", home / "site").code == 1
+    sites.today += timedelta(days=61)
+    crawl.fn()
+    assert tiles() == [2, 0, 0, 0, 2]

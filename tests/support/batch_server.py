@@ -68,6 +68,9 @@ class BatchServer(ChatServer):
                 return self.around("list", lambda: self._page(parse_qs(address.query)))
             case "GET", ["batches", name] if name in self.batches:
                 return self.around("retrieve", lambda: (200, self.batches[name]))
+            case "POST", ["batches", name, "cancel"]:
+                self.batches[name]["status"] = "cancelling"
+                return 200, self.batches[name]
             case "GET", ["files", name, "content"]:
                 return self.around("download", lambda: (200, self.files[name].encode()))
         return super().route(method, path, headers, content)

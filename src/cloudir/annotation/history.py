@@ -49,9 +49,11 @@ def submissions_of(
         Submission, "annotation.submissions", annotator=annotator, sources=list(sources)
     )
     waiting = (_summary(each) for each in unstored if each.case.source in sources)
-    everything = sorted([*stored, *waiting], key=lambda each: each.submitted_at)
-    latest = {(each.activity, each.subject): each for each in everything}
-    return sorted(latest.values(), key=lambda each: each.submitted_at, reverse=True)
+    stored.sort(key=lambda each: each.submitted_at)
+    latest: dict[tuple[Activity, str], Submission] = {}
+    for each in reversed([*stored, *waiting]):
+        latest.setdefault((each.activity, each.subject), each)
+    return list(latest.values())
 
 
 def load_again(

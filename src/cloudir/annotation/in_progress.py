@@ -104,10 +104,10 @@ class InProgress:
         )
 
     def has_expired(self, assignment: Assignment) -> bool:
-        return datetime.now(UTC) >= assignment.touched_at + self._lease
+        return not _was_touched_within(self._lease, assignment)
 
     def can_undo(self, assignment: Assignment) -> bool:
-        return assignment.state != "open" and datetime.now(UTC) < assignment.touched_at + self._undo
+        return assignment.state != "open" and _was_touched_within(self._undo, assignment)
 
     def update(self, assignment: Assignment, **changes: object) -> Assignment:
         """Keep it, touched now. On return, it survives a crash or a power cut."""
@@ -133,6 +133,11 @@ class InProgress:
 
     def _path(self, assignment: Assignment) -> Path:
         return self._folder / f"{assignment.assignment_id}.json"
+
+
+def _was_touched_within(period: timedelta, assignment: Assignment) -> bool:
+    """Either way, or a clock that is set back would keep a submission out of the store."""
+    return abs(datetime.now(UTC) - assignment.touched_at) < period
 
 
 def _migrated(path: Path) -> object:

@@ -16,6 +16,7 @@ def store_submissions(store: Store, assignments: Iterable[Assignment]) -> None:
     """`assignments` are oldest first, since a later one may correct an earlier."""
     with store.transaction() as session:
         for each in assignments:
+            session.advance()
             match each.state, each.activity, each.case, each.work:
                 case "skipped", activity, case, _ if not each.is_correction:
                     skip = {"job": activity, "subject": case.subject, "annotator": each.annotator}
@@ -26,8 +27,7 @@ def store_submissions(store: Store, assignments: Iterable[Assignment]) -> None:
                     _store_decision(session, each, case, work)
                 case "submitted", activity, ReviewCase() as question, Judgement() as judgement:
                     row = question.model_dump(include={"version", "answer_hash"})
-                    row |= {"author": each.annotator, "judged_at": each.touched_at}
-                    row |= {"is_sampled": activity == "review"}
+                    row |= {"author": each.annotator, "is_sampled": activity == "review"}
                     session.replace("reviews", [row | judgement.model_dump()])
 
 
@@ -48,7 +48,7 @@ def _store_opinion(
         "label_id": _add_label(session, case, finished, "single", annotator),
         "reason": case.entry.first_reason,
         "changes": [{"field": aspect, "changed": aspect in changed} for aspect in ASPECTS],
-        "submitted_at": own.submitted_at if own else assignment.touched_at,
+        "submitted_at": own.submitted_at if own else session.now,
     }
     session.replace("annotations", [shared | annotation])
     # A later correction leaves the ratings alone: its author may have seen the other's marks.
@@ -68,8 +68,8 @@ def _keep_unseen(session: Session, case: ReportToLabel) -> bool:
         seen_at = min(seen_at, case.own.submitted_at)
     key = {"source": case.source, "incident_id": case.report.incident_id, "seen_at": seen_at}
     unseen = session.values("annotation.unseen", **key)
-    for label_id in unseen:
-        session.execute("annotation.keep_newest", label_id=label_id)
+    if unseen:
+        session.execute("labelling.renew", labels=unseen, now=session.advance())
     return bool(unseen)
 
 

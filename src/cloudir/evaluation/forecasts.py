@@ -9,7 +9,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Plan, Planner
 from cloudir.evaluation.selection import first_of_each_board
 from cloudir.labelling.inputs import input_from
-from cloudir.labelling.leaks import gives_away
+from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, gives_away
 from cloudir.records import FORECASTS, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
 from cloudir.settings.models import EVIDENCE_BASELINES
@@ -92,7 +92,7 @@ class ForecastPlanner(Planner):
 def resolve(store: Store) -> int:
     """Give each forecast its event's reference as it stands now, and count those that changed."""
     resolutions, versions = [], []
-    for row in store.rows("forecasts.to_resolve"):
+    for row in store.rows("forecasts.to_resolve", about_input=[TOO_LITTLE, TOO_MUCH]):
         found = _resolution(row)
         if found != row["stored"]:
             kept = {

@@ -38,6 +38,7 @@ def remove_source(store: Store, source: str, remove_drafts: Callable[[str], None
             session.execute("removal.embeddings", inputs=keys["inputs"])
         compact(store.vault_path)
         with store.transaction() as session:
+            session.execute("batches.discard", requests=keys["requests"])
             session.execute("removal.questions", items=keys["items"])
             for row in session.rows("removal.key_columns"):
                 wanted = [source] if row["key"] == "source" else keys[row["key"]]

@@ -1,7 +1,8 @@
 """Submit a model's requests as batches, and collect them in this run or a later one.
 
 A batch is stored before it is created, under a key that its metadata also holds. So after a kill
-at any point, the next run finds it or knows that it was never made.
+at any point, the next run finds it or knows that it was never made. The metadata also
+names the home, so that a store which was restored finds the batches that came after its backup.
 """
 
 import logging
@@ -11,7 +12,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from cloudir.errors import Problem
+from cloudir.errors import CloudirError, Problem
 from cloudir.models import prices, storage
 from cloudir.models.backends import openai
 from cloudir.models.backends.openai import batch_api
@@ -23,6 +24,7 @@ from cloudir.models.screening import MOST_IN_A_ROW, NoAnswersError, is_garbled, 
 from cloudir.models.storage import OpenBatch
 from cloudir.records import Deliver
 from cloudir.settings import Settings
+from cloudir.store.files import job_lock
 from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
@@ -36,12 +38,30 @@ _DAYS_UNTIL_LOST = 7
 _QUEUE_FULL = "token_limit_exceeded"
 
 
+def settle(settings: Settings) -> list[Problem]:
+    """After a restore or a removal, find, cancel and collect batches. The problems are warnings."""
+    store, problems = Store(settings.home), []
+    opened = {row["model"] for row in store.rows("batches.models") if row["has_open"]}
+    lost = {n for n, model in settings.models.items() if storage.must_search(store, n, model)}
+    for name in sorted(opened | lost):
+        try:
+            if name not in settings.models:
+                raise ModelError("It has an open batch, which needs its entry in the settings.")
+            with job_lock(settings.home, "evaluation"):
+                problems += Batches(settings, name, lambda: None).collect()
+        except CloudirError as error:
+            problems.append(Problem("model", name, f"{error} Its next evaluation tries again."))
+    if opened | lost:
+        store.publish()
+    return [replace(each, failed=False) for each in problems]
+
+
 class Batches:
     """`each_second` is called during every wait, and may raise to end it."""
 
     def __init__(self, settings: Settings, name: str, each_second: Callable[[], None]) -> None:
         self._name, self._model, self._store = name, settings.models[name], Store(settings.home)
-        self._each_second = each_second
+        self._each_second, self._others = each_second, settings.models.keys() - {name}
         room = storage.room_of(self._store, name, self._model).tokens
         self._bodies = BodyBuilder(name, self._model, room)
         self._has_answered = self.is_queue_full = False
@@ -59,15 +79,17 @@ class Batches:
         if room is not None and room < len(rest.requests):
             rest, self.is_queue_full = replace(rest, requests=rest.requests[:room]), True
             _log.info("%s: the rest waits for room in the account's queue", self._name)
+        [known] = self._store.rows("batches.known")
         for requests, lines, dollars in self._parts(rest):
             key = uuid4().hex
             without = self._bodies.asked_without(requests[0], self._bodies.body(requests[0], 0))
             batch = {"key": key, "model": self._name, "run": run, "dollars": dollars}
+            notes = {"home": known["home"], "entry": self._name, "dollars": f"{dollars:.6f}"}
             try:
                 file = self._call(batch_api.upload(self._model, key, lines))
                 storage.open_batch(self._store, batch | {"asked_without": without}, requests)
                 on_batch(requests, dollars)
-                batch_id = self._create(key, file)
+                batch_id = self._create(key, file, notes | {"asked_without": without})
             except CallError as error:
                 raise self._explained("A batch could not be submitted", error) from None
             _log.info("%s: submitted %s, with %s requests", self._name, batch_id, len(requests))
@@ -75,7 +97,12 @@ class Batches:
             raise failure
 
     def collect(self, wait: bool = False) -> list[Problem]:
-        """Store the results of the batches that have ended, or `wait` until all have."""
+        """Store the results of the batches that have ended, or `wait` until all have.
+
+        Raises if forgotten ones cannot be searched for, since they would be bought again.
+        """
+        if storage.must_search(self._store, self._name, self._model):
+            self._search()
         problems: list[Problem] = []
         pause, failed_looks = _FIRST_PAUSE, 0
         while True:
@@ -101,6 +128,53 @@ class Batches:
             while (seconds := until - time.monotonic()) > 0:
                 time.sleep(min(seconds, 1))
                 self._each_second()
+
+    def _search(self) -> None:
+        """Store this home's batches that only the server knows of."""
+        [known] = self._store.rows("batches.known")
+        try:
+            for each in self._unless_missing(batch_api.listed(self._model)) or []:
+                # One from before 0.4.0 names no home, and is taken for ours while it is open.
+                home = each.notes.get("home") or (not each.has_ended and known["home"])
+                is_ours = home == known["home"] and each.notes.get("entry") not in self._others
+                is_paid_for = each.has_answers or not each.has_ended
+                if is_ours and is_paid_for and each.key not in known["keys"]:
+                    self._take_back(each)
+        except CallError as error:
+            what = "Its server could not be searched for batches that the restored store lacks"
+            raise self._explained(what, error) from None
+        self._store.append("batch_searches", [{"model": self._name}])
+
+    def _take_back(self, listed: batch_api.Listed) -> None:
+        file = self._unless_missing(batch_api.download(self._model, listed.input_file))
+        if requests := batch_api.requests_in(file or b"", self._model):
+            batch = {"key": listed.key, "batch_id": listed.batch_id, "model": self._name}
+            batch |= {"state": "found", "asked_without": listed.notes.get("asked_without", "")}
+            dollars = {"dollars": float(listed.notes.get("dollars", 0))}
+            storage.open_batch(self._store, batch | dollars, requests)
+            _log.warning(
+                "%s: found the batch %s, with %s requests, which will not be bought again.",
+                *(self._name, listed.batch_id, f"{len(requests):,}"),
+            )
+
+    def _unless_missing(self, call: Coroutine[Any, Any, _Result]) -> _Result | None:
+        try:
+            return self._call(call)
+        except CallError as error:
+            if error.status not in (404, 405):
+                raise
+            return None
+
+    def _cancel(self, batch: OpenBatch, batch_id: str) -> list[Problem]:
+        try:
+            self._call(batch_api.cancel(self._model, batch_id))
+        except CallError as error:
+            said = f"Its batch {batch_id} has text of a removed source, and was not cancelled."
+            why = error.explain(self._name, self._model)
+            return [Problem("model", self._name, f"{said} {why}", failed=False)]
+        self._note(batch.key, batch_id, "cancelling")
+        _log.warning("%s: cancelled the batch %s, as its source was removed.", self._name, batch_id)
+        return []
 
     def _ask_one_directly(
         self, workload: Workload, deliver: Deliver[Reply]
@@ -155,10 +229,10 @@ class Batches:
         if covered < len(costs):
             raise BudgetSpentError
 
-    def _create(self, key: str, file: str) -> str:
+    def _create(self, key: str, file: str, notes: Mapping[str, str]) -> str:
         batch_id: str | None
         try:
-            batch_id = self._call(batch_api.create(self._model, key, file))
+            batch_id = self._call(batch_api.create(self._model, key, file, notes))
         except CallError as error:
             if 400 <= error.status < 500 and error.status != 408:
                 self._note(key, None, "never_created", has_ended=True)
@@ -178,7 +252,8 @@ class Batches:
             if status.state != batch.state:
                 self._note(batch.key, batch_id, status.state)
             if not status.has_ended:
-                return []
+                is_unwanted = batch.discarded and status.state != "cancelling"
+                return self._cancel(batch, batch_id) if is_unwanted else []
             model = self._bodies.room.model
             files = [self._call(batch_api.download(model, file)) for file in status.files]
         except CallError as error:
@@ -204,12 +279,16 @@ class Batches:
         replies, why = self._screened([r for r in results if isinstance(r, Reply)], requests)
         state = "queue_full" if _QUEUE_FULL in status.codes else status.state
         ended = replace(batch, state=state)
-        storage.save(self._store, self._name, self._model, replies, batch.run, ended)
+        kept = [
+            replace(r, answers=(), is_complete=False) if r.request in batch.discarded else r
+            for r in replies
+        ]
+        storage.save(self._store, self._name, self._model, kept, batch.run, ended)
         answered = sum(reply.is_complete for reply in replies)
         said = (
             f"{batch_id} ended as {status.state}, with {answered:,} of {len(requests):,} answered"
         )
-        if answered == len(requests):
+        if answered == len(requests) or batch.discarded:
             _log.info("%s: %s", self._name, said)
             return []
         if state == "queue_full":

@@ -22,7 +22,10 @@ _COUNTS = "prompt_tokens", "cached_tokens", "completion_tokens"
 
 @dataclass(frozen=True)
 class OpenBatch:
-    """`batch_id` is the server's, and None until its reply to the creation is stored."""
+    """`batch_id` is the server's, and None until its reply to the creation is stored.
+
+    `discarded` are its requests about a source that has been removed.
+    """
 
     key: str
     batch_id: str | None
@@ -30,6 +33,7 @@ class OpenBatch:
     state: str
     days: int
     asked_without: str
+    discarded: list[str]
 
 
 def check_server(session: Session, settings: Settings, name: str) -> None:
@@ -155,6 +159,11 @@ def open_batch(store: Store, batch: dict[str, Any], requests: Sequence[Request])
 
 def open_batches(store: Store, name: str) -> list[OpenBatch]:
     return store.records(OpenBatch, "batches.open", model=name)
+
+
+def must_search(store: Store, name: str, model: ModelSettings) -> bool:
+    [is_due] = store.values("batches.must_search", model=name, uses_batches=model.batch)
+    return bool(is_due) and model.backend == "openai"
 
 
 def batch_requests(store: Store, key: str) -> dict[str, Request]:

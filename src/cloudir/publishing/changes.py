@@ -16,7 +16,7 @@ def record_publication(store: Store, snapshot: Session, results: str, rank_by: s
     """`results` is the fingerprint of the snapshot's public results."""
     with store.transaction() as session:
         if any(last["results"] == results for last in session.rows("changes.last_publication")):
-            session.execute("changes.add_publication", results=results)
+            session.execute("changes.add_publication", results=results, now=session.now)
             return
     from cloudir.analysis.leaderboard import standings  # numpy is slow to import
     from cloudir.analysis.results import load_results
@@ -30,7 +30,7 @@ def record_publication(store: Store, snapshot: Session, results: str, rank_by: s
     ]
     with store.transaction() as session:
         session.append("standings", rows)
-        [number] = session.values("changes.add_publication", results=results)
+        [number] = session.values("changes.add_publication", results=results, now=session.now)
         session.execute("changes.add_item_changes", night=number)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from datetime import UTC, datetime
 
 from cloudir.errors import BadInputError
 from cloudir.publishing.release import PublicItem, Release
@@ -49,7 +48,6 @@ def save(session: Session, release: Release, *, imported: bool) -> None:
     head = {
         "content_hash": release.content_hash,
         "created_at": release.created_at,
-        "stored_at": datetime.now(UTC),
         "imported": imported,
         "asking": json.dumps(release.asking),
         "scoring": json.dumps(release.scoring),

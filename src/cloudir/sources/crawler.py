@@ -47,6 +47,7 @@ class Crawler:
         self._settings, self._store = settings, Store(settings.home)
         self._sources = crawled_sources(settings)
         start_crawl(self._store, self._sources, sources)
+        self._began = self._store.advance()
         self.sites = [
             StatusSite(name, url) for name in sources for url in self._sources[name].sites
         ]
@@ -64,11 +65,11 @@ class Crawler:
 
     async def crawl(self, site: StatusSite, since: date | None) -> list[Problem]:
         source = self._sources[site.source]
-        kind, today, gap = load_kind(source.sites[site.url]), None, None
+        kind, queue, gap = load_kind(source.sites[site.url]), None, None
         entries = kind.entries(site.url, datetime.now(UTC).date())
         try:
             today = await self._client.site_date(entries[0].url)
-            queue = PageQueue(self._pages.pop(site, []), today, since)
+            queue = PageQueue(self._pages.pop(site, []), today, since, self._began)
             save = partial(self._writer.add, site)
             fetcher = Fetcher(kind, self._client, "first" if source.browser else "fallback")
             async with aclosing(fetcher):
@@ -83,7 +84,8 @@ class Crawler:
             problem = Problem("source", site.source, _error_message(error), failed)
             is_moved = failed and isinstance(error, MovedError)
         stored_error = problem.message if problem and (problem.failed or is_moved) else None
-        await self._writer.add(site, SiteResult(today, stored_error, is_moved, gap))
+        site_date = queue.site_date if queue else None
+        await self._writer.add(site, SiteResult(site_date, stored_error, is_moved, gap))
         warning = Problem("source", site.source, gap, failed=False) if gap else None
         return [each for each in (problem, warning) if each]
 
@@ -103,12 +105,13 @@ class SiteCrawl:
         self.new_host: str | None = None
         self.gap: tuple[datetime, datetime] | None = None
         self._fetcher, self._queue, self._save = fetcher, queue, save
-        self._today, self._answered = queue.today, answered
+        self._answered = answered
         self._failures_in_a_row = 0
 
     async def run(self, entries: list[Link], last_starts: Sequence[datetime]) -> None:
         """Raises if the site as a whole cannot be read; a bad page goes into `failures`."""
-        recent = sum(self._today - _RECENT <= start <= self._today for start in last_starts)
+        today = self._queue.today
+        recent = sum(today - _RECENT <= start <= today for start in last_starts)
         for page in self._queue.due_entries(entries):
             await self._read_entry(page, may_be_empty=recent < _FEWEST_RECENT)
         for add_pages in (self._queue.add_due, self._queue.add_sweep):
@@ -123,7 +126,7 @@ class SiteCrawl:
         return math.ceil(_READS_AT_ONCE * self._queue.waiting / most)
 
     async def _read_entry(self, page: Page, may_be_empty: bool) -> None:
-        fetched = await self._fetcher.fetch(page, self._today)
+        fetched = await self._fetcher.fetch(page, self._queue.today)
         host = urlsplit(fetched.response.url).netloc
         if host != urlsplit(page.link.url).netloc:
             self.new_host = host
@@ -153,7 +156,7 @@ class SiteCrawl:
 
     async def _read(self, page: Page) -> None:
         try:
-            result = self._record_success(page, await self._fetcher.fetch(page, self._today))
+            result = self._record_success(page, await self._fetcher.fetch(page, self._queue.today))
         except SiteError as error:
             result = self._record_failure(page, error)
         await self._save(result)
@@ -161,21 +164,28 @@ class SiteCrawl:
     def _record_success(self, page: Page, fetched: FetchedPage) -> PageResult:
         self._failures_in_a_row, self._answered[self._queue] = 0, time.monotonic()
         self.pages_read += page.link.holds != "links"
-        page = replace(page, read_as=page.link.fingerprint, failures=0)
+        read_on = self._queue.note_date(fetched.response.date)
+        page = replace(page, read_as=page.link.fingerprint, failures=0, site_date=read_on)
         document = fetched.document
         if document is None:
             return PageResult([self._queue.mark_tried(page)])
         incidents = tuple(filter(self._is_in_range, fetched.incidents))
         document_hash = text_hash(document.body)
         is_new = document_hash != page.document_hash
+        until = watch_until(fetched.incidents, read_on)
+        # By a date that is far behind, the watch would be over. So the page is parsed again.
+        is_misdated = until and any(
+            each.ended_at and each.ended_at > until and not each.is_maintenance
+            for each in incidents
+        )
         page = replace(
             page,
             # What `since` left out is still to be fetched by a crawl that reaches further back.
             read_as=page.read_as if len(incidents) == len(fetched.incidents) else None,
             document_hash=document_hash,
-            etag=fetched.response.header("ETag"),
-            last_modified=fetched.response.header("Last-Modified"),
-            watch_until=watch_until(fetched.incidents, self._today),
+            etag=None if is_misdated else fetched.response.header("ETag"),
+            last_modified=None if is_misdated else fetched.response.header("Last-Modified"),
+            watch_until=until,
             incident_ids=[incident.incident_id for incident in incidents],
         )
         pages = [self._queue.mark_tried(page), *self._queue.add_links(fetched.links)]
@@ -185,7 +195,8 @@ class SiteCrawl:
         is_missing = isinstance(error, MissingError)
         if is_missing and (page.document_hash or page.failures >= FAILURES_UNTIL_WARNING):
             # The vendor deleted it. What is stored stays, and the sweep still checks the page.
-            page = replace(page, read_as=page.link.fingerprint, incident_ids=[])
+            today = self._queue.today
+            page = replace(page, read_as=page.link.fingerprint, incident_ids=[], site_date=today)
         else:
             page = replace(page, read_as=None, failures=page.failures + 1)
             self._failures_in_a_row += page.failures <= FAILURES_UNTIL_WARNING

@@ -93,7 +93,7 @@ class Fetcher:
 def _parse(kind: Kind, link: Link, response: Response, today: datetime) -> FetchedPage:
     if response.status == 304:
         return FetchedPage(response)
-    document = Document(link.url, response.body, today, link.note)
+    document = Document(link.url, response.body, response.date or today, link.note)
     try:
         links = kind.links(document) if link.holds != "incidents" else []
         incidents = kind.parse(document) if link.holds != "links" else []

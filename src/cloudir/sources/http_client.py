@@ -86,6 +86,11 @@ class Response:
     headers: Mapping[str, str]
     body: str
 
+    @property
+    def date(self) -> datetime | None:
+        """When the site made this page. From a cache, that may be long ago."""
+        return _date(self.headers.get("Date"))
+
     def header(self, name: str) -> str | None:
         """None also for a value that could not be stored and sent back."""
         value = self.headers.get(name)
@@ -146,6 +151,7 @@ class HttpClient:
         return f"{self.mirror}/{url.partition('://')[2]}" if self.mirror else url
 
     async def site_date(self, url: str) -> datetime:
+        """That of its robots.txt, which serves until a page gives its own."""
         return (await self._robots(url)).site_date
 
     async def check_allowed(self, url: str) -> None:
@@ -175,7 +181,7 @@ class HttpClient:
         response = await self._follow(url, {}, obey_robots=False)
         rules = Protego.parse(response.body if response.status == 200 else "")
         self.host(url).slow_to(rules.crawl_delay(CRAWLER_NAME) or 0)
-        return _Robots(rules, _date(response.headers.get("Date")) or datetime.now(UTC))
+        return _Robots(rules, response.date or datetime.now(UTC))
 
     async def _follow(self, url: str, conditions: Mapping[str, str], obey_robots: bool) -> Response:
         """Follow redirects to the same page elsewhere, and return one that leads to another."""

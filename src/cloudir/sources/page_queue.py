@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from cloudir.records import Incident
 from cloudir.sources.kind import Link
@@ -27,6 +27,7 @@ class Page:
     last_modified: str | None = None
     watch_until: datetime | None = None
     site_date: datetime | None = None
+    # The store's time at the start of the crawl that last tried it.
     tried_at: datetime | None = None
     failures: int = 0
     # The incidents that it held when it was last read.
@@ -36,10 +37,10 @@ class Page:
     def is_pending(self) -> bool:
         return self.read_as != self.link.fingerprint
 
-    @property
-    def is_due(self) -> bool:
-        """A watch ends only once a read has seen its last day, however long crawls were off."""
-        is_watched = self.watch_until and self.site_date and self.site_date < self.watch_until
+    def is_due(self, today: datetime) -> bool:
+        """A watch ends once a read has seen its last day, unless that read's date was wrong."""
+        read_on = self.site_date and min(self.site_date, today)
+        is_watched = self.watch_until and read_on and read_on < self.watch_until
         return self.is_pending or self.link.every_crawl or bool(is_watched)
 
     @property
@@ -62,11 +63,19 @@ def watch_until(incidents: Sequence[Incident], today: datetime) -> datetime | No
 
 
 class PageQueue:
-    def __init__(self, pages: Iterable[Page], today: datetime, since: date | None) -> None:
-        self.today, self._since = today, since
+    def __init__(
+        self, pages: Iterable[Page], today: datetime, since: date | None, began: datetime
+    ) -> None:
+        """`today` is a guess, until a page gives its date. `began` is the store's time."""
+        self._guess, self._since, self._began = today, since, began
+        self.site_date: datetime | None = None
         self._pages = {page.link.url: page for page in pages}
         self._queue: list[tuple[int, bool, int, str]] = []
         self._queued: set[str] = set()
+
+    @property
+    def today(self) -> datetime:
+        return self.site_date or self._guess
 
     @property
     def waiting(self) -> int:
@@ -76,13 +85,13 @@ class PageQueue:
         """Entry pages are read before the queue, because the site fails if one of them does."""
         self._queued.update(link.url for link in entries)
         self.add_links(entries)
-        due = [page for link in entries if (page := self._pages[link.url]).is_due]
+        due = [page for link in entries if (page := self._pages[link.url]).is_due(self.today)]
         self._queued = {page.link.url for page in due}
         return due
 
     def add_due(self) -> None:
         for page in self._pages.values():
-            if page.is_due:
+            if page.is_due(self.today):
                 self._enqueue(page)
 
     def add_sweep(self) -> None:
@@ -108,13 +117,19 @@ class PageQueue:
                 continue
             page = self._pages[link.url] = replace(known, link=link) if known else Page(link)
             changed.append(page)
-            if page.is_due:
+            if page.is_due(self.today):
                 self._enqueue(page)
         return changed
 
+    def note_date(self, given: datetime | None) -> datetime:
+        """A page's date. The site's is the latest of them, since a cache only makes one earlier."""
+        read_on = given or self.today
+        self.site_date = max(read_on, self.site_date or read_on)
+        return read_on
+
     def mark_tried(self, page: Page) -> Page:
         link = self._pages[page.link.url].link  # a listing may have changed it meanwhile
-        page = replace(page, link=link, site_date=self.today, tried_at=datetime.now(UTC))
+        page = replace(page, link=link, tried_at=self._began)
         self._pages[link.url] = page
         return page
 

@@ -39,7 +39,7 @@ def append_labels(session: Session, labels: Iterable[Label]) -> None:
         texts = row.pop("texts")
         rows.append(row | {field: texts.get(field) for field in FIELDS})
     if ids := [row["label_id"] for row in rows]:
-        session.execute("labelling.renew", labels=ids)
+        session.execute("labelling.renew", labels=ids, now=session.now)
         session.delete("withdrawn_labels", "label_id", ids)
     session.append("labels", rows)
     session.append("cases", cases)

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shlex
 import shutil
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -38,9 +39,13 @@ class Contents(BaseModel):
 
 
 class Manifest(BaseModel):
-    """A store that `restore` set aside may be damaged, so it has checksums but no row counts."""
+    """A store that `restore` set aside may be damaged, so it has checksums but no row counts.
+
+    `number` gives the order of a folder's backups, whatever times their names have.
+    """
 
     databases: dict[str, Contents]
+    number: int = 0
 
     @property
     def rows(self) -> int:
@@ -73,7 +78,15 @@ def back_up(home: Path, folder: Path, reason: str = "backup", nights: int | None
 
 def backups_in(folder: Path) -> list[Path]:
     """Those that `cloudir backup` made, the oldest first."""
-    return sorted(manifest.parent for manifest in folder.glob(f"backup-*/{_MANIFEST_NAME}"))
+    backups = (manifest.parent for manifest in folder.glob(f"backup-*/{_MANIFEST_NAME}"))
+    return sorted(backups, key=lambda backup: (_number(backup), backup))
+
+
+def _number(backup: Path) -> int:
+    try:
+        return _read_manifest(backup).number
+    except BadInputError:
+        return 0
 
 
 def times_of_backups(folder: Path) -> list[datetime]:
@@ -85,14 +98,17 @@ def times_of_backups(folder: Path) -> list[datetime]:
 def prune(folder: Path, nights: int) -> None:
     """Keep the backups of the newest days that have any, however many a day has."""
     days = {backup: backup.name.partition("T")[0] for backup in backups_in(folder)}
-    kept = sorted(set(days.values()))[-nights:]
+    kept = list(dict.fromkeys(reversed(days.values())))[:nights]
     for backup, day in days.items():
         if day not in kept:
             shutil.rmtree(backup)
 
 
-def restore(home: Path, backup: Path) -> Restored:
-    """Put a verified backup in the store's place, and set aside the store that was there."""
+def restore(home: Path, backup: Path, catch_up: Callable[[], object] = lambda: None) -> Restored:
+    """Put a verified backup in the store's place, and set aside the store that was there.
+
+    Nothing else can use the store until `catch_up` has returned.
+    """
     manifest = verify(backup)
     with ExitStack() as held:
         for job in JOBS:
@@ -109,9 +125,10 @@ def restore(home: Path, backup: Path) -> Restored:
                 receipt_of(home / name).unlink(missing_ok=True)
         for name in manifest.databases:
             copy_atomically(backup / name, home / name)
-    theirs, ours = backup / _SETTINGS_NAME, home / _SETTINGS_NAME
-    if theirs.exists() and not ours.exists():
-        copy_atomically(theirs, ours)
+        theirs, ours = backup / _SETTINGS_NAME, home / _SETTINGS_NAME
+        if theirs.exists() and not ours.exists():
+            copy_atomically(theirs, ours)
+        catch_up()
     is_unused = theirs.exists() and theirs.read_bytes() != ours.read_bytes()
     return Restored(manifest.rows, replaced, theirs if is_unused else None)
 
@@ -160,7 +177,8 @@ def _copy_home(home: Path, folder: Path, reason: str, unopened: bool = False) ->
         rows = {} if unopened else {name: _checkpoint(copy / name) for name in _databases(copy)}
         copied = [name for name in _FILES if (copy / name).exists()]
         contents = {n: Contents(sha256=_sha256(copy / n), rows=rows.get(n)) for n in copied}
-        manifest = Manifest(databases=contents).model_dump_json(indent=2)
+        number = 1 + max(map(_number, backups_in(folder)), default=0)
+        manifest = Manifest(databases=contents, number=number).model_dump_json(indent=2)
         write_atomically(copy / _MANIFEST_NAME, manifest.encode())
     return backup
 

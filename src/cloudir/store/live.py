@@ -48,6 +48,7 @@ class Store:
     records = _alone(Session.records)
     values = _alone(Session.values)
     append = _alone(Session.append)
+    advance = _alone(Session.advance)
 
     @property
     def live_path(self) -> Path:

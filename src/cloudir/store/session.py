@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -18,11 +19,42 @@ if TYPE_CHECKING:
 
 SQL = Path(str(files("cloudir.sql")))
 _Record = TypeVar("_Record")
+# By table, the column that says which row is newer. A row that lacks it gets the store's time.
+_ORDERED_BY = {
+    "assignments": "assigned_at",
+    "fetches": "fetched_at",
+    "labels": "labelled_at",
+    "pair_scores": "scored_at",
+    "questions": "asked_at",
+    "resolutions": "recorded_at",
+    "reviews": "judged_at",
+    "seals": "recorded_at",
+    "crawls": "stored_at",
+    "decisions": "stored_at",
+    "refreshes": "stored_at",
+    "releases": "stored_at",
+    "revisions": "stored_at",
+    "sealed_reports": "stored_at",
+    "usage": "stored_at",
+    "validations": "stored_at",
+}
 
 
 class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
+        self._now: datetime | None = None
+
+    @property
+    def now(self) -> datetime:
+        """The store's time for this transaction: later than any before, whatever the clock says."""
+        return self._now or self.advance()
+
+    def advance(self) -> datetime:
+        """Make what is stored next newer than all so far, also in this transaction."""
+        now: datetime = self.values("clock.advance")[0]
+        self._now = now
+        return now
 
     def execute(self, name: str, /, **parameters: object) -> None:
         run(self.connection, statement(name), parameters)
@@ -63,6 +95,8 @@ class Session:
 
         frame = pyarrow.Table.from_pylist([*rows])
         if frame.num_rows:
+            if (column := _ORDERED_BY.get(table)) and column not in frame.column_names:
+                frame = frame.append_column(column, pyarrow.repeat(self.now, frame.num_rows))
             self.connection.register("new_rows", frame)
             target = f"internal.{table} ({', '.join(map(json.dumps, frame.column_names))})"
             run(self.connection, f"INSERT OR {conflict} INTO {target} SELECT * FROM new_rows")

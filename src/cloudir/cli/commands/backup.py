@@ -5,6 +5,7 @@ import typer
 
 from cloudir.cli.app import OPERATE, app
 from cloudir.cli.output import note
+from cloudir.cli.running import exit_if_failed, show_problems
 from cloudir.settings import home_folder, load_settings
 from cloudir.store import backups
 from cloudir.store.files import job_lock
@@ -32,11 +33,13 @@ def backup(
 def restore(
     backup: Annotated[Path, typer.Argument(help="A folder that cloudir backup made.")],
 ) -> None:
-    """Verify a backup and put it in the store's place, keeping the store that it replaces."""
+    """Verify a backup, put it in the store's place, and catch up with later seals and batches."""
+    from cloudir.evaluation.restoring import restore_and_catch_up
+    from cloudir.models.batches import settle
     from cloudir.publishing.site import writer
 
     home = home_folder()
-    restored = backups.restore(home, backup)
+    restored, problems = restore_and_catch_up(home, backup)
     print(f"Restored {f'{restored.rows:,} rows' if restored.rows else 'the store'} from {backup}.")
     if restored.replaced:
         print(f"The store that was there is now in {restored.replaced}.")
@@ -45,5 +48,8 @@ def restore(
             f"The backup's settings were not used, as this home has others. To use them, copy "
             f"{restored.unused_settings} to {home}."
         )
+    show_problems(problems)
     Store(home).publish()
+    exit_if_failed(problems)  # the site may have the only good copy of the chain
+    show_problems(settle(load_settings()))
     writer.write(home)

@@ -40,6 +40,11 @@ def verify(
     from cloudir.evaluation import seals
 
     contents = seals.verify_site(site) if site else seals.verify_home(home_folder())
+    if site:
+        from cloudir.publishing.site.forecasts import check_pages
+
+        pages = check_pages(site, contents)
+        note(f"Pages that agree with the chain: {pages:,}." if pages else f"{site} has no pages.")
     if not contents:
         print("Nothing has been sealed yet.")
         return

@@ -7,6 +7,7 @@ import typer
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
 from cloudir.cli.output import note, printable, show_rows
+from cloudir.cli.running import show_problems
 from cloudir.errors import BadInputError
 from cloudir.records import TASKS
 from cloudir.settings import load_settings
@@ -76,6 +77,7 @@ def remove(
     """Delete a private source, with its labels, answers, thinking and embeddings."""
     from cloudir.annotation.in_progress import InProgress
     from cloudir.importing.removal import removable, remove_source
+    from cloudir.models.batches import settle
 
     settings = load_settings()
     store = Store(settings.home)
@@ -89,4 +91,5 @@ def remove(
     with job_lock(settings.home, "serve"):
         remove_source(store, name, InProgress(settings.home, settings.annotation).remove_source)
     print(f"Removed {name} and its {incidents:,} incidents.")
+    show_problems(settle(settings))
     note("Backups and exports that were made earlier still hold its text. Delete those yourself.")

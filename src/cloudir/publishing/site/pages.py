@@ -50,6 +50,10 @@ def folder_name(name: str) -> str:
     return name if re.fullmatch(r"[a-z0-9_-]+", name) else text_hash(name)
 
 
+def abridged(answer: str) -> str:
+    return str(_templates().call_filter("truncate", answer, [2000], {"end": "…"}))
+
+
 def static_files() -> Files:
     yield ".nojekyll", ""  # or GitHub Pages would run the site through Jekyll
     for path in (_HERE / "static").iterdir():
@@ -82,6 +86,7 @@ def _templates() -> Environment:
         dollars=_dollars,
         roughly=lambda count: int(float(f"{count:.2g}")),
         counted=_counted,
+        abridged=abridged,
         day=_day,
         minute=_minute,
     )

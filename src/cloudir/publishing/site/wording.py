@@ -84,6 +84,13 @@ STATES = {
     "disabled": ("Disabled", ""),
 }
 
+# The lists of forecasts, each with what its tile and its pages say.
+FORECAST_LISTS = {
+    "resolved": "the vendor has explained",
+    "open": "no explanation yet",
+    "uncounted": "sealed too late, repeated, or given away",
+    "expired": "no explanation within 60 days",
+}
 UNCOUNTED_FORECASTS = {
     "late": "Not counted: the vendor's explanation came first",
     "void": "Not counted: the question gave the answer away, or was a repeat",

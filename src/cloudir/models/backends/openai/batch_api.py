@@ -13,7 +13,7 @@ from cloudir.models.backends.openai.bodies import BodyBuilder
 from cloudir.models.backends.openai.completions import read_completion, rejection
 from cloudir.models.backends.openai.connection import Connection
 from cloudir.models.backends.openai.refusals import CallError
-from cloudir.models.request import Reply, Request
+from cloudir.models.request import Reply, Request, Sampling
 from cloudir.settings.models import ModelSettings
 
 # The API takes 50,000 calls and 200 MB. Results are a hundred times larger, and are read whole.
@@ -37,12 +37,24 @@ class Status:
         return self.state in _ENDED
 
 
+@dataclass(frozen=True)
+class Listed:
+    """A batch that this program made, from whichever home. `notes` are those given to `create`."""
+
+    key: str
+    batch_id: str
+    input_file: str
+    notes: Mapping[str, str]
+    has_ended: bool
+    has_answers: bool
+
+
 def lines_of(request: Request, bodies: BodyBuilder) -> bytes:
     """A line for each call that the request needs. A batch cannot stream."""
     return b"".join(
         json.dumps(
             {
-                "custom_id": f"{request.key}-{have}",
+                "custom_id": f"{request.key}-{have}-{request.purpose}",
                 "method": "POST",
                 "url": "/v1/chat/completions",
                 "body": {k: v for k, v in bodies.body(request, have).items() if "stream" not in k},
@@ -53,30 +65,60 @@ def lines_of(request: Request, bodies: BodyBuilder) -> bytes:
     )
 
 
+def requests_in(file: bytes, model: ModelSettings) -> list[Request]:
+    """Those of a batch's input file that are for this model, without their messages."""
+    requests = {}
+    for line in file.splitlines():
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            call = json.loads(line)
+            key, have, *purpose = call["custom_id"].split("-", 2)
+            if call["body"]["model"] == model.model:  # a request's last line has its last answers
+                sampling = Sampling(int(have) + call["body"].get("n", 1))
+                requests[key] = Request(key, "".join(purpose) or "zero-shot", (), sampling)
+    return list(requests.values())
+
+
 async def upload(model: ModelSettings, key: str, lines: bytes) -> str:
     async with _calling(model) as client:
         file = await client.files.create(file=(f"cloudir-{key}.jsonl", lines), purpose="batch")
         return file.id
 
 
-async def create(model: ModelSettings, key: str, file: str) -> str:
+async def create(model: ModelSettings, key: str, file: str, notes: Mapping[str, str]) -> str:
     """Never retried, since a call whose reply was lost may have made a batch."""
     async with _calling(model, retries=0) as client:
         batch = await client.batches.create(
             input_file_id=file,
             endpoint="/v1/chat/completions",
             completion_window="24h",
-            metadata={_OUR_KEY: key},
+            metadata={_OUR_KEY: key} | {name: text for name, text in notes.items() if text},
         )
         return batch.id
 
 
-async def find(model: ModelSettings, key: str) -> str | None:
+async def listed(model: ModelSettings) -> list[Listed]:
     async with _calling(model) as client:
-        async for batch in client.batches.list(limit=100):
-            if (batch.metadata or {}).get(_OUR_KEY) == key:
-                return batch.id
-    return None
+        return [
+            Listed(
+                batch.metadata[_OUR_KEY],
+                batch.id,
+                batch.input_file_id,
+                batch.metadata,
+                has_ended=batch.status in _ENDED,
+                has_answers=bool(batch.output_file_id),
+            )
+            async for batch in client.batches.list(limit=100)
+            if batch.metadata and _OUR_KEY in batch.metadata
+        ]
+
+
+async def find(model: ModelSettings, key: str) -> str | None:
+    return next((each.batch_id for each in await listed(model) if each.key == key), None)
+
+
+async def cancel(model: ModelSettings, batch_id: str) -> None:
+    async with _calling(model) as client:
+        await client.batches.cancel(batch_id)
 
 
 async def status(model: ModelSettings, batch_id: str) -> Status:
@@ -105,7 +147,7 @@ def read_results(
     calls: dict[str, dict[int, bytes]] = defaultdict(dict)
     for line in (line for file in files for line in file.splitlines()):
         with suppress(ValueError, LookupError, TypeError, AttributeError):
-            key, have = json.loads(line.decode(errors="replace"))["custom_id"].split("-")
+            key, have, *_ = json.loads(line.decode(errors="replace"))["custom_id"].split("-")
             calls[key][int(have)] = line
     for key, request in requests.items():
         for _, line in sorted(calls[key].items()):
