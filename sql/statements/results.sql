@@ -10,6 +10,9 @@ SELECT * REPLACE (row_number() OVER (ORDER BY item_id) - 1 AS position)
 FROM chosen_items
 WHERE day > $after;
 
+-- name: with_examples
+SELECT item_id FROM internal.items_with_examples WHERE release = $release;
+
 -- name: models
 SELECT model AS name, * EXCLUDE (release, model)
 FROM internal.entrants

@@ -7,7 +7,7 @@
 -- top1: The mean score of the first-ranked answers.
 -- top5: The mean of the best score among the first five.
 -- items: How many items the means rest on.
--- coverage: Those items as a share of all that the mode asks: icl asks only the test split, and evidence and agent only cases with three findings or more.
+-- coverage: Those items as a share of all that the mode asks: icl asks only test items that have an example, and evidence and agent only cases with three findings or more.
 -- imported: As in predictions.
 CREATE OR REPLACE VIEW leaderboard AS
 WITH live_items AS MATERIALIZED (
@@ -17,8 +17,9 @@ scoped AS MATERIALIZED (
     SELECT
         item_id, task,
         unnest(CASE WHEN private THEN [source] ELSE [source, 'all'] END) AS scope,
-        -- Leave-one-out asks the pool too.
-        split = 'test' OR (item_id, input_hash) IN (
+        split = 'test' AND item_id IN (SELECT item_id FROM internal.with_examples('live_items'))
+        -- Other rules for examples ask more, as leave-one-out does the pool.
+        OR (item_id, input_hash) IN (
             SELECT (item_id, input_hash)
             FROM internal.active_questions
             WHERE release = '' AND mode = 'icl'

@@ -213,3 +213,17 @@ def test_a_terminal_gets_a_bar(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     Progress("Answers of mine", 200).advance(200)
     assert "\rAnswers of mine: 0 of 200 |" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("no_baselines")
+def test_a_bare_evaluate_names_the_release_first_and_keeps_to_the_budget(
+    server, cloudir, configure, sql
+):
+    entry = f'{server.entry("paid")}modes = ["zero-shot"]\nprices = {{input = 500, output = 500}}'
+    configure(f"{entry}\n[evaluation]\nbudget = 2")
+    result = cloudir("evaluate")
+    assert result.code == 0, result.err
+    assert f"so the release {core.NAME} is used" in result.err.splitlines()[0]
+    assert "wait for the next run" in " ".join(result.err.split())
+    [(spent,)] = sql("SELECT sum(dollars) FROM costs")
+    assert 0 < spent <= 2

@@ -14,6 +14,7 @@ from cloudir.evaluation.prompt_config import freeze
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
 from cloudir.text import pretrained
+from tests.support.answers import add_answers
 from tests.support.postmortems import add_postmortems, incident_ids
 
 _load_once = cache(pretrained.load)
@@ -177,3 +178,13 @@ def test_answers_under_another_rule_for_examples_share_no_board(home, server, co
     ask("mine", "icl")
     shown = sql("SELECT DISTINCT model, mode FROM predictions ORDER BY ALL")
     assert shown == [("mine", "icl"), ("other", "zero-shot")]
+
+
+def test_only_an_item_that_has_an_example_counts_towards_coverage(acme, store, cloudir, sql):
+    early = next(each for each in incident_ids("acme", "test") if each not in acme.ids.values())
+    add_postmortems(store, "acme", {early: (1, "Maps did not load.", "A tile cache was purged.")})
+    assert (early, "icl") not in requests()
+    add_answers("lazy", lambda item: ["DNS"] * (item.incident_id == acme.ids["chat"]), mode="icl")
+    rows = json.loads(cloudir("leaderboard", "--metric", "rouge_l", "--format", "json").out)
+    assert {row["coverage"] for row in rows} == {0.5}
+    assert sql("SELECT DISTINCT coverage FROM leaderboard") == [(0.5,)]

@@ -42,9 +42,12 @@ class Board:
         scored = [entry for entry in results.entries if self.scored(entry).any()]
         entries = [entry for entry in scored if entry.mode == mode]
         if mode == "icl" and entries:
-            # Pool items count only if leave-one-out asked them.
+            # Pool items, and those with no older example, count only if some model was asked them.
             answered = np.logical_or.reduce([self.scored(entry) for entry in entries])
-            self.asked &= answered | (results.items.split == "test")
+            is_due = results.items.split == "test"
+            if results.with_examples is not None:
+                is_due &= results.with_examples
+            self.asked &= answered | is_due
         if mode in EVIDENCE_MODES and results.with_findings is not None:
             self.asked &= results.with_findings
         if entries:

@@ -151,7 +151,7 @@ def where_models_meet(results: Results, source: str, mode: Mode, metric: str) ->
     counts = np.sum([np.zeros(len(results.items.task)), *_scored(results, source, mode, metric)], 0)
     kept = counts >= np.clip(counts.max(initial=0), 1, 2)
     # An item with no task is on no board.
-    items = replace(results.items, task=np.where(kept, results.items.task, None))
+    items = replace(results.items, task=np.where(kept, results.items.task, ""))
     return replace(results, items=items, metrics=[metric])
 
 

@@ -162,6 +162,8 @@ class Results:
     release: str = LIVE
     # The items that the modes evidence and agent ask, if one of them has a result.
     with_findings: Mask | None = None
+    # Likewise for icl, the items that have an example.
+    with_examples: Mask | None = None
 
     def ranking(self, rank_by: str) -> str:
         """`rank_by`, unless it has scored nothing here, and so nobody could be ranked."""
@@ -233,7 +235,7 @@ def load_results(
         else:
             signatures[metric] = row["signature"]
     scored = {metric for entry in entries.values() for metric in entry.top1}.intersection(metrics)
-    has_evidence = any(mode in EVIDENCE_MODES for _, mode in entries)
+    modes = {mode for _, mode in entries}
     return Results(
         items,
         list(entries.values()),
@@ -243,13 +245,19 @@ def load_results(
         _agreements(session, release),
         cutoff,
         release,
-        _with_findings(session, release, items) if has_evidence else None,
+        _with_findings(session, release, items) if modes.intersection(EVIDENCE_MODES) else None,
+        _with_examples(session, release, items) if "icl" in modes else None,
     )
 
 
 def _with_findings(session: Session, release: str, items: Items) -> Mask:
     found = read_findings(session, release)
     return np.array([key in found for key in zip(items.source, items.incident_id, strict=True)])
+
+
+def _with_examples(session: Session, release: str, items: Items) -> Mask:
+    found = set(session.values("results.with_examples", release=release))
+    return np.array([item_id in found for item_id in items.item_id])
 
 
 def _agreements(session: Session, release: str) -> dict[str, Agreement]:

@@ -64,8 +64,7 @@ def items_needed(differences: Values) -> int | None:
         return None
     z_level, z_power = stats.norm.ppf([1 - ALPHA / 2, POWER])
     # The last term allows for the spread being estimated too (Guenther, 1981).
-    count = (
-        (z_level + z_power) * differences.std(ddof=1) / differences.mean()
-    ) ** 2 + z_level**2 / 2
+    spread = differences.std(ddof=1) / differences.mean()
+    count = float(((z_level + z_power) * spread) ** 2 + z_level**2 / 2)
     # The test counts only items that differ, and cannot find fewer than six more than chance.
-    return ceil(max(count, ceil(1 - log2(ALPHA)) / np.mean(differences != 0)))
+    return ceil(max(count, ceil(1 - log2(ALPHA)) / float(np.mean(differences != 0))))

@@ -48,11 +48,11 @@ def by_quarter(board: Board) -> Iterator[Series]:
         for entry in entries if middles else ():
             means = np.bincount(places, entry.top1[board.metric][items]) / counts
             cutoff = entry.model.cutoff
-            notes = cutoff and f"trained up to {cutoff:%B %Y}", entry.marks(board.task, items)
+            trained = f"trained up to {cutoff:%B %Y}" if cutoff else None
             yield Series(
                 entry.model.name,
                 dict(zip(middles, means[shown].tolist(), strict=True)),
                 entry.model.is_baseline,
-                note="; ".join(filter(None, notes)),
+                note="; ".join(filter(None, [trained, entry.marks(board.task, items)])),
                 mark=year_of(cutoff) if cutoff else None,
             )
