@@ -10,6 +10,7 @@ import pytest
 
 from cloudir import core, score
 from cloudir.settings import load_settings
+from tests.support import reference
 from tests.support.chat_server import ChatServer, choice
 
 ROOT = Path(__file__).parents[1]
@@ -36,10 +37,15 @@ def blocks(page, language):
     return re.findall(rf"^```(?:{language})\n(.*?)^```", page.read_text(), flags=re.M | re.S)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 def commands(page):
     lines = re.findall(r"^(?:\.venv/bin/)?cloudir (.*)", "".join(blocks(page, "sh|bash")), re.M)
-    if page.name == "own-postmortems.md":  # importing/test_walkthrough.py runs those before
-        lines = lines[next(n for n, line in enumerate(lines) if "--map" in line) :]
+    if page.name == "own-postmortems.md":  # importing/test_walkthrough.py runs those
+        return []
     typed = [shlex.split(line, comments=True) for line in lines]
     return [words for words in typed if words[0] not in TESTED_APART]
 
@@ -57,7 +63,7 @@ def write_the_readers_files(item_id):
         "than ten seconds to answer.\n\n## Why it broke\nA cache node ran out of memory.\n"
     )
     Path("answers.jsonl").write_text(json.dumps({"item_id": item_id, "answer": "A bad deploy."}))
-    Path("github.json").write_text(blocks(ROOT / "docs" / "annotating.md", "json")[0])
+    Path("github.json").write_text(blocks(ROOT / "docs" / "annotation-app.md", "json")[0])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -65,8 +71,14 @@ def test_the_settings_load_and_the_links_lead_somewhere(page, home):
     for settings in blocks(page, "toml"):
         (home / "cloudir.toml").write_text(settings)
         load_settings()
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (file or page.name)
+        assert target.exists(), file
+        assert not heading or heading in anchors(target), (file, heading)
+
+
+def test_the_reference_is_up_to_date():
+    assert reference.PAGE.read_text("utf-8") == reference.current_page(), reference.__doc__
 
 
 @pytest.mark.slow

@@ -56,13 +56,12 @@ def test_a_team_gets_from_its_folder_to_the_better_model(
             f"# 2026-03-{day} Review\n## Summary\nFor an hour, riders could not open their {name} "
             f"in the app. {cause}\n## Root cause\n{cause}"
         )
-    walkthrough = PAGE.read_text().partition("\n## Files")[0]
     shown = {}
     with ChatServer(knows_the_cause) as good, ChatServer(guesses) as poor:
         for model, server in (("gpt-5.2", poor), ("qwen3-32b", good)):
             configure(f'[models."{model}"]\nbase_url = "{server.url}"')
         configure('[sources.ours]\nallow_models = ["gpt-5.2", "qwen3-32b"]')  # as step 4 says
-        for line in re.findall(r"(?m)^cloudir (.*)", walkthrough):
+        for line in re.findall(r"(?m)^cloudir (.*)", PAGE.read_text()):
             command, _, sheet = line.partition(" > ")
             result = cloudir(*shlex.split(command))
             assert result.code == 0, (line, result.err)
