@@ -33,7 +33,7 @@ def current_page():
 
 def _commands(command, name):
     own, text = command.params, command.help
-    if _FILTER <= {each.name for each in own}:
+    if {each.name for each in own} >= _FILTER:
         own = [each for each in own if each.name not in _FILTER]
         text += " It takes [the filter](#the-filter)."
     yield from [f"### `{name}`", "", text, "", *_table(own, command)]
