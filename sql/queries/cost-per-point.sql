@@ -1,6 +1,9 @@
 -- What each paid model has cost for 1,000 items, and for each point of its score over the best baseline.
 WITH ranking AS (
-    SELECT *, model IN ('constant', 'copy-input', 'nearest-incident') AS is_baseline
+    SELECT
+        *,
+        model IN ('constant', 'copy-input', 'nearest-incident', 'copy-findings', 'last-change')
+            AS is_baseline
     FROM scores
     WHERE metric = $metric
 ),
@@ -9,6 +12,7 @@ leads AS (
     FROM ranking AS answer
     JOIN ranking AS baseline USING (item_id)
     WHERE baseline.is_baseline AND NOT answer.is_baseline
+        AND baseline.mode IN ('zero-shot', answer.mode)
     GROUP BY answer.model, answer.mode, baseline.model
 ),
 margins AS (

@@ -5,6 +5,7 @@ import json
 import duckdb
 import pytest
 
+from cloudir.settings.models import EVIDENCE_BASELINES
 from cloudir.store.adhoc import ask
 from cloudir.store.session import scripts
 
@@ -76,6 +77,22 @@ def test_a_question_gives_the_right_answer_and_runs_on_the_real_views(name, tabl
     ranking = {"metric": "match"} if "$metric" in text else {}
     assert tables.sql(text, params=ranking).select(columns).fetchall() == rows
     assert set(columns.split(", ")) <= set(ask(busy_once, text, **ranking)[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "of_agent"),
+    [("beats-the-baselines", ("agent", 1, 0)), ("cost-per-point", ("agent", -10, 1000, None))],
+)
+def test_the_floors_of_a_mode_are_baselines_in_that_mode_alone(name, of_agent):
+    with duckdb.connect() as tables:
+        tables.execute(TABLES).fetchall()
+        for model, top1 in {"m": 50, **dict.fromkeys(EVIDENCE_BASELINES, 60)}.items():
+            row = "'s', 'a', 'root_cause', ?, 'agent', 'a', ?, 'match'"
+            tables.execute(f"INSERT INTO scores VALUES ({row})", [model, top1])
+        tables.execute("INSERT INTO costs VALUES ('m', 'agent', 1)")
+        columns, rows = EXPECTED[name]
+        found = tables.sql(scripts("queries")[name], params={"metric": "match"})
+        assert sorted(found.select(columns).fetchall()) == sorted([*rows, of_agent])
 
 
 def test_the_command_lists_the_questions_and_runs_one(busy, cloudir):

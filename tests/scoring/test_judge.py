@@ -169,7 +169,7 @@ def test_verdicts_on_a_private_source_do_not_count_on_the_site(server, cloudir, 
         run(
             session.connection,
             "UPDATE internal.sources SET private = source = 'nimbrel'; "
-            "INSERT INTO internal.reviews SELECT verdicts.* EXCLUDE (task, kind) "
+            "INSERT INTO internal.reviews SELECT verdicts.* EXCLUDE (task, context, kind) "
             "FROM internal.verdicts AS verdicts JOIN internal.current_items USING (version) "
             "WHERE private",
         )
