@@ -91,13 +91,13 @@ def test_a_malformed_reply_is_asked_again_in_the_same_run(server, cloudir, sql):
 
 
 def test_the_requests_and_the_signature_are_those_of_stored_verdicts(configure):
-    """The values are what version 0.2.0 computes."""
+    """The values are what version 0.4.0 computes. Any other has all verdicts bought again."""
     entry = '[models.j]\nbackend = "openai"\nmodel = "j"\nbase_url = "http://127.0.0.1:9/v1"'
     model = configure(entry).models["j"]
-    assert judge.signature(model) == "judge|j|config:1985d5cdee61eb32|prompt:37aef4b83a48e4e3"
+    assert judge.signature(model) == "judge|j|config:1985d5cdee61eb32|prompt:8c9a2d102a24f31e"
     assert (
         judge.request_for(model, Pair("An answer.", "A cause.", "An input.")).key
-        == "de25c04fd91822fb"
+        == "544383c0c8dc7397"
     )
 
 
