@@ -12,6 +12,7 @@ from cloudir.flows.asking import ask_models
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import score_answers
 from cloudir.flows.outcome import attempt, exclusive, named_after
+from cloudir.flows.run_log import results
 from cloudir.records import FORECASTS
 from cloudir.scoring.scorer import JUDGE
 from cloudir.settings import load_settings
@@ -19,13 +20,14 @@ from cloudir.store.files import BusyError
 from cloudir.store.live import Store
 from cloudir.tasks.forecast import check_chain, resolve_forecasts, seal_forecasts
 from cloudir.tasks.predict import Asking
-from cloudir.tasks.step import runnable
+from cloudir.tasks.step import is_recorded, runnable
 from cloudir.tasks.store import publish_snapshot
 
 _NOT_SEALED = "Answers whose site was not read again wait to be sealed by a later run."
 
 
 @flow(flow_run_name=named_after("models", "with every model"))
+@forms.answered
 def forecast(models: forms.Models = None) -> list[Problem]:
     """Ask about incidents that are not yet explained, seal the answers, and score earlier ones.
 
@@ -49,7 +51,18 @@ def forecast(models: forms.Models = None) -> list[Problem]:
                 problems += attempt(score_answers, ItemFilter(FORECASTS), settings.scoring.judge)
         else:
             problems += attempt(publish_snapshot, settings)
+        if is_recorded():
+            _log_totals(Store(settings.home))
         return raise_if_failed(problems)
+
+
+def _log_totals(store: Store) -> None:
+    if not (rows := store.rows("forecasts.totals")):
+        results.info("There is no forecast: no recent incident awaits its explanation.")
+    for row in rows:
+        model, task = row.pop("model"), row.pop("task").replace("_", " ")
+        counts = ", ".join(f"{count:,} {state}" for state, count in row.items() if count)
+        results.info("Forecasts of %s, on the %s: %s.", model, task, counts)
 
 
 def _read_again(sources: list[str]) -> list[Problem]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from copy import copy
 from uuid import UUID
 
+from prefect.exceptions import FailedRun
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run, task_run
 
@@ -51,10 +52,14 @@ def copied_to(root_id: UUID) -> Iterator[None]:
 
 def _without_reprs(record: logging.LogRecord) -> bool:
     """Prefect logs an error's repr and traceback, which help only if it is not one of ours."""
-    if record.exc_info and isinstance(error := record.exc_info[1], CloudirError):
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, FailedRun):  # it repeats what `forms.answered` has logged
+        return False
+    if isinstance(error, CloudirError):
         record.msg, record.args, record.exc_info = str(error), (), None
     elif ending := re.match(r"Finished in state \w+", str(record.msg)):
         record.msg, record.args = ending[0], ()
+        return record.name == "prefect.flow_runs"  # a task's does not name the task
     return True
 
 

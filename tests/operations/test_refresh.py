@@ -27,6 +27,7 @@ from cloudir.errors import BadInputError
 from cloudir.flows.backup import backup
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import evaluate
+from cloudir.flows.forecast import forecast
 from cloudir.flows.outcome import exclusive, run_unattended
 from cloudir.flows.refresh import refresh
 from cloudir.settings import load_settings
@@ -99,6 +100,7 @@ def test_a_form_is_answered_as_the_command_is_in_its_own_words(crawled, client):
     for flow, values, name, words in [
         (evaluate, {"since": "2099-01-01"}, "Nothing to ask", "No item passes these filters."),
         (evaluate, {"limit": 1, "sample": 1}, "Failed", '"Number of newest items" takes the'),
+        (forecast, {"models": ["nope"]}, "Failed", "There is no model named 'nope'."),
         (crawl, {"sources": ["slack"]}, "Failed", "slack is off."),
         (crawl, {"reparse": True, "since": "2026-01-01"}, "Failed", '"Parse stored pages again"'),
     ]:
