@@ -56,7 +56,8 @@ def _path(number: int) -> str:
 def _questions(session: Session, contents: Sequence[str]) -> list[dict[str, Any]]:
     """Newest first. The store says only what has become of them."""
     outcomes = {(row["model"], row["item_id"]): row for row in session.rows("forecasts.published")}
-    reports, answers = {}, defaultdict(list)
+    reports: dict[tuple[str, str, str], dict[str, Any]] = {}
+    answers = defaultdict(list)
     for file in seals.files_in(contents):
         reports |= {(r.source, r.post_id, r.report_hash): vars(r) for r in file.reports or ()}
         for seal in file.seals:
