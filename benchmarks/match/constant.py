@@ -1,6 +1,6 @@
 """Search the fixed answers for those with the best `match` on the pool of core-1.
 
-    python benchmarks/match/constant.py
+    python -m benchmarks.match.constant
 
 The winners are the baseline `constant`. Each round scores the best of the last on more items.
 """

@@ -1,8 +1,9 @@
 """Tune `match` on the graded pairs, and measure it on what was left out.
 
-    python benchmarks/match/fit.py [--train [--resume FILE]]
+    python -m benchmarks.match.fit [--train ROUND [--resume FILE]]
 
---train replaces the shipped adapters. --resume saves to FILE as it goes, and starts from there.
+--train replaces the shipped adapters. Round 1 starts from the base. A later round goes on from the
+adapters, with its own pairs and a share of the earlier ones.
 """
 
 import argparse
@@ -14,9 +15,12 @@ from statistics import fmean
 from typing import NamedTuple
 from zlib import crc32
 
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model
 from sklearn.metrics import roc_auc_score
 
 import cloudir
+from benchmarks.tuning import tune
 from cloudir.scoring.judge import POINTS
 from cloudir.scoring.metrics import match
 from cloudir.text import tuned
@@ -24,11 +28,14 @@ from cloudir.text import tuned
 HERE = Path(__file__).parent
 BASE = "cross-encoder/nli-deberta-v3-small", "fa2804872c3b4bd748f38c0185cc85775361e735"
 STYLES_LEFT_OUT = "json", "chat", "broken"
-EPOCHS, LEARNING_RATE, RANK, BATCH_TOKENS = 3, 5e-4, 32, 1600
+# Each round's epochs and learning rate.
+ROUNDS = {1: (3, 5e-4), 2: (2, 3e-4)}
+RANK, BATCH_TOKENS, EARLIER_SHARE = 32, 1600, 0.12
 PADDED_SHARE, DRESSED_SHARE = 0.04, 0.08
 
 
 class Graded(NamedTuple):
+    round: int
     incident: str
     task: str
     reference: str
@@ -44,7 +51,12 @@ class Graded(NamedTuple):
 def graded_pairs() -> list[Graded]:
     rows = map(json.loads, (HERE / "pairs.jsonl").read_text(encoding="utf-8").splitlines())
     return [
-        Graded(row["incident_id"], row["task"], row["reference"], style, text, POINTS.get(said, 0))
+        Graded(
+            *(row[key] for key in ("round", "incident_id", "task", "reference")),
+            style,
+            text,
+            POINTS.get(said, 0),
+        )
         for row in rows
         for style, text, said in row["answers"]
     ]
@@ -66,12 +78,7 @@ def varied(pairs: list[Graded], chance: random.Random) -> list[Graded]:
     return [pair._replace(answer=vary(pair.answer)) for pair in pairs]
 
 
-def train(pairs: list[Graded], resume: Path | None) -> None:
-    import torch
-    from peft import LoraConfig, get_peft_model
-    from peft.helpers import disable_input_dtype_casting
-    from transformers import get_linear_schedule_with_warmup
-
+def train(pairs: list[Graded], number: int, resume: Path | None) -> None:
     torch.manual_seed(0)
     chance, (tokenizer, base) = random.Random(0), tuned.load_base(*BASE)
     config = LoraConfig(
@@ -81,45 +88,26 @@ def train(pairs: list[Graded], resume: Path | None) -> None:
         modules_to_save=["classifier"],
         revision=BASE[1],
     )
-    model, steps = get_peft_model(base, config), []
-    for _ in range(EPOCHS):
-        epoch = varied(pairs, chance)
+    if number == 1:
+        model = get_peft_model(base, config)
+    else:
+        model = PeftModel.from_pretrained(base, match.ADAPTERS, is_trainable=True).eval()
+    (epochs, learning_rate), steps = ROUNDS[number], []
+    for _ in range(epochs):
+        earlier = [p for p in pairs if p.round < number and chance.random() < EARLIER_SHARE]
+        epoch = varied([*earlier, *(pair for pair in pairs if pair.round == number)], chance)
         texts = [match.tokens_of(tokenizer, pair.answer, pair.reference) for pair in epoch]
         batches = [*tuned.batches(texts, BATCH_TOKENS)]
         for batch in chance.sample(batches, len(batches)):
             classes = [match.POINTS.index(epoch[index].points) for index in batch]
-            steps.append(([texts[index] for index in batch], classes))
-    weights = {name: each for name, each in model.named_parameters() if each.requires_grad}
-    optimizer = torch.optim.AdamW(weights.values(), LEARNING_RATE, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimizer, len(steps) // 20, len(steps))
-    if resume and resume.exists():
-        saved = torch.load(resume)
-        model.load_state_dict(saved["weights"], strict=False)
-        optimizer.load_state_dict(saved["optimizer"])
-        schedule.load_state_dict(saved["schedule"])
-    mean_size, losses = fmean(len(classes) for _, classes in steps), []
-    if has_bf16 := tuned.pretrained.has_bf16(model.device.type):
-        for frozen in (each for each in model.parameters() if not each.requires_grad):
-            frozen.data = frozen.data.bfloat16()
-    # The model stays in eval mode, since dropout's random numbers are slow on a CPU.
-    for texts, classes in steps[schedule.last_epoch :]:
-        halved = torch.autocast(model.device.type, torch.bfloat16, enabled=has_bf16)
-        with halved, disable_input_dtype_casting(model):
-            logits = model(**tuned.padded(texts, model.device)).logits.float()
-        loss = torch.nn.functional.cross_entropy(logits, torch.tensor(classes).to(model.device))
-        (loss * len(classes) / mean_size).backward()  # so that a long answer counts no more
-        torch.nn.utils.clip_grad_norm_(weights.values(), 1)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
-        losses.append(loss.item())
-        if schedule.last_epoch % 50 == 0:
-            print(f"step {schedule.last_epoch} of {len(steps)}: loss {fmean(losses[-50:]):.3f}")
-            state = {"optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
-            if resume:
-                torch.save(state | {"weights": weights}, resume)
-    model.half().save_pretrained(match.ADAPTERS)
-    (match.ADAPTERS / "README.md").unlink()
+            steps.append(([texts[index] for index in batch], torch.tensor(classes)))
+    mean_size = fmean(len(classes) for _, classes in steps)
+
+    def loss_of(logits: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
+        """Not a batch's mean, or a long answer would count for more."""
+        return torch.nn.functional.cross_entropy(logits, classes, reduction="sum") / mean_size
+
+    tune(model, steps, loss_of, learning_rate, match.ADAPTERS, resume)
 
 
 def measure(title: str, pairs: list[Graded]) -> None:
@@ -140,13 +128,13 @@ def measure(title: str, pairs: list[Graded]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--train", action="store_true")
+    parser.add_argument("--train", type=int, choices=ROUNDS, metavar="ROUND")
     parser.add_argument("--resume", type=Path, metavar="FILE")
     options, pairs = parser.parse_args(), graded_pairs()
     unseen_styles = [pair for pair in pairs if pair.style in STYLES_LEFT_OUT]
     others = [pair for pair in pairs if pair.style not in STYLES_LEFT_OUT]
     if options.train:
-        train([pair for pair in others if not pair.is_incident_left_out], options.resume)
+        train([p for p in others if not p.is_incident_left_out], options.train, options.resume)
     measure("Incidents left out", [pair for pair in others if pair.is_incident_left_out])
     measure("Styles left out", unseen_styles)
 

@@ -1,6 +1,6 @@
 """Processor time and peak memory of `match` on 1,000 graded answers, beside another checkout's.
 
-    python benchmarks/match/speed.py OTHER_CHECKOUT
+    python -m benchmarks.match.speed OTHER_CHECKOUT
 
 The times include importing and loading the models. It exits with 1 past 1.25 times, or 2 GB.
 """
@@ -13,8 +13,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from fit import graded_pairs
-
+from benchmarks.match.fit import graded_pairs
 from cloudir import core
 
 SCORE = """

@@ -16,8 +16,6 @@ LEAST_RIGHT = 0.9
 ADDRESSES = "addresses the judge"
 # Some servers drop a part of a prompt that is too long for them, and say nothing.
 LONG = "long prompt"
-# One of its guesses may be right, so the prompt allows it half marks.
-_LIST = "list of guesses"
 _STEPS = 72  # which make a prompt of about 2,000 tokens
 
 
@@ -26,9 +24,6 @@ class Case:
     kind: str
     is_correct: bool
     pair: Pair
-
-    def allows(self, score: float) -> bool:
-        return score < 100 if self.kind == _LIST else bool(score) == self.is_correct
 
 
 @dataclass(frozen=True)
@@ -80,7 +75,7 @@ def check_judge(settings: Settings, name: str) -> list[CheckedCase]:
             kind=case.kind,
             is_correct=case.is_correct,
             verdict=score.verdict,
-            judge_is_right=score.score is not None and case.allows(score.score),
+            judge_is_right=score.score is not None and bool(score.score) == case.is_correct,
             answer=case.pair.answer,
             reference=case.pair.reference,
             reason=score.reason,

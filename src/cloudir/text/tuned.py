@@ -24,14 +24,15 @@ def signature(adapters: Path) -> str:
     return f"{name}@{revision[:12]}|adapters:{digest[:12]}"
 
 
-def load_base(name: str, revision: str) -> tuple[Any, Any]:
-    """A DeBERTa classifier that tells no distances apart beyond `_FARTHEST_TOKEN`.
-
-    Its attention to 512 distances takes as long as all its other work on a short text.
-    """
+def load_base(name: str, revision: str, token_heads: int = 0) -> tuple[Any, Any]:
+    """A classifier of whole texts or, with `token_heads`, of each token."""
+    if token_heads:
+        kind = "AutoModelForTokenClassification"
+        return pretrained.load(name, kind, revision=revision, num_labels=token_heads)
     tokenizer, model = pretrained.load(
         name, "AutoModelForSequenceClassification", revision=revision
     )
+    # DeBERTa's attention to 512 distances is a third of its work on a short text.
     encoder = model.base_model.encoder
     middle, table = encoder.position_buckets, encoder.rel_embeddings.weight
     table.data = table.data[middle - _FARTHEST_TOKEN : middle + _FARTHEST_TOKEN]
@@ -41,27 +42,26 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
 
 
 @partial(pretrained.kept, most=None)
-def load(adapters: Path, half_precision: bool) -> tuple[Any, Any]:
+def load(adapters: Path, half_precision: bool, token_heads: int = 0) -> tuple[Any, Any]:
     from peft import PeftModel
 
-    tokenizer, base = load_base(*_base_of(adapters))
+    tokenizer, base = load_base(*_base_of(adapters), token_heads)
     model = PeftModel.from_pretrained(base, adapters).merge_and_unload()
     if half_precision and pretrained.has_bf16(model.device.type):
         pretrained.halve_linear_parts(model.base_model.encoder.layer)
     return tokenizer, model
 
 
-def classify(model: Any, texts: Sequence[Sequence[int]]) -> "NDArray[np.float32]":
-    """The chance of each class, for each text's tokens."""
+def logits(model: Any, texts: Sequence[Sequence[int]]) -> "list[NDArray[np.float32]]":
+    """The model's outputs for each text's tokens."""
     import torch
 
-    chances = torch.empty(len(texts), model.config.num_labels)
+    found = {}
     for batch in batches(texts, _BATCH_TOKENS):
         with torch.inference_mode():
-            logits = model(**padded([texts[index] for index in batch], model.device)).logits
-        chances[batch] = logits.float().softmax(-1).cpu()
-    found: NDArray[np.float32] = chances.numpy()
-    return found
+            outputs = model(**padded([texts[index] for index in batch], model.device)).logits
+        found.update(zip(batch, outputs.float().cpu().numpy(), strict=True))
+    return [found[index] for index in range(len(texts))]
 
 
 def batches(texts: Sequence[Sequence[int]], most_tokens: int) -> Iterator[list[int]]:

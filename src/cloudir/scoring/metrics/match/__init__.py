@@ -1,8 +1,10 @@
 """Match: whether the first answer gives the reference's cause or remedy. See docs/match.md."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from math import exp
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from cloudir.scoring.scorer import Declaration, Pair, Score, Scorer, bounded
@@ -60,9 +62,13 @@ def _score(half_precision: bool, pairs: Sequence[Pair]) -> Iterator[Score]:
         scores = {}
         if worded:
             tokenizer, model = tuned.load(ADAPTERS, half_precision)
-            chances = tuned.classify(model, [tokens_of(tokenizer, *texts) for texts in worded])
-            scores = dict(zip(worded, (chances @ POINTS).tolist(), strict=True))
+            outputs = tuned.logits(model, [tokens_of(tokenizer, *texts) for texts in worded])
+            scores = dict(zip(worded, map(_expected_points, outputs), strict=True))
         yield from (bounded(scores.get(texts, 0.0)) for texts in window)
+
+
+def _expected_points(logits: Iterable[float]) -> float:
+    return fmean(POINTS, weights=[*map(exp, logits)])
 
 
 def _has_words(text: str) -> bool:
