@@ -13,7 +13,7 @@ import cloudir
 from cloudir import core
 
 # How many answers enter each round, and on how many items.
-ROUNDS = (None, 16), (50, 64), (12, 300)
+ROUNDS = (None, 10), (40, 40), (8, 150)
 WINNERS = 5
 
 

@@ -1,4 +1,4 @@
-"""Tune `match` on the graded pairs, and measure it on what was left out.
+"""Tune `match` on the graded pairs, or measure it on what was left out.
 
     python -m benchmarks.match.fit [--train ROUND [--resume FILE]]
 
@@ -29,8 +29,10 @@ HERE = Path(__file__).parent
 BASE = "cross-encoder/nli-deberta-v3-small", "fa2804872c3b4bd748f38c0185cc85775361e735"
 STYLES_LEFT_OUT = "json", "chat", "broken"
 # Each round's epochs and learning rate.
-ROUNDS = {1: (3, 5e-4), 2: (2, 3e-4)}
+ROUNDS = {1: (3, 5e-4), 2: (2, 3e-4), 3: (1, 1.5e-4)}
 RANK, BATCH_TOKENS, EARLIER_SHARE = 32, 1600, 0.12
+# Round 3 has only fixed answers, which would teach that a short answer is a wrong one.
+KEPT_IN_ROUND_3 = "terse", "short"
 PADDED_SHARE, DRESSED_SHARE = 0.04, 0.08
 
 
@@ -95,6 +97,7 @@ def train(pairs: list[Graded], number: int, resume: Path | None) -> None:
     (epochs, learning_rate), steps = ROUNDS[number], []
     for _ in range(epochs):
         earlier = [p for p in pairs if p.round < number and chance.random() < EARLIER_SHARE]
+        earlier += [p for p in pairs if (number, p.round) == (3, 2) and p.style in KEPT_IN_ROUND_3]
         epoch = varied([*earlier, *(pair for pair in pairs if pair.round == number)], chance)
         texts = [match.tokens_of(tokenizer, pair.answer, pair.reference) for pair in epoch]
         batches = [*tuned.batches(texts, BATCH_TOKENS)]
@@ -135,8 +138,9 @@ def main() -> None:
     others = [pair for pair in pairs if pair.style not in STYLES_LEFT_OUT]
     if options.train:
         train([p for p in others if not p.is_incident_left_out], options.train, options.resume)
-    measure("Incidents left out", [pair for pair in others if pair.is_incident_left_out])
-    measure("Styles left out", unseen_styles)
+    else:
+        measure("Incidents left out", [pair for pair in others if pair.is_incident_left_out])
+        measure("Styles left out", unseen_styles)
 
 
 if __name__ == "__main__":
