@@ -81,9 +81,9 @@ def test_no_text_overflows_the_model_or_passes_for_its_separator(text, times):
 def test_the_signature_keeps_its_scores():
     """Releases are scored under it for ever, so code that moves these must change it too."""
     assert metric("match", ScoringSettings()).signature == (
-        "match|cross-encoder/nli-deberta-v3-small@fa2804872c3b|adapters:29b83f2fd9e6"
+        "match|cross-encoder/nli-deberta-v3-small@fa2804872c3b|adapters:c76a22cfc670"
     )
-    assert scores(PROBES, half_precision=False) == pytest.approx([95.29, 0.18, 61.98], abs=0.02)
+    assert scores(PROBES, half_precision=False) == pytest.approx([99.83, 0.15, 99.86], abs=0.02)
 
 
 def test_a_score_depends_on_no_neighbour_and_a_second_call_loads_nothing(monkeypatch):

@@ -7,26 +7,27 @@ from cloudir.text.sentences import sentences_of
 
 _ANSWERS = 5
 
-# Chosen from some twenty for each task, by ROUGE-L on the pool: first the best alone, then each
-# time the one that adds most to Top5 and is unlike the others. A change would move every floor.
+# The fixed answers with the best `match` on the pool of core-1, by benchmarks/match/constant.py.
+# A change would move every floor.
 CONSTANT: dict[Task, tuple[str, ...]] = {
     "root_cause": (
-        "The issue was caused by a change in the configuration of the service.",
-        "This was due to a configuration change.",
-        "We have identified the root cause of the issue as a problem in our infrastructure.",
-        "The incident was due to a spike in traffic that exceeded the capacity of the service "
-        "and caused requests to time out.",
-        "This was caused by a configuration change that was deployed to the service, which "
-        "resulted in the failure of requests.",
+        "A change, whether to code, configuration, or infrastructure, caused a core component "
+        "to fail or become overloaded, and the impact spread to the services that depend on it.",
+        "config push broke prod",
+        "bad change -> more load -> resource exhaustion -> errors",
+        "Trigger: a change. Mechanism: overload. Result: timeouts and failed requests.",
+        "An infrastructure problem.",
     ),
     "mitigation": (
-        "We mitigated the incident by rolling back the change to the service.",
-        "Engineers were alerted to the issue and redirected traffic away from the affected "
-        "infrastructure to restore the service.",
-        "The issue was resolved by deploying a fix to the configuration.",
-        "We rolled back the deployment and the errors stopped.",
-        "To mitigate the impact, we increased the capacity of the service and throttled the "
-        "traffic that caused the load.",
+        "Reverted the change.",
+        "Engineers undid the triggering change and relieved pressure on the affected system by "
+        "adding resources and redirecting requests.",
+        "They reverted or corrected the change, whether in code, configuration, or "
+        "infrastructure, and brought the affected component back with enough capacity to serve "
+        "normal traffic.",
+        "They reverted the configuration change that caused the problem.",
+        "Actions taken: reverted the change, added capacity, rerouted traffic, and monitored "
+        "recovery.",
     ),
 }
 

@@ -41,10 +41,10 @@ def scorer(settings: ScoringSettings) -> Scorer:
 
 def tokens_of(tokenizer: Any, answer: str, reference: str) -> list[int]:
     def read(text: str, most: int) -> list[int]:
-        text = _ends(text, _MOST_CHARACTERS)
-        # A report may well hold "[SEP]".
-        found = tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
-        return [*_ends(found["input_ids"], most), tokenizer.sep_token_id]
+        found = tokenizer(_ends(text, _MOST_CHARACTERS), add_special_tokens=False, verbose=False)
+        # An answer may hold "[SEP]", to pass a part of itself for the reference.
+        own = [token for token in found["input_ids"] if token != tokenizer.sep_token_id]
+        return [*_ends(own, most), tokenizer.sep_token_id]
 
     start = tokenizer.cls_token_id
     return [start, *read(reference, _REFERENCE_TOKENS), *read(answer, _ANSWER_TOKENS)]
