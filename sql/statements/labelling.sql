@@ -1,4 +1,5 @@
 -- name: unlabelled
+-- Those with no label by this $version of the default labeller, newest first.
 SELECT
     source, incident_id, revision, report,
     source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
@@ -11,6 +12,7 @@ WHERE is_main
 ORDER BY started_at DESC, source, incident_id;
 
 -- name: unwritten
+-- Those that a model's $version has neither written nor, as $labeller, declined.
 -- A report that people have written whole needs no model. With a $source, its $id_hashes are
 -- meant, pinned or not.
 WITH standing AS MATERIALIZED (
@@ -72,6 +74,7 @@ INSERT OR IGNORE INTO internal.withdrawn_labels
 SELECT label_id FROM internal.labels WHERE tier = 'model' AND author = $author;
 
 -- name: count_written
+-- The cases of a $version that have an answer.
 SELECT count(*) FROM internal.labels
 WHERE tier = 'model' AND version = $version AND coalesce(root_cause, mitigation) IS NOT NULL;
 

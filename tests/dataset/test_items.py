@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from cloudir.labelling import default_labeller, excerpts, storage
+from cloudir.labelling import default_labeller, excerpts
 from cloudir.labelling.leaks import TOO_LITTLE
 from cloudir.records import Case, Finding, Reference
 from tests.support.accounts import (
@@ -113,7 +113,7 @@ def test_stage_says_why_an_incident_gives_no_item(settings, store, sql):
 
 
 def test_a_quiet_night_has_nothing_to_do(settings, store):
-    assert storage.unlabelled(store, default_labeller.VERSION) == []
+    assert store.rows("labelling.unlabelled", version=default_labeller.VERSION) == []
     with store.transaction() as session:
         assert session.rows("items.pending") == []
 

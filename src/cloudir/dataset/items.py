@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, is_usable, repeats, says_enough
+from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, clash
 from cloudir.records import TASKS, Case, Reference, Task, Tier, content_hash
 from cloudir.store.appends import append_item_versions
 from cloudir.store.live import Store
 
 _log = logging.getLogger(__name__)
+_Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,11 @@ def bring_up_to_date(store: Store) -> None:
             return
         rows = [row for event in events for row in _proposals(event)]
         earlier = session.rows("items.earlier", labels=[event.label_id for event in events])
+        made = {(row["label_id"], row["task"]): dict(row) for row in rows}
         texts = [(row.pop("input"), row.pop("reference")) for row in rows]
         append_item_versions(session, [each for each in texts if each[1]])
         session.replace("proposals", rows)
-    _report_changes(
-        earlier, {(r["label_id"], r["task"]): (r, *t) for r, t in zip(rows, texts, strict=True)}
-    )
+    _report_changes(earlier, made)
 
 
 def case_in_force(cases: Sequence[Case]) -> Case:
@@ -59,7 +59,7 @@ def case_in_force(cases: Sequence[Case]) -> Case:
     )
 
 
-def _proposals(event: _Event) -> Iterator[dict[str, Any]]:
+def _proposals(event: _Event) -> Iterator[_Row]:
     """What the event gives for each task."""
     whole = case_in_force([case for _, case in event.cases])
     told, kind = whole.symptoms or "", whole.failure_type
@@ -80,28 +80,17 @@ def _proposals(event: _Event) -> Iterator[dict[str, Any]]:
         }
 
 
-def clash(input_text: str, reference: str) -> str | None:
-    """Two authors' parts, which neither has seen together."""
-    if not says_enough(input_text):
-        return TOO_LITTLE
-    is_fair = is_usable(input_text, reference) and not repeats(input_text, reference)
-    return None if is_fair else TOO_MUCH
-
-
-def _report_changes(
-    earlier: Sequence[Mapping[str, Any]],
-    made: Mapping[tuple[str, str], tuple[Mapping[str, Any], str, str]],
-) -> None:
+def _report_changes(earlier: Sequence[_Row], made: Mapping[tuple[str, str], _Row]) -> None:
     """Say what a new version or labeller did to the items, since a new input is paid for again."""
     counts: Counter[str] = Counter()
     dollars = 0.0
     for before in earlier:
-        row, input_text, reference = made[before["label_id"], before["task"]]
+        row = made[before["label_id"], before["task"]]
         was_item, is_item = before["outcome"] == "included", row["outcome"] == "included"
-        if was_item and is_item and before["input"] != input_text:
+        if was_item and is_item and before["input"] != row["input"]:
             counts.update(input=1, questions=before["questions"])
             dollars += before["dollars"]
-        counts["reference"] += was_item and is_item and before["reference"] != reference
+        counts["reference"] += was_item and is_item and before["reference"] != row["reference"]
         counts["new"] += is_item and not was_item
         counts["dropped"] += was_item and not is_item
     if counts.total():

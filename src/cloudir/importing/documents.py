@@ -42,7 +42,7 @@ def text_sections(html: str, names: PartNames) -> list[Section]:
 def documents_in(html: str, stem: str, names: PartNames) -> list[Document]:
     lines = report_lines(html, names)
     root = outline_of(lines, names)
-    if several := _several(root, names):
+    if len(several := list(_incidents(root, names))) > 1:
         found = [Document(_titled(each, each.heading, names), each.heading) for each in several]
         return [each for each in found if _is_report(each.sections, "", [], names)]
     page_title = next((line.cells[1] for line in lines if line.cells[:1] == [PAGE_TITLE]), "")
@@ -78,13 +78,8 @@ def _take_title(root: Node, names: PartNames, page_title: str) -> str:
     return page_title
 
 
-def _several(node: Node, names: PartNames) -> list[Node]:
-    """The incidents of a log: headings that each have parts or a day, with no part around them."""
-    found = list(_incidents(node, names))
-    return found if len(found) > 1 else []
-
-
 def _incidents(node: Node, names: PartNames) -> Iterator[Node]:
+    """The incidents of a log: headings that each have parts or a day, with no part around them."""
     below = [names.of_heading(child.heading) for child in node.children]
     has_parts = any(names.is_prose(name) or name == TIMELINE for name in below)
     is_entry = names_a_day(node.heading) and len(re.findall(r"[^\W\d]{3,}", node.heading)) > 1

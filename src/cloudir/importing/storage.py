@@ -83,7 +83,7 @@ def save_reports(
         uncorrected = [each for each in originals if each.incident.incident_id not in corrections]
         _label_rows(session, source, uncorrected, revisions)
         labels = [
-            _label(source, row, revisions, SHEET, row.case)
+            _label(source, row, revisions, SHEET)
             for row in rows
             if row.case
             and _Correction.of(row, row.case) != corrections.get(row.incident.incident_id)
@@ -122,20 +122,16 @@ def _label_rows(
     session.append("withdrawn_labels", outdated)
     # A row that is labelled already stays so, or it would outdo an annotator's later correction.
     new = [rows[key] for key in rows.keys() - labelled.values()]
-    append_labels(session, [_label(source, row, revisions, TABLE, _answers_in(row)) for row in new])
+    append_labels(session, [_label(source, row, revisions, TABLE) for row in new])
 
 
-def _answers_in(row: ImportedReport) -> Case:
-    return answers_of(postmortem_case(row.incident.report, row.texts), row.texts)
-
-
-def _label(
-    source: str, report: ImportedReport, revisions: Mapping[str, int], author: str, case: Case
-) -> Label:
+def _label(source: str, report: ImportedReport, revisions: Mapping[str, int], author: str) -> Label:
+    texts = report.texts
+    case = report.case or answers_of(postmortem_case(report.incident.report, texts), texts)
     incident_id, started_at = report.incident.incident_id, report.incident.started_at
     key = source, incident_id, revisions[incident_id]
     corrected_start = started_at if report.is_correction else None
-    return Label(*key, "single", author, case, report.texts, started_at=corrected_start)
+    return Label(*key, "single", author, case, texts, started_at=corrected_start)
 
 
 def _revisions(session: Session, source: str, reports: Sequence[ImportedReport]) -> dict[str, int]:

@@ -15,7 +15,7 @@ VERSION = "8"
 
 
 def label_pending(store: Store, screen: Screen, source: str | None = None) -> None:
-    posts = storage.unlabelled(store, version(screen))
+    posts = store.records(MainPost, "labelling.unlabelled", version=version(screen))
     posts = [post for post in posts if source in (None, post.source)]
     progress, labels = Progress("Labelling", len(posts)), []
     for post in posts:

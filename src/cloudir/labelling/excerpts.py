@@ -20,13 +20,13 @@ INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
 _SURE_ENOUGH: dict[Task, float] = {"root_cause": 0.2, "mitigation": 0.5}
 # So is one whose input has fewer content words. More are needed if the title names nothing.
 _FEWEST_TERMS, _FEWEST_UNTITLED = 3, 10
+_Writer = Callable[[Task, Sequence[Reading]], str]
 
 
 def default_case(report: str, spans: tuple[Span, ...], holds_doubts: bool = True) -> Case:
     """Of the fields that the default labeller found in a vendor's report."""
     found = _Fields(report, texts_of(report, spans), spans)
-    answers = found.answers(shorten)
-    told = _input(found, answers)
+    told, answers = _input_and_answers(found, shorten)
     fewest_terms = _FEWEST_TERMS if content_words(found.title) else _FEWEST_UNTITLED
 
     def objection(task: Task, text: str) -> str | None:
@@ -42,8 +42,7 @@ def default_case(report: str, spans: tuple[Span, ...], holds_doubts: bool = True
 def marked_case(report: str, spans: tuple[Span, ...]) -> Case:
     """Of a person's marks, whose sentences are kept whole."""
     found = _Fields(report, texts_of(report, spans), spans)
-    answers = found.answers(lambda task, readings: as_marked(task, readings)[0])
-    told = _input(found, answers)
+    told, answers = _input_and_answers(found, lambda task, readings: as_marked(task, readings)[0])
     return case_of(told, answers, lambda _, text: objection_to(told, text))
 
 
@@ -55,8 +54,7 @@ def cut_from(report: str, spans: tuple[Span, ...], task: Task) -> str:
 def imported_case(report: str, texts: Mapping[Field, str], spans: tuple[Span, ...]) -> Case:
     """Of the fields that people agreed on elsewhere. It has only the parts that they gave."""
     found = _Fields(report, texts, spans)
-    answers = found.answers(shorten)
-    told = _input(found, answers)
+    told, answers = _input_and_answers(found, shorten)
     case = case_of(told, answers, lambda _, text: objection_to(told, text))
     answered = answers_of(case, texts)
     if texts.keys().isdisjoint(INPUT_FIELDS):
@@ -123,9 +121,6 @@ class _Fields:
             readings += [in_context] if in_context else _read_alone(passage, field)
         return readings
 
-    def answers(self, write: Callable[[Task, Sequence[Reading]], str]) -> dict[Task, str]:
-        return {task: write(task, each) for task in TASKS if (each := self.readings(task))}
-
     @cached_property
     def _sentences(self) -> dict[tuple[int, str], Reading]:
         title, updates = read_report(self.report)
@@ -133,14 +128,14 @@ class _Fields:
         return {(each.sentence.start, each.sentence.text): each for each in readings}
 
 
-def _input(label: _Fields, answers: Mapping[Task, str]) -> str:
+def _input_and_answers(label: _Fields, write: _Writer) -> tuple[str, dict[Task, str]]:
+    answers = {task: write(task, each) for task in TASKS if (each := label.readings(task))}
     leaks = [span for span in label.spans if span.field == "leak"]
     found = symptoms_in(read_report(label.report)[1])
+    described = label
     if not label.texts.keys() & INPUT_FIELDS:
         spans = tuple(Span("summary", each.sentence.start, each.sentence.end) for each in found)
         described = replace(label, spans=spans, texts=texts_of(label.report, spans))
-    else:
-        described = label
     symptoms = [each for field in INPUT_FIELDS for each in described.readings(field, leaks)]
     # Spans are in the report's order, but the fullest account should come first.
     ranks = {each: rank for rank, each in enumerate(found)}
@@ -149,7 +144,7 @@ def _input(label: _Fields, answers: Mapping[Task, str]) -> str:
     [title] = read([title_of(_without(leaks, label.title, 0, len(label.title)))])
     cause = " ".join(each.cause_text for each in label.readings("root_cause"))
     secrets = secrets_of(" ".join([cause, *answers.values()]))
-    return compose_input(title, symptoms, secrets, content_words(cause))
+    return compose_input(title, symptoms, secrets, content_words(cause)), answers
 
 
 def _read_alone(text: str, field: Field) -> list[Reading]:

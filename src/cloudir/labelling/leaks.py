@@ -19,6 +19,17 @@ def objection_to(input_text: str, reference: str, fewest_terms: int = 1) -> str 
     return None if says_enough(input_text, fewest_terms) else TOO_LITTLE
 
 
+def clash(input_text: str, reference: str) -> str | None:
+    """The same for two authors' parts, which neither has seen together."""
+    if not says_enough(input_text):
+        return TOO_LITTLE
+    return TOO_MUCH if restates(input_text, reference) else None
+
+
+def restates(text: str, reference: str) -> bool:
+    return repeats(text, reference) or not is_usable(text, reference)
+
+
 def says_enough(input_text: str, fewest_terms: int = 1) -> bool:
     is_long_enough = len(words_of(input_text)) >= _FEWEST_WORDS
     return is_long_enough and len(content_words(input_text)) >= fewest_terms

@@ -9,14 +9,7 @@ from cloudir.errors import Problem
 from cloudir.labelling import storage
 from cloudir.labelling.keywords import has_keyword
 from cloudir.labelling.storage import MainPost, Named, Unwritten
-from cloudir.labelling.written_case import (
-    Draft,
-    Review,
-    faults_of,
-    finished,
-    passages_of,
-    rests_on,
-)
+from cloudir.labelling.written_case import Draft, Review, faults_of, passages_of, rests_on
 from cloudir.models.json_model import MOST_TRIES, JsonModel, Prompt, Result
 from cloudir.records import TASKS, Label
 from cloudir.store.live import Store
@@ -63,9 +56,11 @@ def label_pending(store: Store, model: JsonModel, named: Named | None = None) ->
     version = model.version([WRITE, CHECK])
     # A report that was too long may fit once the context is longer.
     labeller = f"{version}/{model.model.context_length}"
-    posts = storage.unwritten(store, version, labeller, model.readable, named)
+    source, ids = (named.source, named.id_hashes) if named else (None, [])
+    key = {"version": version, "labeller": labeller, "source": source, "id_hashes": ids}
+    posts = store.records(Unwritten, "labelling.unwritten", readable=model.readable, **key)
     posts = [post for post in posts if _may_give_a_case(post)]
-    passed, failed, missed = storage.count_written(store, version), 0, 0
+    passed, failed, missed = store.values("labelling.count_written", version=version)[0], 0, 0
     for some in _rounds(posts):
         outcomes = list(_write(model, some, version, is_pinned=bool(named)))
         labels = [each.label for each in outcomes if each.label]
@@ -127,7 +122,7 @@ def _write(
     for (post, draft), checked in zip(drafted, reviews, strict=True):
         if (review := checked.value) and not review.speaks_to_model:
             mended = review.mended(draft)
-            case, passages = finished(mended, review), passages_of(mended, post.report)
+            case, passages = review.case_of(mended), passages_of(mended, post.report)
             if passages:
                 yield _Outcome(post, post.label(model.name, version, case, passages, is_pinned))
             else:  # an empty case, which proves no reading of the report
@@ -161,11 +156,14 @@ def _without_case(post: Unwritten, result: Result[Draft] | Result[Review]) -> _O
 
 def _decline(store: Store, model: JsonModel, labeller: str, outcomes: Sequence[_Outcome]) -> None:
     """Prefect keeps the log, so a private report is named only by its import, and by `show`."""
-    declined = [(each.post, each.refusal) for each in outcomes if each.refusal]
-    for post, reason in declined:
+    rows = []
+    for post, reason in ((each.post, each.refusal) for each in outcomes if each.refusal):
         name = "one report" if post.source in model.private_sources else post.incident_id
         _log.warning("%s wrote no case of %s of %s: %s.", model.name, name, post.source, reason)
-    storage.decline(store, labeller, declined)
+        key = {"source": post.source, "incident_id": post.incident_id, "revision": post.revision}
+        rows.append(key | {"labeller": labeller, "reason": reason})
+    if rows:
+        store.append("declined_reports", rows)
 
 
 def _unfit(name: str, failed: int, passed: int) -> Problem:

@@ -39,8 +39,17 @@ _TITLE_CLUTTER = re.compile(
 
 
 def postmortem_case(report: str, texts: Mapping[Field, str]) -> Case:
-    told, answers = _input_and_references(report.partition("\n")[0], report, texts)
-    told = without_moments(told)
+    """Each reference is the best sentences of the label's text."""
+    statements, title = statements_in(report), report.partition("\n")[0]
+    causes, fixes = (_answer(statements, texts.get(task, ""), task) for task in TASKS)
+    fixes = [each for each in fixes if each not in causes or _is_fix(each.text)]
+    cause = _Cause(causes)
+    dated = f"{_safe_title(title, cause)}\n{_description(statements, cause)}".strip()
+    answers = {
+        task: cut_to_fit(" ".join(_beyond(dated, each.text) for each in answer))
+        for task, answer in zip(TASKS, (causes, fixes), strict=True)
+    }
+    told = without_moments(dated)
     # A long report that gives only a few words has symptoms that were not found.
     is_thin = len(content_words(told)) < _FEWEST_TERMS and len(words_of(report)) > _SHORT_REPORT
     return case_of(told, answers, lambda _, text: TOO_LITTLE if is_thin else _objection(told, text))
@@ -51,26 +60,6 @@ def _objection(input_text: str, reference: str) -> str | None:
     shared = content_words(input_text) & content_words(reference)
     is_fair = len(shared) == 1 and is_usable(input_text, reference) and says_enough(input_text)
     return None if is_fair else objection_to(input_text, reference)
-
-
-def _input_and_references(
-    title: str, report: str, texts: Mapping[Field, str]
-) -> tuple[str, dict[Task, str]]:
-    """Each reference is the best sentences of the label's text."""
-    statements = statements_in(report)
-    answers = {task: _answer(statements, texts.get(task, ""), task) for task in TASKS}
-    answers["mitigation"] = [
-        each
-        for each in answers["mitigation"]
-        if each not in answers["root_cause"] or _is_fix(each.text)
-    ]
-    cause = _Cause(answers["root_cause"])
-    told = f"{_safe_title(title, cause)}\n{_description(statements, cause)}".strip()
-    return told, {
-        task: cut_to_fit(" ".join(_beyond(told, each.text) for each in answer))
-        for task, answer in answers.items()
-        if answer
-    }
 
 
 def _answer(statements: Sequence[Statement], text: str, task: Task) -> list[Statement]:

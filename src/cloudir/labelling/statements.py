@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from cloudir.labelling import postmortem_wording as wording
 from cloudir.labelling.headings import Section, heading_in
@@ -133,24 +133,17 @@ class Statement:
         return score * 0.4 ** sum(map(bool, doubts)) * min(len(content_words(text)) / 2, 1)
 
 
-class _Line(NamedTuple):
-    block: int
-    place: Place
-    is_bullet: bool
-    sentences: list[Sentence]
-
-
 @lru_cache(maxsize=2)
 def statements_in(report: str) -> tuple[Statement, ...]:
     found: list[Statement] = []
-    for (block, place), lines in groupby(_lines(report), lambda line: (line.block, line.place)):
+    for (block, place), lines in groupby(_lines(report), lambda line: line[0]):
         sentences, lead_ins, lead_in = list[Sentence](), list[str](), ""
-        for line in lines:
-            lead_in = lead_in if line.is_bullet and place != "timeline" else ""
-            sentences += line.sentences
-            lead_ins += [lead_in] * len(line.sentences)
-            if line.sentences and line.sentences[-1].text.endswith(":"):
-                lead_in = line.sentences[-1].text
+        for _, is_bullet, own in lines:
+            lead_in = lead_in if is_bullet and place != "timeline" else ""
+            sentences += own
+            lead_ins += [lead_in] * len(own)
+            if own and own[-1].text.endswith(":"):
+                lead_in = own[-1].text
         texts = [*(each.text for each in sentences), ""]
         for n, reading in enumerate(read(sentences)):
             is_label = texts[n].endswith(":") and len(texts[n].split()) < 8
@@ -159,12 +152,13 @@ def statements_in(report: str) -> tuple[Statement, ...]:
     return tuple(found)
 
 
-def _lines(report: str) -> Iterator[_Line]:
-    """The text above all headings is a summary. Of the title, only a "due to …" counts."""
+def _lines(report: str) -> Iterator[tuple[tuple[int, Place], bool, list[Sentence]]]:
+    """Each line's block and place, whether it is a bullet, and its sentences."""
+    # The text above all headings is a summary. Of the title, only a "due to …" counts.
     block, head = 0, _HEAD.match(report)
     place: Place = "summary"
     if reason := wording.REASON_FOLLOWS.search(report.partition("\n")[0]):
-        yield _Line(-1, "title", False, list(sentences_in(report, reason.start(), reason.endpos)))
+        yield (-1, "title"), False, list(sentences_in(report, reason.start(), reason.endpos))
     for line in _LINE.finditer(report, head.end() if head else 0):
         if line[0].startswith("## "):
             block, place = block + 1, _place_of(line[0])
@@ -173,7 +167,7 @@ def _lines(report: str) -> Iterator[_Line]:
         first = line.start(2) if is_timed else line.start()
         section = "prose" if place in ("lessons", "timeline", "aside") else place
         own = [replace(s, section=section) for s in sentences_in(report, first, line.end())]
-        yield _Line(block, place, bool(line[1]), own)
+        yield (block, place), bool(line[1]), own
 
 
 def _place_of(heading: str) -> Place:

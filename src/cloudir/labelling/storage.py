@@ -1,4 +1,4 @@
-"""Which reports wait for a label, and the saving of labels."""
+"""A report that waits for a label, and the saving of labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,39 +49,6 @@ class Named:
     labeller: str
     source: str
     id_hashes: list[str]
-
-
-def unlabelled(store: Store, version: str) -> list[MainPost]:
-    """Those with no label by this version of the default labeller, newest first."""
-    return store.records(MainPost, "labelling.unlabelled", version=version)
-
-
-def unwritten(
-    store: Store,
-    version: str,
-    labeller: str,
-    readable: Sequence[str],
-    named: Named | None,
-) -> list[Unwritten]:
-    """Those that a model's `version` has neither written nor, as `labeller`, declined."""
-    source, ids = (named.source, named.id_hashes) if named else (None, [])
-    key = {"version": version, "labeller": labeller, "source": source, "id_hashes": ids}
-    return store.records(Unwritten, "labelling.unwritten", readable=readable, **key)
-
-
-def count_written(store: Store, version: str) -> int:
-    """Its cases that have an answer."""
-    return int(store.values("labelling.count_written", version=version)[0])
-
-
-def decline(store: Store, labeller: str, reasons: Sequence[tuple[MainPost, str]]) -> None:
-    rows = [
-        {"source": post.source, "incident_id": post.incident_id, "revision": post.revision}
-        | {"labeller": labeller, "reason": reason}
-        for post, reason in reasons
-    ]
-    if rows:
-        store.append("declined_reports", rows)
 
 
 def save(store: Store, labels: Sequence[Label]) -> None:

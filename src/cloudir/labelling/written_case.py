@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from pydantic import BaseModel
 
-from cloudir.labelling.leaks import TOO_LITTLE, is_usable, repeats, says_enough
+from cloudir.labelling.leaks import TOO_LITTLE, restates, says_enough
 from cloudir.labelling.moments import moment_in
 from cloudir.labelling.words import content_words, words_of
 from cloudir.records import TASKS, Case, FailureType, Finding, Reference, Span, Task, Topic
@@ -68,6 +67,18 @@ class Review(BaseModel):
         given = {name: getattr(self, name) for name in Draft.model_fields}
         return draft.model_copy(update={k: v for k, v in given.items() if v is not None})
 
+    def case_of(self, draft: Draft) -> Case:
+        told, answers = _one_line(draft.symptoms.text), draft.answers()
+        lack = None if says_enough(told) else TOO_LITTLE
+        cause, fix = (
+            Reference(_one_line(answers[task].text), _one_line(hold or "")[:300] or lack)
+            if task in answers
+            else Reference.missing(task)
+            for task, hold in zip(TASKS, (self.hold_root_cause, self.hold_mitigation), strict=True)
+        )
+        findings = tuple(Finding(each.topic, _one_line(each.text)) for each in draft.findings)
+        return Case(told, findings, cause, fix, draft.failure_type if cause.text else None)
+
 
 def rests_on(draft: Draft, report: str) -> bool:
     """Whether most of its quotes are in the report, without which it is not worth checking."""
@@ -86,10 +97,7 @@ def faults_of(draft: Draft, report: str) -> list[str]:
         faults.append("failure_type: a root cause needs one.")
     for task, answer in draft.answers().items():
         for name, part in draft.parts():
-            is_shown = name not in TASKS and part.text.strip()
-            if is_shown and (
-                repeats(part.text, answer.text) or not is_usable(part.text, answer.text)
-            ):
+            if name not in TASKS and part.text.strip() and restates(part.text, answer.text):
                 faults.append(f'{name}: "{part.text[:40]}" has most of the words of the {task}.')
     return faults
 
@@ -115,20 +123,6 @@ def _faults(name: str, part: Part, report: str) -> Iterator[str]:
     for figure in _PERCENTAGE.findall(text):
         if float(figure) not in figures:
             yield f"the report does not give {figure}%."
-
-
-def finished(draft: Draft, review: Review) -> Case:
-    told, answers = _one_line(draft.symptoms.text), draft.answers()
-    references = []
-    for task, hold in zip(TASKS, (review.hold_root_cause, review.hold_mitigation), strict=True):
-        reference = Reference.missing(task)
-        if task in answers:
-            objection = _one_line(hold or "")[:300] or (None if says_enough(told) else TOO_LITTLE)
-            reference = replace(reference, text=_one_line(answers[task].text), objection=objection)
-        references.append(reference)
-    findings = tuple(Finding(each.topic, _one_line(each.text)) for each in draft.findings)
-    cause, fix = references
-    return Case(told, findings, cause, fix, draft.failure_type if cause.text else None)
 
 
 def passages_of(draft: Draft, report: str) -> tuple[Span, ...]:

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Literal
 
 from cloudir.errors import Problem
 from cloudir.records import content_hash, text_hash
 from cloudir.store.live import Store
 from cloudir.validation.language import is_english
-from cloudir.validation.suites import ExpectationResult, Row, record, run_suite, suite_text
+from cloudir.validation.suites import ExpectationResult, record, run_suite, suite_text
 
 _KEY = ("source", "incident_id", "revision")
+_key = itemgetter(*_KEY)
 _NAMED_AT_MOST = 15
 
 
@@ -40,10 +42,6 @@ def check_incidents(store: Store) -> list[Problem]:
         Problem("validation", source, f"{count} quarantined. {advice}", failed=False)
         for source, count in Counter(source for source, *_ in reasons).items()
     ]
-
-
-def _key(row: Row) -> tuple[str, ...]:
-    return tuple(row[column] for column in _KEY)
 
 
 def check(store: Store, suite: Literal["sources", "items", "scores"]) -> list[Problem]:
