@@ -1,5 +1,7 @@
 """From validated reports to items: de-duplicate, label, merge by cause, write cases, make items."""
 
+import logging
+
 from cloudir.dataset import events, items
 from cloudir.errors import Problem
 from cloudir.labelling import built_in, default_labeller, model_labeller
@@ -9,6 +11,8 @@ from cloudir.settings import Settings
 from cloudir.store.live import Store
 from cloudir.tasks.step import step
 from cloudir.tasks.workers import sender_for_run
+
+_log = logging.getLogger(__name__)
 
 
 @step("de-duplicate")
@@ -44,4 +48,10 @@ def merge_by_cause(settings: Settings) -> None:
 
 @step("make items")
 def make_items(settings: Settings) -> None:
-    items.bring_up_to_date(Store(settings.home))
+    store = Store(settings.home)
+    if items.bring_up_to_date(store) and not settings.labelling.labeller:
+        _log.info(
+            'Held items that wait: %d. To have them written, set labeller = "MODEL" under '
+            "[labelling], or work through the annotation queue.",
+            *store.values("items.count_held"),
+        )

@@ -19,6 +19,13 @@ LEFT JOIN internal.cases AS cases ON cases.label_id = standing_labels.label_id
 GROUP BY ALL
 ORDER BY ALL;
 
+-- name: count_held
+-- The items that the default labeller holds, and that nobody has written or excluded since.
+SELECT count(*)
+FROM internal.best_labels AS best
+JOIN internal.proposals AS made USING (label_id)
+WHERE made.tier = 'auto' AND made.outcome = 'held' AND best.excluded IS NULL;
+
 -- name: earlier
 -- What another program or version last made of the same reports as $labels, and what its
 -- questions cost. People's corrections and vendors' revisions are no news, and are left out.

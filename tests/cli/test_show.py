@@ -27,7 +27,7 @@ def test_spans_are_coloured_in_a_terminal(show, monkeypatch):
 
 def test_it_says_why_there_is_no_item_and_keeps_text_as_text(show):
     text = show("mute").out
-    assert "root_cause: no item. The report names no specific cause." in text
+    assert "root_cause: no item. The default labeller found no specific cause." in text
     assert "[bold]" in text
     assert "\x1b" not in text
 

@@ -5,6 +5,7 @@ import pytest
 
 from cloudir.labelling import default_labeller, excerpts
 from cloudir.labelling.leaks import TOO_LITTLE
+from cloudir.labelling.storage import MainPost
 from cloudir.records import Case, Finding, Reference
 from tests.support.accounts import (
     CAUSE,
@@ -110,6 +111,26 @@ def test_stage_says_why_an_incident_gives_no_item(settings, store, sql):
         ("one", "excluded"),
     ]
     assert sql(ITEMS) == []
+
+
+def test_the_default_labeller_says_only_that_it_found_no_answer():
+    case = default_labeller.label(MainPost("acme", "mute", 1, TOLD)).case
+    assert case.root_cause == Reference("", "The default labeller found no specific cause.")
+    assert case.mitigation == Reference("", "The default labeller found no specific remedy.")
+
+
+def test_a_run_that_holds_items_says_how_many_wait(settings, store, caplog):
+    def told(**reports):
+        caplog.clear()
+        add_reports(store, reports)
+        with caplog.at_level("INFO", "cloudir"):
+            curate(settings)
+        return [line for line in caplog.messages if 'labeller = "MODEL"' in line]
+
+    [first], [second] = told(bare=f"Outage\n{CAUSE}"), told(other=f"Incident\n{CAUSE}")
+    assert first.startswith("Held items that wait: 1.")
+    assert second.startswith("Held items that wait: 2.")
+    assert told(mute=TOLD) == []
 
 
 def test_a_quiet_night_has_nothing_to_do(settings, store):

@@ -33,7 +33,7 @@ def sheet_rows(result):
 def test_a_dry_run_shows_the_items_of_the_import_and_stores_nothing(home, folder, run, sql):
     shown = run(folder, "--dry-run")
     assert "Root cause  The certificate of the lock gateway" in shown.out
-    assert "Left out    The report names no specific cause." in shown.out
+    assert "Left out    The default labeller found no specific cause." in shown.out
     bikes, _ = sheet_rows(run(folder, "--dry-run", "--format", "csv"))
     assert not (home / "store").exists()
     assert SUMMARY in bikes["input"]

@@ -24,12 +24,15 @@ class _Event:
     cases: list[tuple[Tier, Case]]
 
 
-def bring_up_to_date(store: Store) -> None:
-    """Make the items of every event whose best label, or what that borrows from, has changed."""
+def bring_up_to_date(store: Store) -> bool:
+    """Make the items of every event whose best label, or what that borrows from, has changed.
+
+    Returns whether the default labeller held any of them.
+    """
     with store.transaction() as session:
         events = session.records(_Event, "items.pending")
         if not events:
-            return
+            return False
         rows = [row for event in events for row in _proposals(event)]
         earlier = session.rows("items.earlier", labels=[event.label_id for event in events])
         made = {(row["label_id"], row["task"]): dict(row) for row in rows}
@@ -37,6 +40,7 @@ def bring_up_to_date(store: Store) -> None:
         append_item_versions(session, [each for each in texts if each[1]])
         session.replace("proposals", rows)
     _report_changes(earlier, made)
+    return any(row["tier"] == "auto" and row["outcome"] == "held" for row in rows)
 
 
 def case_in_force(cases: Sequence[Case]) -> Case:
