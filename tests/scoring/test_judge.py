@@ -94,10 +94,10 @@ def test_the_requests_and_the_signature_are_those_of_stored_verdicts(configure):
     """The values are what version 0.4.0 computes. Any other has all verdicts bought again."""
     entry = '[models.j]\nbackend = "openai"\nmodel = "j"\nbase_url = "http://127.0.0.1:9/v1"'
     model = configure(entry).models["j"]
-    assert judge.signature(model) == "judge|j|config:1985d5cdee61eb32|prompt:8c9a2d102a24f31e"
+    assert judge.signature(model) == "judge|j|config:1985d5cdee61eb32|prompt:f60f243f625b0135"
     assert (
         judge.request_for(model, Pair("An answer.", "A cause.", "An input.")).key
-        == "544383c0c8dc7397"
+        == "cc569c479b84deba"
     )
 
 

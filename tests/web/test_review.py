@@ -51,9 +51,11 @@ def test_contested_answers_are_drawn_apart_and_count_in_no_agreement(
     lenient_judge = """
         INSERT INTO internal.judges VALUES ('lenient', 'lenient');
         INSERT INTO internal.pair_scores BY NAME
-        SELECT answer_hash, reference_hash, context, 'lenient' AS signature, 100 AS score,
-            'correct_precise' AS verdict
-        FROM internal.pair_scores JOIN internal.metrics USING (signature) WHERE metric = 'match'
+        SELECT DISTINCT answer_hash, reference_hash, items.context, 'lenient' AS signature,
+            100 AS score, 'correct_precise' AS verdict
+        FROM internal.pair_scores JOIN internal.metrics USING (signature)
+        JOIN internal.benchmark_items AS items USING (release, reference_hash)
+        WHERE metric = 'match'
     """
     with store.transaction() as session:
         run(session.connection, lenient_judge)
