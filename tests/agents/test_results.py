@@ -61,4 +61,5 @@ def test_an_outside_system_can_answer_with_the_evidence(cases, cloudir, store, s
     imported = cloudir("import", "answers", file, "--model", "theirs", "--mode", "evidence")
     assert "too few findings" in imported.err
     told = "SELECT text FROM internal.asked JOIN internal.briefings USING (request)"
+    told += " WHERE model = 'theirs'"
     assert [FINDINGS[0].text in text for (text,) in sql(told)] == [True] * 2

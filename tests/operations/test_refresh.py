@@ -228,12 +228,9 @@ def test_two_refreshes_never_overlap(home, cloudir):
     ],
 )
 def test_status_fails_when_the_last_refresh_failed_or_is_too_old(store, cloudir, nights, code):
-    with store.transaction() as session:
-        for hours_ago, failures in nights:
-            at = NOW - timedelta(hours=hours_ago)
-            session.append(
-                "refreshes", [{"started_at": at, "finished_at": at, "failures": failures}]
-            )
+    for hours_ago, failures in nights:
+        at = NOW - timedelta(hours=hours_ago)
+        store.append("refreshes", [{"started_at": at, "finished_at": at, "failures": failures}])
     store.publish()
     assert cloudir("status").code == code
 

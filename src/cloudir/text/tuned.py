@@ -56,7 +56,7 @@ def logits(model: Any, texts: Sequence[Sequence[int]]) -> "list[NDArray[np.float
     """The model's outputs for each text's tokens."""
     import torch
 
-    found = {}
+    found: dict[int, NDArray[np.float32]] = {}
     for batch in batches(texts, _BATCH_TOKENS):
         with torch.inference_mode():
             outputs = model(**padded([texts[index] for index in batch], model.device)).logits
