@@ -24,6 +24,17 @@ ANTI JOIN (
     SELECT request FROM internal.questions LEFT JOIN internal.models USING (model)
     WHERE is_baseline OR setup = 'imported'
 ) USING (request)
+-- Nor are the few refusals of a model that otherwise answers.
+ANTI JOIN (
+    SELECT request FROM (
+        SELECT model, request, bool_and(outcome IN ('refused', 'filtered')) AS is_refused,
+            bool_or(outcome = 'ok') AS is_answered
+        FROM internal.questions JOIN internal.answers USING (request)
+        GROUP BY ALL
+    )
+    WINDOW own AS (PARTITION BY model)
+    QUALIFY is_refused AND count_if(is_refused) OVER own < least(5, count_if(is_answered) OVER own)
+) USING (request)
 GROUP BY ALL
 """
 _FORGET = "DELETE FROM internal.{} WHERE request IN (SELECT unnest($requests::TEXT[]))"

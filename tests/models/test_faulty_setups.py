@@ -110,6 +110,12 @@ def test_a_model_that_thinks_is_given_room(cut):
     assert {answer.outcome for reply in result.complete for answer in reply.answers} == {"ok"}
 
 
+@pytest.mark.parametrize("text", ["The user-facing API was", "We need to roll back the"])
+def test_an_ordinary_answer_that_is_cut_off_is_not_taken_for_thinking(text):
+    result = run(thinker(cut=choice(text, finish_reason="length")))
+    assert [body["max_tokens"] for body in result.bodies] == [200]
+
+
 def test_room_grows_and_shrinks_to_what_the_server_has():
     def small(body):
         too_much = error(400, "The maximum context length is 4096 tokens.")
@@ -188,3 +194,17 @@ def test_an_upgrade_forgets_such_answers_but_for_sealed_and_imported_ones(store,
         import_module(f"cloudir.sql.migrations.{path.stem}").migrate(session.connection)
     kept = sql("SELECT DISTINCT request FROM internal.answers ORDER BY ALL")
     assert kept == [("good",), ("imported",), ("sealed",)]
+
+
+@pytest.mark.parametrize(("refusals", "kept"), [(1, 1), (5, 0)])
+def test_an_upgrade_keeps_a_working_models_rare_refusal(store, sql, refusals, kept):
+    answers = [Answer("DNS")] * 9 + [Answer("", outcome="refused")] * refusals
+    replies = [Reply(str(number), "icl", (answer,)) for number, answer in enumerate(answers)]
+    asked = dict.fromkeys(("release", "model", "setup", "mode", "input_hash"), "any")
+    with store.transaction() as session:
+        session.append("answers", [row for reply in replies for row in storage.ranked_rows(reply)])
+        rows = [asked | {"item_id": each.request, "request": each.request} for each in replies]
+        session.append("questions", rows)
+        session.connection.execute("DROP TABLE internal.rooms")
+        import_module("cloudir.sql.migrations.021_faulty_answers").migrate(session.connection)
+    assert sql("SELECT count(*) FROM internal.answers WHERE outcome = 'refused'") == [(kept,)]

@@ -30,8 +30,8 @@ def test_two_annotators_go_by_keyboard_through_a_disagreement_to_a_new_reference
             session.append("skips", (skip | {"subject": subject} for (subject,) in others))
     of_item = f"WHERE incident_id = '{incident_id}' AND task = 'root_cause'"
     item = f"SELECT tier, reference FROM items {of_item}"
-    scores = f"SELECT model, top1 FROM scores {of_item} AND metric = 'rouge_l' ORDER BY model"
-    board = "SELECT sum(top1) FROM leaderboard WHERE task = 'root_cause' AND metric = 'rouge_l'"
+    scores = f"SELECT model, top1 FROM scores {of_item} AND metric = 'match' ORDER BY model"
+    board = "SELECT sum(top1) FROM leaderboard WHERE task = 'root_cause' AND metric = 'match'"
     before = [sql(query) for query in (item, scores, board)]
 
     with serving(open_lab().app) as address:

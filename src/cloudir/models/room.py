@@ -10,7 +10,10 @@ from cloudir.settings.models import ModelSettings
 _log = logging.getLogger(__name__)
 _LEAST, _FIRST, _MOST = 256, 4096, 16_384
 # Where the chat template writes the opening tag, thinking that is cut off has no mark but its tone.
-_MUSING = re.compile(r"(?:Okay|Alright|Hmm+)[,.] |(?:We need to|The user|Thinking Process)\b")
+_MUSING = re.compile(
+    r"(?:Okay|Alright|Hmm+)[,.] |Thinking Process|The user (?:is asking|asks|wants|says)\b"
+    r"|We need to (?:answer|respond|figure|produce|infer|guess|think)\b"
+)
 
 
 class Room:
@@ -37,7 +40,9 @@ class Room:
             is_short = all(each.outcome == "cut_off" and not each.text for each in answers)
         else:
             thinks = bool(usage and usage.thinking_tokens) or any(a.thinking for a in answers)
-            is_short = any(_was_crowded_out(each, thinks) for each in answers)
+            crowded_out = sum(_was_crowded_out(each, thinks) for each in answers)
+            # A tone is weak evidence: one sample in ten may open so by chance.
+            is_short = crowded_out > (0 if thinks else len(answers) // 2)
         if is_short and self.tokens <= had < self._most:
             self.tokens = min(self._most, max(_FIRST, 4 * had))
             _log.info("%s thinks, and is given %s tokens for that", self._name, f"{self.tokens:,}")
