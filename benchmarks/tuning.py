@@ -1,4 +1,4 @@
-"""The training loop of the two tuned encoders."""
+"""The loop that tunes an encoder's adapters, as benchmarks/match/fit.py does for `match`."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

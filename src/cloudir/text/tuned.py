@@ -24,11 +24,7 @@ def signature(adapters: Path) -> str:
     return f"{name}@{revision[:12]}|adapters:{digest[:12]}"
 
 
-def load_base(name: str, revision: str, token_heads: int = 0) -> tuple[Any, Any]:
-    """A classifier of whole texts or, with `token_heads`, of each token."""
-    if token_heads:
-        kind = "AutoModelForTokenClassification"
-        return pretrained.load(name, kind, revision=revision, num_labels=token_heads)
+def load_base(name: str, revision: str) -> tuple[Any, Any]:
     tokenizer, model = pretrained.load(
         name, "AutoModelForSequenceClassification", revision=revision
     )
@@ -42,10 +38,10 @@ def load_base(name: str, revision: str, token_heads: int = 0) -> tuple[Any, Any]
 
 
 @partial(pretrained.kept, most=None)
-def load(adapters: Path, half_precision: bool, token_heads: int = 0) -> tuple[Any, Any]:
+def load(adapters: Path, half_precision: bool) -> tuple[Any, Any]:
     from peft import PeftModel
 
-    tokenizer, base = load_base(*_base_of(adapters), token_heads)
+    tokenizer, base = load_base(*_base_of(adapters))
     model = PeftModel.from_pretrained(base, adapters).merge_and_unload()
     if half_precision and pretrained.has_bf16(model.device.type):
         pretrained.halve_linear_parts(model.base_model.encoder.layer)
@@ -53,7 +49,7 @@ def load(adapters: Path, half_precision: bool, token_heads: int = 0) -> tuple[An
 
 
 def logits(model: Any, texts: Sequence[Sequence[int]]) -> "list[NDArray[np.float32]]":
-    """The model's outputs for each text's tokens."""
+    """The model's outputs for each text, given as its tokens."""
     import torch
 
     found: dict[int, NDArray[np.float32]] = {}
