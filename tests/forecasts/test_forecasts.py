@@ -27,6 +27,7 @@ from tests.conftest import SAMPLE_SOURCES
 from tests.support.accounts import typed
 from tests.support.chat_server import ChatServer, choice, guesses
 
+pytestmark = pytest.mark.one_metric
 BASELINES_OFF = "[models.copy-input]\nenabled = false\n[models.nearest-incident]\nenabled = false\n"
 STATES = "SELECT model, state FROM forecasts WHERE incident_id = 'qf17' AND task = 'root_cause'"
 
@@ -36,13 +37,6 @@ def only_one_unexplained(sites):
     [report] = [each for each in sites.reports if each.id == "qf17"]
     sites.reports = [replace(report, cause="", fix="", prevention="")]
     return report
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_metric():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cloudir.flows.evaluate.METRICS", ["rouge_l"])
-        yield
 
 
 def settings_text(server):

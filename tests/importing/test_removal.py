@@ -31,6 +31,7 @@ def rows_with_the_mark(path):
 
 @pytest.mark.data_docs
 @pytest.mark.one_metric
+@pytest.mark.one_metric
 def test_nothing_of_a_removed_source_is_left(evaluated, configure, cloudir, sql, store, tmp_path):
     (tmp_path / "a.csv").write_text(
         "id,title,date,summary,root cause\n"

@@ -209,6 +209,7 @@ def test_a_killed_run_is_marked_crashed_and_a_living_one_is_not(home, client):
     assert client.read_flow_run(run.id).state.is_crashed()
 
 
+@pytest.mark.slow
 def test_two_refreshes_never_overlap(home, cloudir):
     with job_lock(home, "refresh"):
         result = cloudir("refresh")

@@ -302,6 +302,7 @@ def test_a_check_that_cannot_ask_gives_no_finding(home, configure, cloudir):
     assert (result.code, result.out, "not finished" in result.err) == (1, "", True)
 
 
+@pytest.mark.slow
 @pytest.mark.one_metric
 def test_the_nightly_run_judges_only_if_told_and_within_its_budget(
     evaluated, sites, configure, cloudir, sql
