@@ -54,3 +54,15 @@ SELECT EXISTS (
     WHERE sample = 1 AND text <> ''
         AND request IN (SELECT request FROM internal.usage WHERE model = $model)
 );
+
+-- name: in_vain
+-- Those of these pending requests that so many runs have paid for. None, unless the model has
+-- answered more than it failed: a faulty setup may garble only long prompts, and pass the control.
+WITH bought AS (FROM internal.usage WHERE model = $model)
+SELECT request
+FROM bought
+WHERE request IN (SELECT unnest($keys::TEXT[]))
+GROUP BY request
+QUALIFY count(DISTINCT coalesce(run, call_id::TEXT)) >= $runs AND count(*) OVER () < (
+    SELECT count(DISTINCT request) FROM bought SEMI JOIN internal.answers USING (request)
+);

@@ -81,6 +81,14 @@ def test_a_fault_fails_only_its_items(function, ask, sql, monkeypatch, kind, fau
     assert len(shown) == traces
 
 
+def test_a_function_that_now_garbles_everything_gives_no_answer(function, ask, sql):
+    function("def answer(case): return TEXT\nTEXT = 'DNS'")
+    ask("zero-shot"), ask("evidence")
+    sys.modules["method"].TEXT = "AĠfullĠdisk."
+    assert [len(ask()) for _ in range(3)] == [1] * 3
+    assert sql("SELECT DISTINCT text FROM predictions") == [("DNS",)]
+
+
 def test_only_a_new_version_is_asked_again(function, configure, ask, sql):
     function("calls = []\ndef answer(case): return calls.append(1) or str(len(calls))")
     ask(limit=1), ask(limit=1)

@@ -5,7 +5,10 @@ from itertools import count
 
 import pytest
 
+from cloudir.evaluation.item_filter import ItemFilter
+from cloudir.evaluation.questions import Planner
 from cloudir.models import storage
+from cloudir.models.batches import Batches
 from cloudir.models.json_model import JsonModel
 from cloudir.models.request import Answer, Reply
 from cloudir.models.screening import is_garbled
@@ -78,6 +81,45 @@ def test_a_harmless_prompt_tells_a_blocked_report_from_a_blocked_account(acme, s
 def test_a_garbled_reply_among_good_ones_stays_pending():
     result = run(at_first([choice("!" * 30)] * 10), items=3, concurrency=1)
     assert (len(result.complete), "garbled" in str(result.error)) == (2, True)
+
+
+def garbling(is_garbled_now):
+    return lambda body: (FAULTS["garbled"][0] if is_garbled_now(body) else guesses)(body)
+
+
+def test_a_working_models_garbled_reply_is_its_own_on_the_third_try(acme, server, ask, sql):
+    server.respond = garbling(lambda body: body["messages"] == server.requests[0]["messages"])
+    assert [len(ask(limit=1)), len(ask()), len(ask())] == [1, 1, 0]
+    calls = len(server.requests)
+    assert (ask(), len(server.requests), sql(OUTCOMES)) == ([], calls, [("ok", 9)])
+
+
+@pytest.mark.parametrize(("good", "only_long"), [(7, False), (2, True)])
+def test_no_number_of_tries_makes_a_setups_garble_an_answer(
+    acme, server, ask, sql, good, only_long
+):
+    ask(limit=good)
+    server.respond = garbling(lambda body: "n" in body or not only_long)
+    assert [len(ask()) for _ in range(4)] == [1] * 4
+    assert sql(OUTCOMES) == [("ok", good)]
+
+
+def test_a_batch_takes_a_garbled_reply_on_its_third_try(acme, configure, ask, sql):
+    with BatchServer() as server:
+        configure(server.entry("mine") + "batch = true")
+        server.play()
+        ask(limit=2, wait=True)
+        server.respond = garbling(lambda body: body["messages"] == odd)
+        plan = Planner(load_settings(), ItemFilter(mode="zero-shot")).plan("mine")
+        odd = [vars(message) for message in plan.questions[-1].request.messages]
+        chosen = [[*plan.questions[n : n + 2], plan.questions[-1]] for n in (2, 4, 6)]
+        batches, problems = Batches(load_settings(), "mine", lambda: None), []
+        for questions in chosen:
+            sender = sender_for_run(load_settings())
+            sender.send("mine", [each.request for each in questions], in_batches=True)
+            problems.append(len(batches.collect(wait=True)))
+    assert problems == [1, 1, 0]
+    assert sql("SELECT count(DISTINCT request) FROM internal.answers WHERE 'Ġ' IN text") == [(1,)]
 
 
 @pytest.mark.parametrize(

@@ -309,15 +309,17 @@ class Batches:
     ) -> tuple[list[Reply], str]:
         """Without the answers that the setup is to blame for, and why those are left out.
 
-        No text is a model's own answer only if other requests of the batch got some.
+        No text is a model's own answer only if other requests of the batch got some. Garbled text
+        must also be on its last try.
         """
         room, latest = self._bodies.room, {reply.request: reply for reply in replies}
         had, works = room.tokens, any(is_usable(each.answers) for each in latest.values())
         short = {key for key, r in latest.items() if room.grow(had, r.answers, r.usage)}
+        last = storage.on_last_try(self._store, self._name, [*latest])
         unusable = [
             reply
-            for reply in latest.values()
-            if reply.request not in short and (is_garbled(reply.answers) or not works)
+            for key, reply in latest.items()
+            if key not in short and (not works or (is_garbled(reply.answers) and key not in last))
         ]
         why = f" {reason(self._name, unusable)}" if unusable else ""
         if short:

@@ -177,7 +177,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Workload:
-    """All that a backend needs, on whichever machine it runs. The last two are from the store."""
+    """All that a backend needs, on whichever machine it runs. The last three are the store's."""
 
     name: str
     model: ModelSettings
@@ -186,6 +186,7 @@ class Workload:
     vllm: VllmSettings
     room: int = 0
     has_answered: bool = False
+    on_last_try: frozenset[str] = frozenset()
 
 
 class ModelError(CloudirError):

@@ -2,7 +2,8 @@
 
 A reply with no text may be the model's own, as when it declines one report. It may as well come
 from a blocked account or a wrong server. So it is held until a later request gets text, which shows
-that the setup worked. A garbled reply is never stored.
+that the setup worked. A garbled reply must also be on its last try: one bad replica of a server
+can garble a request by chance.
 """
 
 import re
@@ -72,6 +73,7 @@ class Screen:
         self._held: dict[str, tuple[Request, Reply]] = {}
         self._open: dict[str, tuple[Request, list[str]]] = {}
         self._garbled: list[Reply] = []
+        self._on_last_try, self._works = workload.on_last_try, False
 
     @property
     def is_full(self) -> bool:
@@ -97,7 +99,7 @@ class Screen:
         if _CONTROL in request.messages:
             return [bill, *self._release(earlier if is_good else [])]
         if is_good:
-            self._has_answered = True
+            self._has_answered = self._works = True
             self._open[request.key] = replace(request, answers=reply.answers), []
             return [reply, *self._release(earlier)]
         # An overflow costs nothing, and is asked again when the context may have grown.
@@ -119,8 +121,12 @@ class Screen:
         return Request(request.key, request.purpose, (_CONTROL,), one)
 
     def trusted(self) -> list[Reply]:
-        """In place of a control, for a model that cannot be sent one."""
-        return self._release([*self._held]) if self._has_answered else []
+        """In place of a control, for a model that cannot be sent one.
+
+        An earlier run's text vouches for an empty reply, but not for a garbled one.
+        """
+        keys = [k for k, (_, r) in self._held.items() if self._works or not is_garbled(r.answers)]
+        return self._release(keys) if self._has_answered else []
 
     def settle(self, server_said: str = "") -> None:
         if held := [reply for _, reply in self._held.values()]:
@@ -136,5 +142,6 @@ class Screen:
 
     def _release(self, keys: Sequence[str]) -> list[Reply]:
         replies = [self._held.pop(key)[1] for key in keys if key in self._held]
-        self._garbled += [each for each in replies if is_garbled(each.answers)]
-        return [replace(each, usage=None) for each in replies if not is_garbled(each.answers)]
+        again = [r for r in replies if is_garbled(r.answers) and r.request not in self._on_last_try]
+        self._garbled += again
+        return [replace(each, usage=None) for each in replies if each not in again]

@@ -92,15 +92,19 @@ class Sender:
             from cloudir.models.batches import Batches  # the SDK takes a second to import
 
             batches = Batches(self.settings, name, self.raise_if_stopped)
+        store = Store(self.settings.home)
+        last = storage.on_last_try(store, name, [each.key for each in left.values()])
         while share := self.budget.share(name, self.raise_if_stopped):
             deliver, unsent = partial(save, share), set[str]()
             room = self._room(name).tokens
-            [has_answered] = Store(self.settings.home).values("answers.any_with_text", model=name)
+            [has_answered] = store.values("answers.any_with_text", model=name)
             try:
                 for part in self._by_machine([left[key] for key in share.requests], in_batches):
                     self.raise_if_stopped()
                     allowance = max(0, share.dollars - share.spent)
-                    workload = Workload(name, model, part, allowance, vllm, room, has_answered)
+                    workload = Workload(
+                        name, model, part, allowance, vllm, room, has_answered, last
+                    )
                     try:
                         if batches:
                             on_batch = partial(self._count_batch, share, left)

@@ -18,6 +18,7 @@ from cloudir.store.session import Session
 from cloudir.text.rouge_l import rouge_l
 
 _COUNTS = "prompt_tokens", "cached_tokens", "completion_tokens"
+_MOST_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def unanswered(store: Store, requests: Sequence[Request]) -> list[Request]:
         for key, request in {request.key: request for request in requests}.items()
         if key not in taken
     ]
+
+
+def on_last_try(store: Store, name: str, keys: list[str]) -> frozenset[str]:
+    """The requests that earlier runs paid for in vain so often that a garbled reply now stands."""
+    return frozenset(store.values("answers.in_vain", model=name, keys=keys, runs=_MOST_TRIES - 1))
 
 
 def _begun(session: Session) -> dict[str, list[Answer]]:
