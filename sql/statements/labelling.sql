@@ -84,7 +84,7 @@ SELECT
     coalesce(sum(dollars), 0) AS dollars
 FROM internal.usage
 JOIN internal.labeller_requests USING (request)
-WHERE source = $source AND model = $model;
+WHERE source = $source AND model = $model AND purpose <> 'agent';
 
 -- name: renew
 UPDATE internal.labels SET labelled_at = $now WHERE label_id IN (SELECT unnest($labels));

@@ -28,7 +28,8 @@ own_versions AS (
     FROM internal.item_versions ANTI JOIN kept_versions USING (version)
 ),
 -- Nor does a judge's request say what it read. Its verdict is stored elsewhere, so the replies go
--- unless they are older than the source. A labeller's request names its source.
+-- unless they are older than the source. A labeller's request names its source, and so does an
+-- agent's turn in a batch.
 older_requests AS (
     SELECT request FROM internal.usage
     GROUP BY ALL

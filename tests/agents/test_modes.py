@@ -226,6 +226,18 @@ def test_removing_a_source_takes_its_turns_and_leaves_the_others(
     assert sql("SELECT count(*) FROM internal.briefings") == [(2 + 2,)]
 
 
+@pytest.mark.parametrize(("asked", "state"), [(("acme",), "in_progress"), ((), "cancelling")])
+def test_a_removal_cancels_only_its_own_agents_turn(cases, configure, cloudir, ask, asked, state):
+    with BatchServer() as server:
+        server.respond = investigate
+        configure(f"{server.entry('mine')}batch = true\n{ALLOWED}")
+        ask(sources=asked)
+        [*_, batch] = server.batches.values()
+        batch["status"] = "in_progress"
+        assert cloudir("sources", "remove", "hush", "--yes").code == 0
+        assert batch["status"] == state
+
+
 @pytest.mark.one_metric
 def test_the_judge_sees_what_the_answerer_was_told(server, configure, cloudir, sql):
     def rule(body):

@@ -337,8 +337,15 @@ def unanswered(store: Store, plan: Plan) -> list[Question]:
 
 
 def pending(store: Store, plan: Plan) -> list[Request]:
-    """The next request of each question that is not yet answered, in the order of the items."""
-    return list({each.request.key: each.request for each in unanswered(store, plan)}.values())
+    """The next request of each question that is not yet answered, in the order of the items.
+
+    An agent's turn has no question of its own, so its source is noted for `sources remove`.
+    """
+    left = unanswered(store, plan)
+    if plan.in_batches:
+        turns = {(q.item.source, q.request.key) for q in left if q.investigation}
+        store.append("labeller_requests", [{"source": s, "request": key} for s, key in turns])
+    return list({each.request.key: each.request for each in left}.values())
 
 
 def conclude(store: Store, plan: Plan) -> None:
