@@ -59,11 +59,27 @@ def test_updates_with_no_times_run_newest_first():
         {"body": post("Monitoring"), "day": "never"},
         {"title": "[Investigating] Down"},
         {"more": "<category>Planned</category>"},
-        {"day": "Mon, 02 Nov 2026"},
+        {"title": "Postmortem", "day": "Mon, 02 Nov 2026"},
+        {"body": "Wir untersuchen das Problem."},
+        {"title": "March 2: Down"},
+        {"body": "<p>[Initial message]</p><p>We are looking for the root cause.</p>"},
     ],
 )
 def test_what_is_open_planned_or_not_understood_is_not_resolved(entry):
     assert (read(**entry).status, read(**entry).ended_at) == ("open", None)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"title": "February 9: Ferries were late"},
+        {"title": "Post-mortem of the late ferries"},
+        {"body": "<h2>Root cause</h2><p>A fuse.</p>"},
+        {"more": "<category>Incident reports</category>"},
+    ],
+)
+def test_a_write_up_needs_no_status(entry):
+    assert read(**entry).status == "resolved"
 
 
 @pytest.mark.parametrize(

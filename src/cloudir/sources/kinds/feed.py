@@ -50,6 +50,9 @@ _BOLD_STATUS = re.compile(
 )
 _STATED = re.compile(r"(?im)^(?:## )?(?:current )?status(?:: |\n)(\w[\w ]{1,29})$")
 _IN_TITLE = re.compile(rf"(?i)\[?({_KNOWN})[]:]")
+_WRITE_UP = re.compile(
+    r"(?i)post.?(?:mortem|incident)|incident (?:report|review)|root cause|\bRCA\b"
+)
 # What Instatus puts above the timeline.
 _FACTS = re.compile(r"## Type\n(\w+)(?:\n## .*(?:\n(?!## ).*)?)*")
 _CHARACTER_CODE = re.compile(r"&#(?:(\d{5,20})|[xX]([\da-fA-F]{4,20}));")
@@ -102,8 +105,9 @@ def _incident(feed: Document, incident_id: str, group: list[Any], is_cstate: boo
         started, ended = posted, _cstate_end(entry)
         is_open = not (ended or _RESOLVED.match(entry.get("title", "")))
     else:
-        # With no status and no timeline, an entry is a write-up of something that is over.
-        is_open = statuses[-1] not in CLOSED_STATUSES if statuses else bool(_STAMP.search(body))
+        is_open = (
+            statuses[-1] not in CLOSED_STATUSES if statuses else not _is_write_up(entry, title)
+        )
         times = [to_minute(each.posted_at) for each in updates if each.status != "postmortem"]
         started, ended = (times[0], None if is_open else times[-1]) if times else (posted, None)
     started, ended = settle_window(started, ended, updates)
@@ -128,6 +132,15 @@ def _incident(feed: Document, incident_id: str, group: list[Any], is_cstate: boo
         is_maintenance=any(status in _PLANNED for status in (*statuses, *stated)),
         has_final_report="postmortem" in statuses,
     )
+
+
+def _is_write_up(entry: Any, title: str) -> bool:
+    """Of something that is over: it has no timeline, and is so named or titled with a past day."""
+    body, posted = _body(entry), _posted(entry)
+    names = [title, *re.findall(r"(?m)^## .*", body), *(t.term for t in entry.get("tags", ()))]
+    day = posted and moment_opening(title, posted)
+    is_past = bool(posted and day and day.date() < posted.date())
+    return not _STAMP.search(body) and (is_past or any(map(_WRITE_UP.search, filter(None, names))))
 
 
 def _stated_statuses(entry: Any, body: str) -> list[str]:
