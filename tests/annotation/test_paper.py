@@ -162,3 +162,10 @@ def test_a_refused_import_stores_nothing(write, cloudir, sql, source, words):
 def test_a_time_may_be_spelled_in_any_plain_way(write, written):
     [record] = read_records([write({"a": KNOWN | {"start_time": written}})])
     assert record.started_at == datetime(2026, 3, 2, 7, 40, tzinfo=UTC)
+
+
+def test_what_is_pasted_unseen_changes_no_id_or_label(write):
+    pasted = {"root cause": f"\x1b[1m{REWORDED}\x1b[0m".replace(" ", "\xa0")}
+    assert read_records([write({"\u200bone": KNOWN | pasted})]) == read_records(
+        [write({"one": KNOWN})]
+    )

@@ -3,6 +3,9 @@ import io
 
 import pytest
 
+from cloudir.importing.part_names import PartNames
+from cloudir.importing.postmortems import postmortems_in
+
 SUMMARY = "For two hours, riders in the north of the city could not unlock any bike with the app."
 CAUSE = "The certificate of the lock gateway had expired, since its renewal job was turned off."
 FIX = "We issued a new certificate and restarted the gateway."
@@ -109,3 +112,11 @@ def test_a_total_under_the_sheet_is_no_incident(home, folder, run, sql, tmp_path
     sheet.write_text(f"{sheet.read_text()}Total,,,,,,2,,\n")
     run(sheet)
     assert sql("SELECT incident_id FROM incidents") == [("bikes",)]
+
+
+@pytest.mark.parametrize("blank", ["N/A", "TBD", "-"])
+def test_a_placeholder_in_a_sheet_is_no_reference(tmp_path, blank):
+    path = tmp_path / "sheet.csv"
+    path.write_text(f"incident_id,input,root_cause,mitigation\n1,Bikes lock.,A fuse.,{blank}")
+    [row] = postmortems_in(path, PartNames(), is_named=True)
+    assert (row.case.root_cause.text, row.case.mitigation.text) == ("A fuse.", "")

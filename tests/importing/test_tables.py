@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 from datetime import date
 
 import pytest
@@ -25,6 +26,8 @@ SAVED = {
     "unicode.txt": CSV.replace(',"', '\t"').replace(",root", "\troot").encode("utf-16"),
     "titled.csv": f"Outages, all teams, 2026\n\n{SEMICOLONS};\n\n".encode("utf-8-sig"),
     "hinted.CSV": f"sep=;\n{SEMICOLONS}ID;Root cause\n".encode(),
+    "pasted.csv": CSV.replace("id,", "i\u200bd,").replace("e c", "e\xa0\x1b[1mc").encode(),
+    "pasted.json": json.dumps(ROWS).replace('"1"', '"\\ufeff1"').replace("\\n", "\\r\\n").encode(),
     "list.json": json.dumps(ROWS, indent=2).replace("root_cause", "rootCause").encode(),
     "wrapped.json": json.dumps({"count": 2, "incidents": ROWS}).replace('"1"', "1").encode(),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, ROWS)).encode(),
@@ -58,6 +61,52 @@ def test_a_workbook_gives_the_sheet_with_the_table_and_its_row_numbers(tmp_path)
     assert row.place.endswith("book.xlsx, sheet Log, row 6")
 
 
+def test_an_opendocument_workbook_is_read(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = (f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("ID", "7"))
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{"".join(rows)}</table:table>')
+    assert read_table(tmp_path / "book.ods", EXPECTED) == [{"id": "7"}]
+
+
+def test_a_cell_that_is_merged_down_is_in_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B1:D1", "Root cause")
+        for cells, value in {"B2:B3": "ID", "C2:C3": "Root cause", "C4:C6": "A fuse"}.items():
+            sheet.merge_range(cells, value)
+        sheet.write_column("D2", ["Length", "(minutes)"])
+        sheet.write("B4", 1)
+        sheet.merge_range("B5:B6", "")
+        sheet.write_formula("B5", "=B4+1", None, 2)
+    rows = read_table(tmp_path / "book.xlsx", EXPECTED)
+    assert [(row["id"], row["root_cause"]) for row in rows] == [("1", "A fuse"), ("2", "A fuse")]
+
+
+def test_every_sheet_with_the_same_parts_is_read_and_any_other_table_named(tmp_path, caplog):
+    sheets = {"2025": ["Root cause"], "2026": ["Root cause", "Owner"], "Actions": ["Owner"]}
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        for name, more in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.write_row("A1", ["ID", "Title", *more])
+            sheet.write_row("A2", [name, "Down"])
+    rows = read_table(tmp_path / "book.xlsx", {*EXPECTED, "title"})
+    assert [row["id"] for row in rows] == ["2025", "2026"]
+    assert "sheet Actions: it has no column root_cause" in caplog.text
+
+
+def test_a_workbooks_error_is_not_taken_for_an_empty_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Cost", "Root cause"])
+        sheet.write_formula("A2", "=1/0", None, "#DIV/0!")
+        sheet.write_formula("B2", "=-Fuse", None, "#NAME?")
+    with pytest.raises(BadInputError, match="row 2: root_cause holds a spreadsheet's error"):
+        read_table(tmp_path / "book.xlsx", EXPECTED)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "told"),
     [
@@ -65,6 +114,7 @@ def test_a_workbook_gives_the_sheet_with_the_table_and_its_row_numbers(tmp_path)
         ("a.csv", b"id,root_cause\n", "holds no rows"),
         ("a.csv", b"id,root_cause\n1,a,b\n", "row 2: there are more cells"),
         ("a.csv", b'id,root_cause\n1,"open\n2,b\n', "never closed"),
+        ("a.csv", b"id,root_cause\n1,#NAME?\n", "row 2: root_cause holds a spreadsheet's error"),
         ("a.csv", b"id,ID\n1,2\n", "2 columns named id"),
         ("a.csv", bytes(range(256)) * 4, "Save it as UTF-8"),
         ("a.xlsx", b"id,root_cause\n", "not a workbook"),

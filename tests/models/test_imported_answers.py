@@ -60,11 +60,20 @@ def test_exported_questions_come_back_answered_and_are_scored(rows, acme, cloudi
     (tmp_path / "out.jsonl").write_text(json.dumps(rows[0] | {"answer": answers}))
     result = cloudir("import", "answers", tmp_path / "out.jsonl", "--model", "agent")
     assert result.code == 0, result.err
+    assert "is empty" not in result.err
     assert sql("SELECT model, top1, top5 FROM scores WHERE imported AND metric = 'rouge_l'") == [
         ("agent", 0, 100)
     ]
     assert sql("SELECT text FROM predictions WHERE imported AND rank = 1") == [("No idea.",)]
     assert sql("SELECT count(DISTINCT item_id), count(DISTINCT model) FROM scores") == [(1, 4)]
+
+
+@pytest.mark.one_metric
+def test_an_empty_answer_is_named(rows, cloudir, tmp_path):
+    first, second = rows[0]["item_id"], rows[1]["item_id"]
+    (tmp_path / "out.csv").write_text(f"item_id,answer\n{first},DNS\n{second},")
+    result = cloudir("import", "answers", tmp_path / "out.csv", "--model", "agent")
+    assert f"scores 0: 1, such as {second}" in " ".join(result.err.split())
 
 
 def test_rows_go_by_rank_and_a_later_file_replaces_an_items_answers(rows, bring, sql):
@@ -77,6 +86,12 @@ def test_rows_go_by_rank_and_a_later_file_replaces_an_items_answers(rows, bring,
         (1, "DNS", "ok"),
         (2, "Disk", "ok"),
     ]
+
+
+def test_what_is_pasted_unseen_changes_no_id_or_answer(rows, bring):
+    given = {"item_id": f"\u200b{rows[0]['item_id']}", "answer": ["\x1b[32mFull\xa0disk\x1b[0m"]}
+    [[answer]] = bring(json.dumps(given), "answers.json").answers.values()
+    assert answer.text == "Full disk"
 
 
 def test_a_long_answer_keeps_its_start_and_its_conclusion(rows, bring, sql):
@@ -105,6 +120,7 @@ def test_a_file_that_cannot_be_taken_stores_nothing(rows, server, ask, bring, sq
         ("item_id,answer\n1,DNS", "agent", "row 2: no item has this id"),
         ("item_id,answer,rank\n1,DNS,best", "agent", "row 2: the rank 'best'"),
         (good.removesuffix("DNS"), "agent", "every answer is empty"),
+        ("item_id,model,answer\n1,a,DNS\n1,b,BGP", "agent", "one item differ in model"),
         (good, None, "does not say whose answers"),
         (good.replace("answer", "answer,outcomes") + ",fine", "agent", "row 2: outcomes must list"),
         (good.replace("answer", "answer,outcomes,mode") + ",ok,odd", "../up", "use only letters"),

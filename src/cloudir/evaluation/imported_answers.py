@@ -16,6 +16,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.prompt_config import prompt_config_of
 from cloudir.evaluation.questions import append_questions
 from cloudir.evaluation.selection import read_benchmark, read_findings
+from cloudir.importing.files import as_seen
 from cloudir.importing.tables import Row, listed_texts, read_table
 from cloudir.models import storage
 from cloudir.models.request import Answer, Briefing, Outcome, Reply, Sampling
@@ -165,6 +166,14 @@ def _match(
     path: Path, rows: Sequence[Row], items: Mapping[str, Item], told: Mapping[str, Briefing] | None
 ) -> tuple[dict[Item, list[Answer]], dict[str, list[str]]]:
     id_column, answer_column = (_column(path, rows, n) for n in (_ID_COLUMNS, _ANSWER_COLUMNS))
+    unranked = {
+        (r[id_column], r.get("model")) for r in rows if r.get(id_column) and not r.get("rank")
+    }
+    if len(unranked) > len(dict(unranked)):
+        raise BadInputError(
+            f"{path}: the answers to one item differ in model. Split it into a file for each "
+            "model or, if they are one system's, give each a rank."
+        )
     answers: dict[Item, list[Answer]] = defaultdict(list)
     left_out = defaultdict(list)
     for row in sorted(rows, key=_rank):
@@ -184,7 +193,7 @@ def _match(
 
 def _answers(row: Row, texts: Sequence[str]) -> list[Answer]:
     if not row.get("outcomes"):
-        return [answer_from_elsewhere(text, _SAMPLING.max_tokens) for text in texts]
+        return [answer_from_elsewhere(as_seen(text), _SAMPLING.max_tokens) for text in texts]
     outcomes: list[Any] = listed_texts(row["outcomes"])
     if len(outcomes) != len(texts) or not set(outcomes) <= set(get_args(Outcome)):
         raise BadInputError(

@@ -8,6 +8,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from cloudir.errors import BadInputError
+from cloudir.sources.html_text import INVISIBLE
 
 LARGEST_FILE = 200_000_000
 MOST_ROWS, MOST_CELLS = 200_000, 5_000_000
@@ -55,3 +56,8 @@ def read_text(path: Path) -> str:
     if text is None:
         raise BadInputError(f"{path} is not text in Unicode or Windows-1252. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a\0")
+
+
+def as_seen(text: str) -> str:
+    """Without what pasting brings along unseen, such as colour codes and no-break spaces."""
+    return INVISIBLE.sub("", text).replace("\xa0", " ").replace("\r\n", "\n")

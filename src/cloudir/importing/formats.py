@@ -13,8 +13,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from cloudir.errors import BadInputError
-from cloudir.importing.files import read_bytes, read_packed, read_text
-from cloudir.sources.html_text import INVISIBLE
+from cloudir.importing.files import as_seen, read_bytes, read_packed, read_text
 
 LONGEST_DOCUMENT = 1_000_000
 _LONGEST_MARKUP = 20 * LONGEST_DOCUMENT
@@ -84,7 +83,7 @@ def with_typed_brackets(html: str) -> str:
 
 
 def _text(path: Path, longest: int = LONGEST_DOCUMENT) -> str:
-    return within_limit(path, INVISIBLE.sub("", read_text(path)).replace("\xa0", " "), longest)
+    return within_limit(path, as_seen(read_text(path)), longest)
 
 
 def within_limit(place: Path | str, text: str, longest: int = LONGEST_DOCUMENT) -> str:

@@ -157,7 +157,11 @@ def _row_sections(
 def _in_sheet(rows: list[Row]) -> Iterator[Postmortem]:
     has_findings = any("findings" in row for row in rows)
     for row in rows:
-        cells = {name: as_typed(text) for name, text in row.items() if text}
+        cells = {
+            name: as_typed(text)
+            for name, text in row.items()
+            if text and not (name in (*TASKS, "input", "findings") and PLACEHOLDER.fullmatch(text))
+        }
         if case := sheets.case_in(cells, row.place, has_findings):
             facts = {part: one_line(cells[part]) for part in ("title", "date") if part in cells}
             told = {"summary": cells.get("input", "No input.")}

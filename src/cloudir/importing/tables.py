@@ -4,24 +4,28 @@ import ast
 import csv
 import io
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice, zip_longest
+from dataclasses import dataclass, field
+from itertools import compress, islice, zip_longest
 from pathlib import Path
 
 from cloudir.errors import BadInputError
-from cloudir.importing.files import LARGEST_FILE, MOST_ROWS, read_text, refuse_if_vast
+from cloudir.importing.files import LARGEST_FILE, MOST_ROWS, as_seen, read_text, refuse_if_vast
 from cloudir.importing.workbooks import read_sheets
 
+_log = logging.getLogger(__name__)
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", *_JSON, *_WORKBOOKS)
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER, _WIDEST_HEADER = 30, 16_384
 _SPACE_OR_COMMA = re.compile(r"[\s,]*")
+# A spreadsheet takes a text such as "- Restart it" for a formula, and saves only its error.
+_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
 
 
 class Row(dict[str, str]):
@@ -34,7 +38,7 @@ class Row(dict[str, str]):
 
 def column_name(heading: str) -> str:
     """`Root Cause`, `rootCause` and `ROOT-CAUSE:` are all `root_cause`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", as_seen(heading))
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
@@ -72,15 +76,17 @@ class _Header:
     expected_names: int
     names: int
     height: int  # minus its row number, so that the upper row wins a tie
+    known: frozenset[str] = field(default=frozenset(), compare=False)
 
 
 def _header(grid: Iterable[Sequence[str]], expected: Collection[str]) -> _Header:
     candidates = []
     for number, cells in enumerate(islice(grid, _ROWS_ABOVE_HEADER)):
         names = [name for cell in cells[:_WIDEST_HEADER] if (name := column_name(cell))]
-        known = sum(name in expected for name in names)
+        known = [name for name in names if name in expected]
         # With no name to go by, the first row of several cells is the header.
-        candidates.append(_Header(known, len(names) if known else min(len(names), 2), -number))
+        width = len(names) if known else min(len(names), 2)
+        candidates.append(_Header(len(known), width, -number, frozenset(known)))
     return max(candidates, default=_Header(0, 0, 0))
 
 
@@ -98,9 +104,19 @@ def _grid_rows(
                 f"{place}, row {number}: there are more cells than the header has columns. "
                 "Put quotes around a text that holds the separator."
             )
-        if any(column_name(cell[:100]) != name for name, cell in zip(names, cells, strict=False)):
-            pairs = zip_longest(names, cells, fillvalue="")
-            yield Row(f"{place}, row {number}", ((n, cell.strip()) for n, cell in pairs if n))
+        pairs = zip_longest(names, cells, fillvalue="")
+        row = Row(f"{place}, row {number}", ((n, as_seen(cell).strip()) for n, cell in pairs if n))
+        said = {name: cell for name, cell in row.items() if name in expected or not expected}
+        for name, cell in said.items():
+            if cell in _ERRORS:
+                raise BadInputError(
+                    f"{row.place}: {name} holds a spreadsheet's error, {cell}. Type its text "
+                    "again, after an apostrophe if it begins with -, + or =."
+                )
+        # The header may come again, or reach down into a row of units.
+        again = [column_name(cell[:100]) == n for n, cell in zip(names, cells, strict=False)]
+        if not all(again) and sum(name in said for name in compress(names, again)) < 2:
+            yield row
 
 
 def _refuse_repeated_names(place: str, names: Iterable[str]) -> None:
@@ -132,13 +148,17 @@ def _csv_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]
 
 
 def _workbook_rows(path: Path, expected: Collection[str]) -> Iterator[Row]:
-    """The rows of the sheet with the likeliest header, and of any sheet with as good a one."""
+    """The rows of the sheet with the likeliest header, and of any with as good a one."""
     grids = read_sheets(path)
     headers = {name: _header(grid, expected) for name, grid in grids.items()}
+    best = max(headers.values(), default=_Header(0, 0, 0))
     for name, header in headers.items():
-        best = max(headers.values())
-        if (header.expected_names, header.names) == (best.expected_names, best.names):
+        is_as_good = (header.expected_names, header.names) == (best.expected_names, best.names)
+        if is_as_good or (best.known and header.known == best.known):
             yield from _grid_rows(f"{path}, sheet {name}", grids[name], expected)
+        elif header.expected_names > 1:
+            lacking = ", ".join(sorted(best.known - header.known))
+            _log.warning("Left out %s, sheet %s: it has no column %s.", path, name, lacking)
 
 
 def _json_rows(path: Path, text: str, expected: Collection[str]) -> Iterator[Row]:
@@ -194,5 +214,6 @@ def _inner_records(wrapper: object, expected: Collection[str], depth: int = 4) -
 def _cell(value: object) -> str:
     if value is None:
         return ""
-    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair
+    return as_seen(text).strip() if isinstance(value, str) else text

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from cloudir.annotation.paper.layout import FIELD_KEYS, KEYS, MISSING, TIME_KEYS, bare, zone_named
 from cloudir.errors import BadInputError
 from cloudir.importing.dates import read_moment
-from cloudir.importing.files import read_text
+from cloudir.importing.files import as_seen, read_text
 from cloudir.records import Field
 
 _SHAPE = 'Write the paper\'s format: {"ID": {"title": "…", "root cause": "…"}}'
@@ -43,7 +43,7 @@ def read_records(paths: Iterable[Path]) -> list[PaperRecord]:
     for path in paths:
         for incident_id, entry in _entries(path).items():
             try:
-                record = _record(incident_id.strip(), entry)
+                record = _record(as_seen(incident_id).strip(), entry)
                 if records.setdefault(record.incident_id, record) != record:
                     raise ValueError("it is given twice, with different labels. Keep one")
             except ValueError as error:
@@ -101,7 +101,8 @@ def _text(entry: Mapping[str, Any], key: str) -> str | None:
     value = entry.get(key)
     if value is not None and not isinstance(value, str):
         raise ValueError(f'"{key}" is not text. Put it in quotes, or write "{MISSING}"')
-    return value if value and value.strip().upper() not in ("", MISSING) else None
+    text = as_seen(value or "")
+    return None if text.strip().upper() in ("", MISSING) else text
 
 
 def _flag(entry: Mapping[str, Any], key: str) -> bool:

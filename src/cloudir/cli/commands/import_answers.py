@@ -46,6 +46,9 @@ def import_answers(
         for reason, (place, *others) in imported.left_out.items():
             more = f" (and {len(others):,} more)" if others else ""
             complain("Warning", f"{place}{more}: left out, as {reason}.")
+        if empty := [item for item, given in imported.answers.items() if not given[0].text]:
+            some = f"{len(empty):,}, such as {empty[0].item_id}"
+            complain("Warning", f"Items whose first answer is empty, and scores 0: {some}.")
         count, items = sum(map(len, imported.answers.values())), len(imported.answers)
         note(f"Stored {count:,} answers of {imported.about.model} to {items:,} items.")
         item_ids.setdefault(imported.about.mode, []).extend(i.item_id for i in imported.answers)
