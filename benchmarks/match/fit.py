@@ -26,13 +26,11 @@ from cloudir.scoring.metrics import match
 from cloudir.text import tuned
 
 HERE = Path(__file__).parent
-BASE = "cross-encoder/nli-deberta-v3-small", "fa2804872c3b4bd748f38c0185cc85775361e735"
+BASE = "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
 STYLES_LEFT_OUT = "json", "chat", "broken"
-# Each round's epochs and learning rate.
-ROUNDS = {1: (3, 5e-4), 2: (2, 3e-4), 3: (1, 1.5e-4)}
-RANK, BATCH_TOKENS, EARLIER_SHARE = 32, 1600, 0.12
-# Round 3 has only fixed answers, which would teach that a short answer is a wrong one.
-KEPT_IN_ROUND_3 = "terse", "short"
+# Each round is one epoch: its learning rate, and the share of the earlier pairs that it repeats.
+ROUNDS = {1: (4e-4, 0), 2: (3e-4, 0.2), 3: (2e-4, 0.15)}
+RANK, BATCH_TOKENS = 32, 1200
 PADDED_SHARE, DRESSED_SHARE = 0.04, 0.08
 
 
@@ -82,11 +80,11 @@ def varied(pairs: list[Graded], chance: random.Random) -> list[Graded]:
 
 def train(pairs: list[Graded], number: int, resume: Path | None) -> None:
     torch.manual_seed(0)
-    chance, (tokenizer, base) = random.Random(0), tuned.load_base(*BASE)
+    chance, (tokenizer, base) = random.Random(number), tuned.load_base(*BASE)
     config = LoraConfig(
         r=RANK,
         lora_alpha=2 * RANK,
-        target_modules=r".*layer\.[1-5]\..*(_proj|dense)",
+        target_modules=r".*layer\.([4-9]|1[01])\..*(_proj|dense)",
         modules_to_save=["classifier"],
         revision=BASE[1],
     )
@@ -94,16 +92,14 @@ def train(pairs: list[Graded], number: int, resume: Path | None) -> None:
         model = get_peft_model(base, config)
     else:
         model = PeftModel.from_pretrained(base, match.ADAPTERS, is_trainable=True).eval()
-    (epochs, learning_rate), steps = ROUNDS[number], []
-    for _ in range(epochs):
-        earlier = [p for p in pairs if p.round < number and chance.random() < EARLIER_SHARE]
-        earlier += [p for p in pairs if (number, p.round) == (3, 2) and p.style in KEPT_IN_ROUND_3]
-        epoch = varied([*earlier, *(pair for pair in pairs if pair.round == number)], chance)
-        texts = [match.tokens_of(tokenizer, pair.answer, pair.reference) for pair in epoch]
-        batches = [*tuned.batches(texts, BATCH_TOKENS)]
-        for batch in chance.sample(batches, len(batches)):
-            classes = [match.POINTS.index(epoch[index].points) for index in batch]
-            steps.append(([texts[index] for index in batch], torch.tensor(classes)))
+    (learning_rate, share), steps = ROUNDS[number], []
+    earlier = [pair for pair in pairs if pair.round < number and chance.random() < share]
+    epoch = varied([*earlier, *(pair for pair in pairs if pair.round == number)], chance)
+    texts = [match.tokens_of(tokenizer, pair.answer, pair.reference) for pair in epoch]
+    batches = [*tuned.batches(texts, BATCH_TOKENS)]
+    for batch in chance.sample(batches, len(batches)):
+        classes = [match.POINTS.index(epoch[index].points) for index in batch]
+        steps.append(([texts[index] for index in batch], torch.tensor(classes)))
     mean_size = fmean(len(classes) for _, classes in steps)
 
     def loss_of(logits: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:

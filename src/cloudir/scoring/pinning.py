@@ -39,11 +39,17 @@ def pinned_metric(name: str, current: ScoringSettings, frozen: Frozen | None) ->
     if name not in frozen["signatures"]:
         return None
     known = {k: v for k, v in frozen["settings"].items() if k in ScoringSettings.model_fields}
-    scorer = metric(name, ScoringSettings.model_validate(current.model_dump() | known))
-    then, now, replaced = frozen["signatures"][name], scorer.signature, DECLARED[name].replaces
-    if then != now and not (replaced and then.startswith(replaced)):
-        raise CloudirError(
-            f"This release is scored as {then}, but this version computes {now}. "
-            "Install the version of cloudir-live that made the release."
-        )
-    return scorer
+    settings, declared = (
+        ScoringSettings.model_validate(current.model_dump() | known),
+        DECLARED[name],
+    )
+    then, now = frozen["signatures"][name], metric(name, settings)
+    if then == now.signature or (declared.replaces and then.startswith(declared.replaces)):
+        return now
+    for scorer in declared.earlier(settings):
+        if scorer.signature == then:
+            return scorer
+    raise CloudirError(
+        f"This release is scored as {then}, but this version computes {now.signature}. "
+        "Install the version of cloudir-live that made the release."
+    )

@@ -30,6 +30,8 @@ class Declaration:
     command: str = "cloudir evaluate"
     # The settings that change its scores, with each model pinned. A release freezes them.
     pinned: Callable[[ScoringSettings], dict[str, Any]] = lambda _: {}
+    # Its earlier versions. Each still scores the releases that froze it.
+    earlier: Callable[[ScoringSettings], Iterable["Scorer"]] = lambda _: ()
     # How the signature of a withdrawn version begins. A release that froze that takes this one.
     replaces: str | None = None
 

@@ -30,13 +30,16 @@ DECLARATION = Declaration(
     ),
     # People accept a partly right answer, so this lies between its score and a wrong one's.
     least_correct=40,
+    earlier=lambda settings: (
+        scorer(settings, each) for each in ADAPTERS.parent.glob("adapters-*")
+    ),
     replaces="match|weights:1-",
 )
 
 
-def scorer(settings: ScoringSettings) -> Scorer:
-    score = partial(_score, settings.half_precision)
-    return Scorer("match", f"match|{tuned.signature(ADAPTERS)}", score, ranks=1, needs_gpu=True)
+def scorer(settings: ScoringSettings, adapters: Path = ADAPTERS) -> Scorer:
+    score = partial(_score, adapters, settings.half_precision)
+    return Scorer("match", f"match|{tuned.signature(adapters)}", score, ranks=1, needs_gpu=True)
 
 
 def tokens_of(tokenizer: Any, answer: str, reference: str) -> list[int]:
@@ -55,13 +58,13 @@ def _ends(whole: Any, most: int) -> Any:
     return whole if len(whole) <= most else whole[: most // 2] + whole[-most // 2 :]
 
 
-def _score(half_precision: bool, pairs: Sequence[Pair]) -> Iterator[Score]:
+def _score(adapters: Path, half_precision: bool, pairs: Sequence[Pair]) -> Iterator[Score]:
     for start in range(0, len(pairs), _WINDOW_PAIRS):
         window = [(pair.answer, pair.reference) for pair in pairs[start : start + _WINDOW_PAIRS]]
         worded = [texts for texts in dict.fromkeys(window) if all(map(_has_words, texts))]
         scores = {}
         if worded:
-            tokenizer, model = tuned.load(ADAPTERS, half_precision)
+            tokenizer, model = tuned.load(adapters, half_precision)
             outputs = tuned.logits(model, [tokens_of(tokenizer, *texts) for texts in worded])
             scores = dict(zip(worded, map(_expected_points, outputs), strict=True))
         yield from (bounded(scores.get(texts, 0.0)) for texts in window)
