@@ -11,6 +11,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from cloudir.text import pretrained, tuned
 
+BASE = "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
 # A batch's tokens, and what they should give.
 Step = tuple[list[list[int]], Any]
 

@@ -59,8 +59,6 @@ def _watching(run_id: UUID) -> Iterator["_Watch"]:
     if watch := _watch.get():
         yield watch
         return
-    # Prefect would complain of each line of its log that it cannot send to a server that has gone.
-    logging.raiseExceptions = False
     token = _watch.set(watch := _Watch())
     Thread(target=copy_context().run, args=(watch.keep_looking,), daemon=True).start()
     try:

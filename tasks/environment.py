@@ -1,5 +1,6 @@
 """What Prefect must find in the environment when it is imported."""
 
+import logging
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,8 @@ def configure_prefect(home: Path) -> None:
     """Prefect keeps its records in the home, whichever of our servers writes them."""
     for name, value in (_DEFAULTS | {"PREFECT_HOME": str(home / "prefect")}).items():
         os.environ.setdefault(name, value)
+    # Prefect would complain of each line of its log that it cannot send to a server that has gone.
+    logging.raiseExceptions = False
     with suppress(OSError):  # the run's own checks name the cause
         make_home(home)
         Path(os.environ["PREFECT_HOME"]).mkdir(mode=0o700, parents=True, exist_ok=True)

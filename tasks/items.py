@@ -22,7 +22,7 @@ def deduplicate(settings: Settings) -> None:
 
 @step("label")
 def label_reports(settings: Settings) -> None:
-    default_labeller.label_pending(Store(settings.home), settings.labelling.screen)
+    default_labeller.label_pending(Store(settings.home), settings.labelling)
 
 
 @step("write cases")

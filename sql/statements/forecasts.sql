@@ -16,7 +16,8 @@ made AS (
 SELECT
     coalesce(made.item_id, sha256(source || '/' || event_id || '/' || task)[:16]) AS item_id,
     coalesce(made.incident_id, event_id) AS incident_id,
-    source, task, events.vendor, events.started_at, today, made.input, report
+    source, task, events.vendor, events.started_at, today, made.input, report,
+    {'source': source, 'incident_id': post_id, 'revision': revision} AS post
 FROM events
 ANTI JOIN silent USING (source, task)
 LEFT JOIN made USING (source, event_id, task)
@@ -25,6 +26,9 @@ JOIN (SELECT source, incident_id AS post_id, revision, report FROM internal.revi
 WHERE NOT is_answered AND events.ended_at >= today - to_days($days::INTEGER)
     AND events.started_at < today + INTERVAL 1 DAY -- or the site's date is wrong
     AND source IN $sources::TEXT[]
+    AND (made.input IS NOT NULL OR (source, post_id, revision, $labeller) NOT IN (
+        SELECT (source, incident_id, revision, labeller) FROM internal.declined_reports
+    ))
 ORDER BY events.ended_at DESC, item_id;
 
 -- name: answered

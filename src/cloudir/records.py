@@ -136,8 +136,11 @@ class Reference:
     objection: str | None = None
 
     @classmethod
-    def missing(cls, task: Task) -> Self:
+    def missing(cls, task: Task, finder: str | None = None) -> Self:
+        """A `finder` that may have overlooked an answer speaks only for itself."""
         is_cause = task == "root_cause"
+        if finder:
+            return cls("", f"{finder} found no specific {'cause' if is_cause else 'remedy'}.")
         lack = "names no specific cause" if is_cause else "does not say what was done"
         return cls("", f"The report {lack}.")
 

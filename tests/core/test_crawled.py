@@ -3,6 +3,7 @@
 import pytest
 
 from cloudir import core
+from cloudir.labelling import default_labeller
 from cloudir.labelling.built_in import fingerprint
 from cloudir.labelling.words import words_of
 from cloudir.settings.labelling import LabellingSettings
@@ -69,6 +70,24 @@ def test_a_labeller_reads_a_report_that_has_grown_and_its_case_stays(configure, 
         curate(settings)
     curate(settings.model_copy(update={"labelling": LabellingSettings()}))
     assert sql("SELECT author FROM labels") == [("reader",)]
+
+
+def test_a_report_as_it_was_read_needs_no_encoder(configure, store, sql, monkeypatch):
+    monkeypatch.setattr(default_labeller, "read", None)
+    monkeypatch.setattr(core, "words_without_case", lambda: {("acme", "two"): len(words_of(READ))})
+    add_reports(store, {"one": READ, "two": READ})
+    curate(configure())
+    assert sql("SELECT incident_id, stage FROM incidents ORDER BY 1") == [
+        ("one", "included"),
+        ("two", "no_answer"),
+    ]
+
+
+def test_one_that_gave_no_case_is_labelled_once_it_has_grown(configure, store, sql, monkeypatch):
+    monkeypatch.setattr(core, "words_without_case", lambda: {("acme", "two"): len(words_of(READ))})
+    add_reports(store, {"two": f"{READ} {FIX}"})
+    curate(configure())
+    assert sql(ITEMS) == [("root_cause", "auto"), ("mitigation", "auto")]
 
 
 def test_a_persons_label_comes_first(configure, store, sql):

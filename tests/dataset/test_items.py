@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from cloudir.labelling import default_labeller, excerpts
+from cloudir.labelling import default_labeller, quoting
 from cloudir.labelling.leaks import TOO_LITTLE
 from cloudir.labelling.storage import MainPost
 from cloudir.records import Case, Finding, Reference
@@ -188,7 +188,7 @@ def test_an_item_is_provisional_for_21_days_by_the_sites_date_unless_final(setti
 
 def test_the_first_run_of_a_new_version_says_how_many_items_changed(settings, monkeypatch, caplog):
     monkeypatch.setattr(default_labeller, "VERSION", "next")
-    monkeypatch.setattr(excerpts, "compose_input", lambda *_: f"{TOLD} Galleries were empty.")
+    monkeypatch.setattr(quoting, "input_from", lambda *_: f"{TOLD} Galleries were empty.")
     curate(settings)
     curate(settings)
     [message] = [each for each in caplog.messages if "has changed the items" in each]

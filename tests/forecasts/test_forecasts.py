@@ -114,6 +114,14 @@ def test_an_answer_is_sealed_once_then_resolved_scored_and_published(
     assert "000001.json is missing" in cloudir("forecast", "verify", home / "site").err
 
 
+def test_a_report_that_says_too_little_is_read_once(server, cloudir, sql, monkeypatch):
+    read = []
+    monkeypatch.setattr("cloudir.labelling.default_labeller.symptoms_of", read.append)
+    assert (cloudir("forecast").code, len(read) > 0, sql(STATES)) == (0, True, [])
+    read.clear()
+    assert (cloudir("forecast").code, read) == (0, [])
+
+
 def test_what_a_faulty_setup_gives_is_not_sealed(server, cloudir, sql):
     server.respond = lambda body: [choice("")] * body["n"]
     assert (cloudir("forecast").code, sql(STATES)) == (1, [("constant", "sealed")])

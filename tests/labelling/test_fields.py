@@ -6,23 +6,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cloudir.labelling.default_labeller import label
-from cloudir.labelling.fields import find_fields
 from cloudir.labelling.keywords import screened
 from cloudir.labelling.storage import MainPost
 from cloudir.records import TASKS, texts_of
 from cloudir.text.sentences import sentence_bounds, sentences_of
-from tests.support.accounts import misread
 
 STYLES = tomllib.loads(Path(__file__).with_name("styles.toml").read_text(encoding="utf-8"))
 SYMPTOM = "Slow uploads\nOn 2 May, some customers saw slow uploads of images in Europe."
 
 
+def label_of(report):
+    return label(MainPost("acme", "one", 1, report))
+
+
 def fields(report):
-    return texts_of(report, find_fields(report).spans)
+    return texts_of(report, label_of(report).spans)
 
 
 def case_of(report):
-    return label(MainPost("acme", "one", 1, report)).case
+    return label_of(report).case
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -49,7 +51,7 @@ def test_each_style_of_report_gives_its_answers_and_an_input_without_them(style)
         "A detailed root cause analysis will be shared as soon as it is available.",
         "As a result of this issue, some users may see gaps in graphs.",
         "As a result of the issue we are seeing late thumbnails in Galleries.",
-        misread("After we called one of our storage providers, everything was resolved."),
+        "After we called one of our storage providers, everything was resolved.",
         "This was not caused by a cyber attack.",
         "The issue with Database Migration Service is affecting a few customers.",
         "As a result of rerouting traffic, the links have returned to normal.",
@@ -134,7 +136,7 @@ def test_confidence_falls_with_the_evidence():
         " This was caused by a disk that filled with old segments.",
         " This may be related to one of our storage providers.",
     ]
-    stated, implied = (find_fields(SYMPTOM + ending).confidence for ending in endings)
+    stated, implied = (label_of(SYMPTOM + ending).confidence for ending in endings)
     assert stated > implied
 
 
@@ -142,7 +144,7 @@ def test_the_keyword_screen_takes_a_vague_cause_and_drops_one_without_a_keyword(
     vague = f"{SYMPTOM} This was due to an internal issue."
     unannounced = f"{SYMPTOM} The slowness began after a database migration."
     causes = [
-        texts_of(report, screened(report, find_fields(report).spans)).get("root_cause")
+        texts_of(report, screened(report, label_of(report).spans)).get("root_cause")
         for report in (vague, unannounced)
     ]
     assert causes == ["This was due to an internal issue.", None]
@@ -172,7 +174,7 @@ PIECES = [word for style in STYLES.values() for word in style["report"].split(" 
 @given(st.lists(st.sampled_from([*PIECES, "\n", "\n## ", "\n- ", "due to", ",", "İ", "😀"])))
 def test_any_jumble_gives_spans_inside_it_and_no_included_input_that_holds_its_reference(pieces):
     report = f"{SYMPTOM} {' '.join(pieces)}"
-    assert all(0 <= span.start < span.end <= len(report) for span in find_fields(report).spans)
+    assert all(0 <= span.start < span.end <= len(report) for span in label_of(report).spans)
     case = case_of(report)
     included = [each.text for each in case.references.values() if each.outcome == "included"]
     assert not [text for text in included if text in case.symptoms]

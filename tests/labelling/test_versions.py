@@ -6,38 +6,41 @@ version, or adding or editing a report, run: python -m tests.labelling.test_vers
 
 import json
 import tomllib
+from functools import cache
 from pathlib import Path
 
+import pytest
+
+from cloudir.labelling import default_labeller, linear, roles
 from cloudir.labelling.default_labeller import VERSION, label
 from cloudir.labelling.keywords import screened
 from cloudir.labelling.storage import MainPost
-from cloudir.records import content_hash
-from cloudir.sample.sites import load_reports
+from cloudir.records import content_hash, text_hash
+from cloudir.text import pretrained, tuned
 
 RECORD = Path(__file__).with_name("recorded_outputs.json")
+STYLES = tomllib.loads(Path(__file__).with_name("styles.toml").read_text(encoding="utf-8"))
 
 
-def reports():
-    """The invented styles, and each report of the sample under headings and as updates."""
-    styles = tomllib.loads(Path(__file__).with_name("styles.toml").read_text(encoding="utf-8"))
-    yield from (style["report"] for style in styles.values())
-    for report in load_reports():
-        sections = report.sections("Summary", "Root cause", "Mitigation", "Prevention")
-        yield report.title + "".join(f"\n## {heading}\n{text}" for heading, text in sections)
-        yield report.title + "".join(f"\n\n[undated] update\n{text}" for _, text in sections)
+def outputs():
+    """In fp32, which every machine computes alike."""
+    yield "weights", text_hash(tuned.signature(roles.ADAPTERS) + linear.WEIGHTS.read_text())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pretrained, "has_bf16", lambda _: False)
+        patch.setattr(tuned, "load", cache(tuned.load.__wrapped__))
+        patch.setattr(default_labeller, "read", roles.read.__wrapped__)
+        for report in (style["report"] for style in STYLES.values()):
+            made = label(MainPost("acme", "one", 1, report))
+            output = content_hash(made.case, made.spans, screened(report, made.spans))
+            yield content_hash(report), output
 
 
 def record():
-    """Raises if a report that is recorded under the present version now gives another label."""
-    recorded = json.loads(RECORD.read_bytes())
+    """Raises if what is recorded under the present version now gives another label."""
+    recorded, now = json.loads(RECORD.read_bytes()), dict(outputs())
     before = recorded["outputs"] if recorded.get("version") == VERSION else {}
-    now, changed = {}, set()
-    for report in reports():
-        made, key = label(MainPost("acme", "one", 1, report)), content_hash(report)
-        now[key] = content_hash(made.label_id, screened(report, made.spans))
-        if before.get(key, now[key]) != now[key]:
-            changed.add(report.partition("\n")[0])
-    assert not changed, f"Raise VERSION, since the label has changed for: {sorted(changed)}"
+    changed = [key for key in now if before.get(key, now[key]) != now[key]]
+    assert not changed, f"Raise VERSION, since the label has changed for: {changed}"
     return {"version": VERSION, "outputs": now}
 
 

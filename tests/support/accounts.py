@@ -2,10 +2,8 @@
 
 from datetime import UTC, datetime
 
-import pytest
-
-from cloudir.labelling.excerpts import marked_case
-from cloudir.labelling.failure_types import failure_type
+from cloudir.labelling.linear import failure_type
+from cloudir.labelling.marked import marked_case
 from cloudir.records import TASKS, Case, Incident, Label, Reference, Span, texts_of
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
@@ -17,12 +15,6 @@ SUMMARY = "About 9% of image uploads in Europe took over a minute or timed out."
 CAUSE = "This was caused by an expired certificate on the thumbnail proxy."
 FIX = "We mitigated the incident by renewing the certificate."
 REPORT = f"{TITLE}\n{SUMMARY} {CAUSE} {FIX}"
-
-
-def misread(*case):
-    """A case that the default labeller gets wrong. Once it is right, the mark must go."""
-    reason = "the default labeller misreads this"
-    return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason=reason))
 
 
 def add_reports(store, reports, source="acme", private=False, is_final=False, revision=1):

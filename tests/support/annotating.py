@@ -11,7 +11,7 @@ import uvicorn
 
 from cloudir.annotation import annotators
 from cloudir.dataset.items import bring_up_to_date
-from cloudir.labelling.excerpts import default_case
+from cloudir.labelling.marked import marked_case
 from cloudir.records import Case, Finding, Incident, Label, Reference, Span, texts_of
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
@@ -52,7 +52,7 @@ def add_report(store, name, *, day=1, text=None, marked=AUTOMATIC, confidence=0.
     url, ended = f"https://status.quillforge.example/{name}", began + timedelta(hours=1)
     incident = Incident(name, title, url, "minor", "resolved", began, ended, report, updates)
     spans = tuple(Span(**span) for span in spans_in(report, **marked))
-    case, texts = default_case(report, spans, holds_doubts=False), texts_of(report, spans)
+    case, texts = marked_case(report, spans), texts_of(report, spans)
     label = Label(
         SOURCE, name, revision, "auto", "rules", case, texts, spans, confidence=confidence
     )

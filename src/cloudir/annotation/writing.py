@@ -14,9 +14,9 @@ from cloudir.annotation.work import (
     marked_words,
     words_in,
 )
-from cloudir.labelling.excerpts import INPUT_FIELDS, marked_case, released
-from cloudir.labelling.failure_types import failure_type
 from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, clash, objection_to
+from cloudir.labelling.linear import failure_type
+from cloudir.labelling.marked import INPUT_FIELDS, marked_case, released
 from cloudir.records import FIELDS, TASKS, Case, Field, Label, Reference, Task, Tier, texts_of
 
 # The marks that each part is written from.

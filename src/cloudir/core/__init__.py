@@ -1,7 +1,8 @@
 """The release that ships in the package, read from the files beside this one.
 
 cases.jsonl has one case a line. release.json has what else it freezes, and examples.json each
-item's examples. fingerprints.jsonl tells whether a crawled report is the one that was read.
+item's examples. fingerprints.jsonl tells whether a crawled report is the one that was read, and
+no_case.json has the length of each report that was read and gave no case.
 """
 
 import json
@@ -27,6 +28,11 @@ def cases() -> list[dict[str, Any]]:
 
 def fingerprints() -> list[dict[str, Any]]:
     return [json.loads(line) for line in _text("fingerprints.jsonl").splitlines()]
+
+
+def words_without_case() -> dict[tuple[str, str], int]:
+    sources = json.loads(_text("no_case.json"))
+    return {(name, post): words for name in sources for post, words in sources[name].items()}
 
 
 def items() -> list[dict[str, Any]]:

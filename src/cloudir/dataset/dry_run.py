@@ -36,7 +36,7 @@ def sheet_of(
         save_reports(store, settings, source, reports)
         check_incidents(store)
         events.assign_posts(store)
-        default_labeller.label_pending(store, settings.labelling.screen, source)
+        default_labeller.label_pending(store, settings.labelling, source)
         if write_cases:
             write_cases(store)
         items.bring_up_to_date(store)

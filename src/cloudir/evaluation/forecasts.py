@@ -8,7 +8,7 @@ from typing import Any
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Plan, Planner
 from cloudir.evaluation.selection import first_of_each_board
-from cloudir.labelling.inputs import input_from
+from cloudir.labelling import default_labeller
 from cloudir.labelling.leaks import TOO_LITTLE, TOO_MUCH, gives_away
 from cloudir.records import FORECASTS, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
@@ -46,23 +46,29 @@ def sources_to_read(settings: Settings) -> list[str]:
 
 def open_items(settings: Settings) -> list[Item]:
     """What may be asked now, newest first. An input is stored when it is first made, and stays."""
-    rows = Store(settings.home).rows(
+    store, labeller = Store(settings.home), f"forecast/{default_labeller.VERSION}"
+    rows = store.rows(
         "forecasts.unexplained",
+        labeller=labeller,
         sources=list(settings.chosen_sources()),
         days=_OPEN_DAYS,
         least_share=_LEAST_SHARE_EXPLAINED,
         fewest_events=_FEWEST_EVENTS,
     )
-    items, inputs = [], []
+    items, inputs, declined = [], [], []
     for row in rows:
-        report, today = row.pop("report"), row.pop("today")
-        if text := row.pop("input") or input_from(report):
+        report, today, post = row.pop("report"), row.pop("today"), row.pop("post")
+        if text := row.pop("input") or default_labeller.symptoms_of(report):
             items.append(
                 Item(**row, input=text, reference="", version="", private=False, split="test")
             )
             key = {name: row[name] for name in ("item_id", "source", "incident_id", "task")}
             inputs.append(key | {"input": text, "input_hash": text_hash(text), "made_on": today})
-    Store(settings.home).append("forecast_inputs", inputs)
+        else:  # noted, or every night would load the encoder for it
+            declined.append(post | {"labeller": labeller, "reason": TOO_LITTLE})
+    with store.transaction() as session:
+        session.append("forecast_inputs", inputs)
+        session.append("declined_reports", declined)
     return items
 
 

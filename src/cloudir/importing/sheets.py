@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from cloudir.errors import BadInputError
-from cloudir.labelling.failure_types import failure_type
+from cloudir.labelling.linear import failure_type
 from cloudir.records import TASKS, TOPICS, Case, Finding, Reference
 
 COLUMNS = {"incident_id", "input", *TASKS}

@@ -10,8 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from cloudir.errors import BadInputError
 from cloudir.importing.reading import ImportedReport
-from cloudir.labelling.excerpts import answers_of
-from cloudir.labelling.postmortem_case import postmortem_case
+from cloudir.labelling.marked import answers_in
 from cloudir.records import TASKS, Case, Label
 from cloudir.settings import Settings
 from cloudir.settings.section import Name
@@ -80,15 +79,16 @@ def save_reports(
             each.incident_id: each
             for each in session.records(_Correction, "importing.corrections", source=source)
         }
-        uncorrected = [each for each in originals if each.incident.incident_id not in corrections]
-        _label_rows(session, source, uncorrected, revisions)
         labels = [
-            _label(source, row, revisions, SHEET)
+            _label(source, row, revisions, SHEET, row.case)
             for row in rows
             if row.case
             and _Correction.of(row, row.case) != corrections.get(row.incident.incident_id)
         ]
         append_labels(session, labels)
+    corrected = {*corrections, *(each.incident_id for each in labels)}
+    uncorrected = [each for each in originals if each.incident.incident_id not in corrected]
+    _label_rows(store, source, uncorrected, revisions)
     # A report and its row in a sheet are one.
     return min(changed + len(labels), len({each.incident.incident_id for each in reports}))
 
@@ -107,7 +107,7 @@ class _Correction:
 
 
 def _label_rows(
-    session: Session, source: str, reports: Sequence[ImportedReport], revisions: Mapping[str, int]
+    store: Store, source: str, reports: Sequence[ImportedReport], revisions: Mapping[str, int]
 ) -> None:
     """A table's columns give answers. A document's headings are left to the labeller."""
     rows = {
@@ -116,22 +116,24 @@ def _label_rows(
         if not each.path_id and any(task in each.texts for task in TASKS)
     }
     ids = [each.incident.incident_id for each in reports]
-    stored = session.rows("importing.table_labels", source=source, incident_ids=ids)
+    stored = store.rows("importing.table_labels", source=source, incident_ids=ids)
     labelled = {each["label_id"]: (each["incident_id"], each["revision"]) for each in stored}
     outdated = [{"label_id": label_id} for label_id, key in labelled.items() if key not in rows]
-    session.append("withdrawn_labels", outdated)
     # A row that is labelled already stays so, or it would outdo an annotator's later correction.
     new = [rows[key] for key in rows.keys() - labelled.values()]
-    append_labels(session, [_label(source, row, revisions, TABLE) for row in new])
+    labels = [_label(source, row, revisions, TABLE, answers_in(row.texts)) for row in new]
+    with store.transaction() as session:
+        session.append("withdrawn_labels", outdated)
+        append_labels(session, labels)
 
 
-def _label(source: str, report: ImportedReport, revisions: Mapping[str, int], author: str) -> Label:
-    texts = report.texts
-    case = report.case or answers_of(postmortem_case(report.incident.report, texts), texts)
+def _label(
+    source: str, report: ImportedReport, revisions: Mapping[str, int], author: str, case: Case
+) -> Label:
     incident_id, started_at = report.incident.incident_id, report.incident.started_at
     key = source, incident_id, revisions[incident_id]
     corrected_start = started_at if report.is_correction else None
-    return Label(*key, "single", author, case, texts, started_at=corrected_start)
+    return Label(*key, "single", author, case, report.texts, started_at=corrected_start)
 
 
 def _revisions(session: Session, source: str, reports: Sequence[ImportedReport]) -> dict[str, int]:

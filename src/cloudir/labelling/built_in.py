@@ -1,14 +1,15 @@
 """Give a crawled incident the case that ships for it, which then costs nothing to write."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from cloudir import core
 from cloudir.labelling import storage
-from cloudir.labelling.storage import Unwritten
+from cloudir.labelling.storage import MainPost, Unwritten
 from cloudir.labelling.words import words_of
-from cloudir.records import TASKS, Case, Finding, Reference, Span
+from cloudir.records import TASKS, Case, Finding, Label, Reference, Span
 from cloudir.store.live import Store
 from cloudir.text.sentences import sentence_bounds
 
@@ -17,6 +18,7 @@ from cloudir.text.sentences import sentence_bounds
 _HASHES = 3
 _LEAST_SHARE_FOUND = 0.75
 _FEWEST_NEW_WORDS = 5
+_NONE = Reference("", f"It was read for {core.NAME}, and gave no case.")
 
 
 def label_pending(store: Store, is_on: bool) -> None:
@@ -24,17 +26,14 @@ def label_pending(store: Store, is_on: bool) -> None:
         store.execute("labelling.withdraw_built_in", author=core.NAME)
         return
     version = core.manifest()["content_hash"][:12]
-    known = {(each["source"], post): each for each in core.fingerprints() for post in each["posts"]}
-    keys = [f"{source}/{post}" for source, post in known]
+    keys = [f"{each['source']}/{post}" for each in core.fingerprints() for post in each["posts"]]
     posts = store.records(
         Unwritten, "labelling.built_in", keys=keys, version=version, author=core.NAME
     )
-    cases = {(each["source"], each["incident_id"]): each for each in core.cases()} if posts else {}
-    labels = []
+    labels, known = [], _known() if posts else {}
     for post in posts:
-        read = known[post.source, post.incident_id]
+        read, case = known[post.source, post.incident_id]
         spans = _passages_in(post.report, read["passages"])
-        case = _case(cases[post.source, read["incident_id"]])
         added = len(words_of(post.report)) - read["words"]
         # What the vendor has added may hold an answer that only a configured labeller finds.
         has_grown = added >= _FEWEST_NEW_WORDS
@@ -42,6 +41,35 @@ def label_pending(store: Store, is_on: bool) -> None:
         if spans and not is_outdated:
             labels.append(post.label(core.NAME, version, case, spans, is_pinned=not has_grown))
     storage.save(store, labels)
+
+
+def stand_ins(posts: Sequence[MainPost], version: str) -> dict[MainPost, Label]:
+    """The default labels of the reports that are as the release's writers read them.
+
+    Those writers are the better readers, so the encoder is spared years of incidents.
+    """
+    labels, known, words_without_case = {}, _known(), core.words_without_case()
+    for post in (each for each in posts if not each.is_private):
+        key, words = (post.source, post.incident_id), len(words_of(post.report))
+        if key in words_without_case and abs(words - words_without_case[key]) < _FEWEST_NEW_WORDS:
+            labels[post] = post.default_label(version, Case("", (), _NONE, _NONE), (), confidence=1)
+        elif key in known and words < known[key][0]["words"] + _FEWEST_NEW_WORDS:
+            read, case = known[key]
+            if spans := _passages_in(post.report, read["passages"]):
+                for field, fingerprints in read.get("other_fields", {}).items():
+                    spans += _passages_in(post.report, {field: fingerprints})
+                labels[post] = post.default_label(version, case, spans, confidence=1)
+    return labels
+
+
+def _known() -> dict[tuple[str, str], tuple[dict[str, Any], Case]]:
+    """The fingerprints and the case of each post that has one."""
+    cases = {(each["source"], each["incident_id"]): _case(each) for each in core.cases()}
+    return {
+        (read["source"], post): (read, cases[read["source"], read["incident_id"]])
+        for read in core.fingerprints()
+        for post in read["posts"]
+    }
 
 
 def fingerprint(sentence: str) -> str:
@@ -54,9 +82,14 @@ def _hashes(sentence: str) -> set[str]:
     return {f"{zlib.crc32(run.encode()):08x}" for run in runs}
 
 
+@lru_cache(maxsize=1)
+def _hashed_sentences(report: str) -> dict[tuple[int, int], set[str]]:
+    return {bounds: _hashes(report[slice(*bounds)]) for bounds in sentence_bounds(report)}
+
+
 def _passages_in(report: str, passages: Mapping[Any, list[str]]) -> tuple[Span, ...]:
     """None at all if the report has not yet reached the update that the case was written from."""
-    sentences = {bounds: _hashes(report[slice(*bounds)]) for bounds in sentence_bounds(report)}
+    sentences = _hashed_sentences(report)
     spans: list[Span] = []
     for field, fingerprints in passages.items():
         for number, wanted in enumerate(map(str.split, fingerprints), start=1):

@@ -1,49 +1,124 @@
-"""The labeller that needs no model: it finds a report's fields, and writes a case from them."""
+"""The labeller that needs no key: it writes a case in a report's own words, where it is sure."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from cloudir.labelling import fields, keywords, postmortems, storage
-from cloudir.labelling.excerpts import default_case
-from cloudir.labelling.postmortem_case import postmortem_case
+from cloudir.labelling import built_in, keywords, quoting, storage
+from cloudir.labelling.leaks import TOO_LITTLE, objection_to, says_enough
+from cloudir.labelling.linear import failure_type
+from cloudir.labelling.outline import Sentence
+from cloudir.labelling.roles import Reading, read
 from cloudir.labelling.storage import MainPost
+from cloudir.labelling.words import words_of
 from cloudir.progress import Progress
-from cloudir.records import Label, Reference, texts_of
-from cloudir.settings.labelling import Screen
+from cloudir.records import TASKS, Case, Field, Label, Reference, Span, Task, texts_of
+from cloudir.settings.labelling import LabellingSettings, Screen
 from cloudir.store.live import Store
 
-AUTHOR = "rules"
 # Change it with any change to what `label` gives, and every report is labelled again.
-VERSION = "9"
-# It misses answers that a reader would find, so it cannot say that the report has none.
-_NO_CAUSE = Reference("", "The default labeller found no specific cause.")
-_NO_REMEDY = Reference("", "The default labeller found no specific remedy.")
+VERSION = "10"
+UNSURE = "The report may not give an answer."
+# An answer with less than the first chance is not marked, and with less than the second is held.
+POSSIBLE, SURE = 0.15, 0.6
+# A sentence with this chance joins a surer one's answer, or a field that no item uses.
+_PART_OF_IT = 0.25
+_PARTS: dict[Task, str] = {"root_cause": "explanation", "mitigation": "response"}
+# A quoted input needs more words than one that a model or a person wrote.
+_FEWEST_WORDS = 12
+_SAVED_AT_ONCE = 500
 
 
-def label_pending(store: Store, screen: Screen, source: str | None = None) -> None:
-    posts = store.records(MainPost, "labelling.unlabelled", version=version(screen))
+def label_pending(store: Store, settings: LabellingSettings, source: str | None = None) -> None:
+    """If the encoder cannot be downloaded, the reports that need it stay pending."""
+    screen, shipped = settings.screen, settings.built_in_cases
+    version = VERSION + f"+{screen}" * (screen != "specific") + "+no-built-in" * (not shipped)
+    posts = store.records(MainPost, "labelling.unlabelled", version=version)
     posts = [post for post in posts if source in (None, post.source)]
-    progress, labels = Progress("Labelling", len(posts)), []
-    for post in posts:
-        labels.append(label(post, screen))
-        progress.advance()
-    storage.save(store, labels)
+    known = built_in.stand_ins(posts, version) if shipped and posts and screen == "specific" else {}
+    storage.save(store, [*known.values()])
+    posts = [post for post in posts if post not in known]
+    progress = Progress("Labelling", len(posts))
+    for start in range(0, len(posts), _SAVED_AT_ONCE):
+        labels = []
+        for post in posts[start : start + _SAVED_AT_ONCE]:
+            labels.append(label(post, screen, version))
+            progress.advance()
+        storage.save(store, labels)
 
 
-def label(post: MainPost, screen: Screen = "specific") -> Label:
-    report = post.report
-    spans, confidence = (postmortems if post.is_postmortem else fields).find_fields(report)
-    if screen == "keywords":
-        spans = keywords.screened(report, spans)
-    texts = texts_of(report, spans)
-    if post.is_postmortem:
-        case = postmortem_case(report, texts)
-    else:
-        case = default_case(report, spans, holds_doubts=screen == "specific")
-    cause, fix = (each if each.text else None for each in case.references.values())
-    case = replace(case, root_cause=cause or _NO_CAUSE, mitigation=fix or _NO_REMEDY)
-    key = post.source, post.incident_id, post.revision
-    return Label(*key, "auto", AUTHOR, case, texts, spans, version(screen), confidence)
+def label(post: MainPost, screen: Screen = "specific", version: str = VERSION) -> Label:
+    report, is_paper = post.report, screen == "keywords"
+    readings = read(report)
+    accounts = {task: _account(readings, task) for task in TASKS}
+    answers = {
+        task: quoting.reference_from(quoting.passages_of(accounts[task], task)) for task in TASKS
+    }
+    spans = [*_spans(readings, accounts)]
+    if is_paper:
+        spans = [*keywords.screened(report, (*spans,))]
+        texts = texts_of(report, spans)
+        answers = {task: answers[task] or quoting.cut_to_fit(texts.get(task, "")) for task in TASKS}
+    symptoms = quoting.symptoms_among(readings, answers.values())
+    told = quoting.input_from(symptoms, post.minutes)
+    findings = quoting.findings_among(readings, [*filter(None, [told, *answers.values()])])
+    spans += [_whole(_symptom_field(p.sentence), p.sentence) for p in symptoms if p.sentence.update]
+    spans += [Span("finding", each.start, each.end) for each in findings]
+
+    def reference(task: Task) -> Reference:
+        if not (text := answers[task]):
+            return Reference.missing(task, finder="The default labeller")
+        is_sure = is_paper or _chance(accounts[task], task) >= SURE
+        lack = TOO_LITTLE if len(words_of(told)) < _FEWEST_WORDS else None
+        return Reference(text, (objection_to(told, text) or lack) if is_sure else UNSURE)
+
+    cause, fix = map(reference, TASKS)
+    kind = failure_type(cause.text)
+    case = Case(told, (*map(quoting.finding_from, findings),), cause, fix, kind)
+    of_cause, of_fix = (abs(2 * _chance(readings, task) - 1) for task in TASKS)
+    return post.default_label(version, case, spans, round((2 * of_cause + of_fix) / 3, 2))
 
 
-def version(screen: Screen) -> str:
-    return VERSION if screen == "specific" else f"{VERSION}+{screen}"
+def symptoms_of(report: str) -> str:
+    """The input of a report that need have no answer yet, or "" if it says too little."""
+    told = quoting.input_from(quoting.symptoms_among(read(report)))
+    return told if says_enough(told) else ""
+
+
+def _chance(readings: Sequence[Reading], task: Task) -> float:
+    return max((each.chance_of(task) for each in readings), default=0)
+
+
+def _account(readings: Sequence[Reading], task: Task) -> list[Reading]:
+    """The sentences that answer a task, from the last full update of those that surely do.
+
+    The title counts only if it is surer than all of them.
+    """
+    least = max(POSSIBLE, min(SURE, _chance(readings, task)))
+    updates = [[*update] for _, update in groupby(readings, lambda each: each.sentence.update)]
+    answering = [update for update in updates if _chance(update, task) >= least]
+    lengths = [sum(len(each.sentence.text) for each in update) for update in answering]
+    full = [each for each, n in zip(answering, lengths, strict=True) if 2 * n >= max(lengths)]
+    least = min(least, _PART_OF_IT)
+    return [
+        each
+        for each in (full[-1] if full else [])
+        if each.chance_of(task) >= least or each.chances[_PARTS[task]] >= 0.5
+    ]
+
+
+def _spans(readings: Sequence[Reading], accounts: dict[Task, list[Reading]]) -> Iterator[Span]:
+    for task, account in accounts.items():
+        yield from (_whole(task, each.sentence) for each in account)
+    for field in ("prevention", "workaround"):
+        yield from (
+            _whole(field, each.sentence) for each in readings if each.chances[field] >= _PART_OF_IT
+        )
+
+
+def _symptom_field(sentence: Sentence) -> Field:
+    names = f"{sentence.place} {sentence.text[: sentence.label_length]}".lower()
+    return "impact" if "impact" in names else "diagnosis" if "diagnosis" in names else "summary"
+
+
+def _whole(field: Field, sentence: Sentence) -> Span:
+    return Span(field, sentence.start + sentence.label_length, sentence.end)

@@ -2,7 +2,7 @@
 
 import re
 
-from cloudir.labelling.outline import updates_of
+from cloudir.labelling.outline import sentences_in
 from cloudir.records import Field, Span
 
 _SIGNS: dict[Field, re.Pattern[str]] = {
@@ -20,7 +20,7 @@ def screened(report: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
     if not has_keyword(report):
         return tuple(span for span in spans if span.field not in _SIGNS)
     found = {span.field for span in spans}
-    sentences = [sentence for update in updates_of(report) for sentence in update]
+    sentences = sentences_in(report)[1:]
     last = {
         field: Span(field, sentence.start, sentence.end)
         for field, sign in _SIGNS.items()

@@ -1,7 +1,7 @@
 """Whether an input says too much, by handing its reader the answer, or too little."""
 
-from cloudir.labelling.roles import telling_words
-from cloudir.labelling.words import content_words, stem, words_of
+from cloudir.labelling.linear import telling_words
+from cloudir.labelling.words import content_words, words_of
 
 _MOST_SHARED_TRIPLES = 0.5
 _MOST_SHARED_WORDS = 0.8
@@ -12,11 +12,11 @@ TOO_MUCH, TOO_LITTLE = (
 )
 
 
-def objection_to(input_text: str, reference: str, fewest_terms: int = 1) -> str | None:
+def objection_to(input_text: str, reference: str) -> str | None:
     """Why the two make no fair item, if they do not."""
-    if gives_away(input_text, reference):
+    if input_text and (gives_away(input_text, reference) or not is_usable(input_text, reference)):
         return TOO_MUCH
-    return None if says_enough(input_text, fewest_terms) else TOO_LITTLE
+    return None if says_enough(input_text) else TOO_LITTLE
 
 
 def clash(input_text: str, reference: str) -> str | None:
@@ -30,9 +30,8 @@ def restates(text: str, reference: str) -> bool:
     return repeats(text, reference) or not is_usable(text, reference)
 
 
-def says_enough(input_text: str, fewest_terms: int = 1) -> bool:
-    is_long_enough = len(words_of(input_text)) >= _FEWEST_WORDS
-    return is_long_enough and len(content_words(input_text)) >= fewest_terms
+def says_enough(input_text: str) -> bool:
+    return len(words_of(input_text)) >= _FEWEST_WORDS and bool(content_words(input_text))
 
 
 def is_usable(input_text: str, reference: str) -> bool:
@@ -40,14 +39,9 @@ def is_usable(input_text: str, reference: str) -> bool:
     return bool(input_text) and reference.casefold() not in input_text.casefold()
 
 
-def secrets_of(reference: str) -> set[str]:
-    """The stems of the words that would point a reader to a reference."""
-    return set(map(stem, telling_words(reference))) & content_words(reference)
-
-
 def gives_away(input_text: str, reference: str) -> bool:
     """Whether an input holds all of a reference's telling words, or most of its wording."""
-    if secrets := secrets_of(reference):
+    if secrets := telling_words(reference):
         return len(secrets & content_words(input_text)) >= _MOST_SHARED_WORDS * len(secrets)
     return repeats(input_text, reference)
 

@@ -2,8 +2,7 @@
 
 import re
 
-from cloudir.labelling.wording import as_sentence
-from cloudir.labelling.words import content_words
+from cloudir.labelling.words import as_sentence, content_words
 from cloudir.text.sentences import sentences_of
 
 _MONTH = (
@@ -65,6 +64,14 @@ def without_moments(text: str) -> str:
     return "\n".join(filter(None, lines))
 
 
+def has_duration(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:minute|hour)s?\b", text))
+
+
+def spoken(minutes: int) -> str:
+    return f"{minutes} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"
+
+
 def _timeless(sentence: str) -> str:
     if not moment_in(sentence):
         return sentence
@@ -92,8 +99,6 @@ def _duration(phrase: re.Match[str]) -> str:
         for hour, minute, half in clocks
     )
     minutes = end - start
-    if minutes < 2 or re.search(r"(?i)\b(?:minute|hour)s?\b", phrase.string):
+    if minutes < 2 or has_duration(phrase.string):
         return ""
-    return (
-        f"for about {minutes} minutes" if minutes < 120 else f"for about {minutes / 60:.0f} hours"
-    )
+    return f"for about {spoken(minutes)}"

@@ -1,193 +1,164 @@
-"""What each clause of a report does: it may give a symptom, a cause, a fix or nothing.
+"""What each passage of a report does: it may give a symptom, a finding, a cause or a fix.
 
-Two models add their scores: a logistic regression on words and word pairs, and a small
-convolutional network on word vectors, which also sees two clauses on either side.
-`benchmarks/clause_roles.py` trains both.
+A tuned encoder gives every word its chance of each role. benchmarks/labeller/fit.py tunes it.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib.resources import files
-from itertools import pairwise
-from typing import NamedTuple
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cloudir.labelling.outline import Sentence, title_of, updates_of
-from cloudir.labelling.words import content_words, words_of
+from cloudir.labelling.outline import Sentence, sentences_in
+from cloudir.records import TOPICS, Topic
+from cloudir.text import tuned
 
-WEIGHTS_FILE = files(__package__) / "roles.npz"
-# How many clauses the network sees on either side.
-NEIGHBOURS = 2
-
-_TOKEN = re.compile(r"https?://\S+|\d[\d:.,/-]*|[^\W\d_]+|[,:%\"“(]")
-# Grammar that reverses what a clause's other words say, which is too rare for the models to learn.
-_DENIAL = re.compile(r"(?:\bnot|n['’]t) (?:caused|due to|(?:the|a) result)")
-_FUTURE = re.compile(r"(?i)(?:and )?we(?: will|['’]ll| plan)\b")
-_PRECAUTION = re.compile(r"To (?:prevent|avoid) (?:[\w-]+ ){0,4}(?:future|again|recurr|alerts)")
-_IN_VAIN = re.compile(r", (?:but|which) (?:\w+ ){0,2}(?:did not|didn['’]t|had no)\b")
-_Array = NDArray[np.float64]
-
-
-class Roles(NamedTuple):
-    """A clause's probabilities."""
-
-    symptom: float  # what users saw
-    notice: float  # a symptom inside a status phrase: "We are investigating slow pushes"
-    cause: float  # a specific one
-    consequence: float  # a step between the cause and the symptom
-    hint: float  # learnt by diagnosing or fixing, yet no answer: "an upstream provider"
-    fix: float
-    plan: float
-    advice: float
-    nothing: float
-
-    @property
-    def symptomatic(self) -> float:
-        return self.symptom + self.notice
-
-    @property
-    def revealing(self) -> float:
-        return self.cause + self.consequence + self.hint + self.fix
+ADAPTERS = Path(__file__).with_name("adapters")
+Role = Literal["symptom", "finding", "root_cause", "mitigation"]
+ROLES: tuple[Role, ...] = get_args(Role)
+# The encoder's outputs. After the roles: whether a passage begins or ends at the word, whether a
+# symptom lacks its subject ("caused pushes to fail"), what the whole sentence is part of, and a
+# finding's topic.
+HEADS = (
+    *ROLES, "first", "last", "effect",
+    "explanation", "response", "prevention", "workaround", *TOPICS,
+)  # fmt: skip
+# The base's last layers are for comparing two texts, so a tagger does without them.
+SHAPE = {"num_labels": len(HEADS), "num_hidden_layers": 9}
+_WINDOW_TOKENS, _SENTENCE_TOKENS, _CONTEXT_TOKENS = 192, 400, 24
+_FAINTEST = 0.03
+# The annotation app has threads, and neither the loading nor the tokenizer is safe for them.
+_one_at_a_time = Lock()
+_Runs = tuple[tuple[int, int], ...]
 
 
-@dataclass(frozen=True, order=True)
-class Reading:
-    """A sentence with the roles of each of its clauses."""
+class Passage(NamedTuple):
+    """`edges` is the chance that it begins and ends where a person would cut it."""
 
+    role: Role
     sentence: Sentence
-    roles: tuple[Roles, ...]
+    start: int
+    text: str
+    chance: float
+    edges: float
+    lacks_subject: bool
+    topic: Topic
 
     @property
-    def cause(self) -> float:
-        return max(each.cause for each in self.roles)
-
-    @property
-    def cause_text(self) -> str:
-        """The clauses that more likely than not give a cause."""
-        text, pairs = self.sentence.text, zip(self.sentence.clauses, self.roles, strict=True)
-        return " ".join(text[start:end] for (start, end), roles in pairs if roles.cause > 0.5)
-
-    @property
-    def explanation(self) -> float:
-        return max(each.cause + each.consequence for each in self.roles)
-
-    @property
-    def fix(self) -> float:
-        return max(each.fix for each in self.roles)
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 @dataclass(frozen=True)
-class Weights:
-    """`words` and `terms` give rows of the arrays. Row 0 stands for anything unknown."""
+class Reading:
+    """`chances` has each head's mean over the sentence's words."""
 
-    words: dict[str, int]
-    terms: dict[str, int]
-    arrays: dict[str, _Array]
+    sentence: Sentence
+    chances: dict[str, float]
+    passages: tuple[Passage, ...]
 
-
-@lru_cache(maxsize=2)
-def read_report(report: str) -> tuple[Reading, list[list[Reading]]]:
-    """The title, and the updates, oldest first."""
-    return read([title_of(report)])[0], [read(update) for update in updates_of(report)]
+    def chance_of(self, role: Role) -> float:
+        return max((each.chance for each in self.passages if each.role == role), default=0)
 
 
-def read(update: Sequence[Sentence]) -> list[Reading]:
-    if not update:
-        return []
-    model = weights()
-    texts = [each.text[start:end] for each in update for start, end in each.clauses]
-    scores, signals = map(np.array, zip(*map(_encode, texts), strict=True))
-    rows = np.array([[model.terms.get(term, 0) for term in each] for each in positions(update)])
-    hidden = model.arrays["position_vectors"][rows].sum(1)
-    hidden += signals[:, NEIGHBOURS]
-    for distance in range(1, NEIGHBOURS + 1):
-        hidden[distance:] += signals[:-distance, NEIGHBOURS - distance]
-        hidden[:-distance] += signals[distance:, NEIGHBOURS + distance]
-    scores += model.arrays["term_scores"][rows].sum(1) + hidden.clip(0) @ model.arrays["output"]
-    odds = np.exp(scores - scores.max(1, keepdims=True))
-    # Rounded, so that a label does not depend on the order in which a processor adds.
-    found = map(Roles._make, (odds / odds.sum(1, keepdims=True)).round(3).tolist())
-    return [
-        Reading(each, tuple(_corrected(next(found), each, *clause) for clause in each.clauses))
-        for each in update
-    ]
+class Window(NamedTuple):
+    """Some sentences as the encoder reads them, and where each of their words is in `tokens`."""
+
+    tokens: list[int]
+    places: dict[Sentence, list[int]]
 
 
-def _corrected(roles: Roles, sentence: Sentence, start: int, end: int) -> Roles:
-    """A symptom, a denial or an empty phrase is no cause. A plan or a vain attempt is no fix."""
-    text, clause = sentence.text, sentence.text[start:end]
-    is_symptom = roles.symptomatic > max(0.5, 2 * roles.cause)
-    if is_symptom or not content_words(clause) or _DENIAL.search(clause):
-        roles = roles._replace(cause=0, hint=roles.hint + roles.cause)
-    if _IN_VAIN.match(text, end):
-        return roles._replace(fix=0, hint=roles.hint + roles.fix)
-    if _FUTURE.match(clause) or (_PRECAUTION.match(text) and sentence.section != "mitigation"):
-        return roles._replace(fix=0, plan=roles.plan + roles.fix)
-    return roles
+@lru_cache(maxsize=256)
+def read(report: str) -> tuple[Reading, ...]:
+    """A report is a batch of its own, so that no other can move its chances."""
+    with _one_at_a_time:
+        tokenizer, model = tuned.load(ADAPTERS, True, **SHAPE)
+        windows = [*windows_of(tokenizer, sentences_in(report))]
+        outputs = tuned.logits(model, [window.tokens for window in windows])
+    return tuple(
+        _reading(sentence, 1 / (1 + np.exp(-logits[places].clip(-12, 12))))
+        for window, logits in zip(windows, outputs, strict=True)
+        for sentence, places in window.places.items()
+        if places
+    )
 
 
-def telling_words(text: str) -> set[str]:
-    """The words that reports use for causes and fixes, and seldom for symptoms."""
-    model = weights()
-    return {word for word in words_of(text) if model.arrays["is_telling"][model.words.get(word, 0)]}
+def word_bounds(text: str) -> list[tuple[int, int]]:
+    """A passage is cut at spaces and dashes only, so that it keeps its brackets and quotes."""
+    return [word.span() for word in re.finditer(r"[^\s—]+", text)]
 
 
-def tokens_of(clause: str) -> list[str]:
-    tokens = _TOKEN.findall(clause.lower())
-    return ["^", *("0" if each[0].isdigit() else "/" if "/" in each else each for each in tokens)]
+def windows_of(tokenizer: Any, sentences: Sequence[Sentence]) -> Iterator[Window]:
+    """Each begins with the title, and names the heading or the update that a sentence is under."""
+
+    def encode(text: str) -> Any:
+        return tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
+
+    start, stop = tokenizer.cls_token_id, tokenizer.sep_token_id
+    title = encode(sentences[0].text)["input_ids"][:_CONTEXT_TOKENS]
+    window, place = Window([start], {}), None
+    for sentence in sentences:
+        encoded = encode(sentence.text)
+        tokens = encoded["input_ids"][:_SENTENCE_TOKENS]
+        if window.places and len(window.tokens) + len(tokens) > _WINDOW_TOKENS:
+            yield window
+            window, place = Window([start, *title, stop], {}), None
+        if place != (place := (sentence.update, sentence.place)):
+            window.tokens.extend(
+                [*encode(f"# {sentence.place}")["input_ids"][:_CONTEXT_TOKENS], stop]
+            )
+        ends = [encoded.token_to_chars(number).end for number in range(len(tokens))]
+        firsts = np.searchsorted(ends, [at for at, _ in word_bounds(sentence.text)], side="right")
+        window.places[sentence] = [len(window.tokens) + n for n in firsts if n < len(tokens)]
+        window.tokens.extend([*tokens, stop])
+    yield window
 
 
-def terms_of(tokens: Sequence[str]) -> list[str]:
-    return sorted({*tokens, *map(" ".join, pairwise(tokens))})
+def _reading(sentence: Sentence, chances: NDArray[np.float32]) -> Reading:
+    words, of = word_bounds(sentence.text), dict(zip(HEADS, chances.T, strict=True))
+    passages = []
+    for role in ROLES:
+        if of[role].max() < _FAINTEST:
+            continue
+        for first, last in _runs(of[role], of["first"], of["last"]):
+            mean = dict(zip(HEADS, chances[first : last + 1].mean(0).tolist(), strict=True))
+            start, end = words[first][0], words[last][1]
+            passages.append(
+                Passage(
+                    role,
+                    sentence,
+                    sentence.start + start,
+                    sentence.text[start:end],
+                    chance=mean[role],
+                    edges=float(min(of["first"][first], of["last"][last])),
+                    lacks_subject=first > 0 and bool(of["effect"][first] > 0.5),
+                    topic=max(TOPICS, key=mean.__getitem__),
+                )
+            )
+    return Reading(sentence, dict(zip(HEADS, chances.mean(0).tolist(), strict=True)), (*passages,))
 
 
-def positions(update: Sequence[Sentence]) -> list[list[str]]:
-    """For each clause, terms that say where it stands and how much it says."""
-    return [
-        [
-            f"section={sentence.section}",
-            f"sentence={min(number, 3)}",
-            f"sentences={min(len(update).bit_length(), 5)}",
-            f"line={sentence.opens_line},{sentence.is_bullet}",
-            f"clause={min(clause, 2)},{clause == len(sentence.clauses) - 1}",
-            f"words={min(sentence.text.count(' ').bit_length(), 6)}",
-            # A vague cause or fix has few.
-            f"content={min(len(content_words(sentence.text[start:end])), 5)}",
-        ]
-        for number, sentence in enumerate(update)
-        for clause, (start, end) in enumerate(sentence.clauses)
-    ]
+def _runs(
+    inside: NDArray[np.float32], first: NDArray[np.float32], last: NDArray[np.float32]
+) -> _Runs:
+    """The likeliest runs of words, given that the sentence has one, by the Viterbi algorithm."""
 
+    def odds(chances: NDArray[np.float32]) -> list[float]:
+        given = (chances / chances.max()).clip(1e-4, 0.98)
+        return [*np.log(given / (1 - given))]
 
-@cache
-def weights() -> Weights:
-    with WEIGHTS_FILE.open("rb") as file, np.load(file) as saved:
-        words, terms = (
-            {name: row for row, name in enumerate(saved[key].tobytes().decode().split("\n"))}
-            for key in ("words", "terms")
-        )
-        names = set(saved) - {"words", "terms"}
-        return Weights(words, terms, {name: saved[name].astype(np.float64) for name in names})
-
-
-@cache
-def _filtered_words() -> NDArray[np.float32]:
-    """What each word adds to each filter as the first, second or third word of a triple."""
-    vectors, filters = weights().arrays["word_vectors"], weights().arrays["filters"]
-    return np.stack([(vectors @ each).astype(np.float32) for each in np.split(filters, 3)], 1)
-
-
-@lru_cache(maxsize=4096)
-def _encode(clause: str) -> tuple[_Array, _Array]:
-    """A clause's scores by its terms, and what it adds to each clause that sees it."""
-    model, tokens = weights(), tokens_of(clause)
-    arrays = model.arrays
-    filtered = _filtered_words()[[0, *(model.words.get(each, 0) for each in tokens), 0]]
-    triples = filtered[:-2, 0] + filtered[1:-1, 1] + filtered[2:, 2]
-    found = np.maximum(triples.max(0) + arrays["filter_bias"], 0)
-    scores = arrays["term_scores"][[model.terms.get(each, 0) for each in terms_of(tokens)]].sum(0)
-    return scores, (found @ arrays["context"]).reshape(2 * NEIGHBOURS + 1, -1)
+    closed: tuple[float, _Runs] = 0, ()
+    opened: tuple[float, _Runs] = -np.inf, ()
+    steps = zip(odds(inside), odds(first), odds(last), strict=True)
+    for at, (stays, begins, ends) in enumerate(steps):
+        # A word's neighbours say much the same of it, so its own odds count for less.
+        opened = max(opened, (closed[0] + min(begins, 0) - 1, (*closed[1], (at, at))))
+        opened = opened[0] + stays / 2, opened[1]
+        runs = (*opened[1][:-1], (opened[1][-1][0], at))
+        closed = max(closed, (opened[0] + min(ends, 0), runs))
+    return closed[1]

@@ -1,11 +1,13 @@
 """A report that waits for a label, and the saving of labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cloudir.records import TASKS, Case, Label, Span, Task, texts_of
 from cloudir.store.appends import append_labels
 from cloudir.store.live import Store
+
+DEFAULT_AUTHOR = "rules"
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,16 @@ class MainPost:
     revision: int
     report: str
     is_postmortem: bool = False  # a team's own
+    is_private: bool = False
+    minutes: int = 0  # from its start to its end, if the site gives both
+
+    def default_label(
+        self, version: str, case: Case, spans: Iterable[Span], confidence: float
+    ) -> Label:
+        key = self.source, self.incident_id, self.revision
+        ordered = tuple(sorted({*spans}, key=lambda span: (span.start, span.field)))
+        texts = texts_of(self.report, ordered)
+        return Label(*key, "auto", DEFAULT_AUTHOR, case, texts, ordered, version, confidence)
 
 
 @dataclass(frozen=True, kw_only=True)

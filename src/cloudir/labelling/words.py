@@ -1,10 +1,12 @@
-"""The words of a text, and patterns made from tables of phrases."""
+"""The words of a text, and a piece of one as a sentence."""
 
 import re
 from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(r"https?://\S+")
+_PAGE = r"<?https?://[^\s/]+/[^\s)>]*[^\s)>.,]>?"
+_LINK = re.compile(rf" ?\[\d+\]| ?\((?:\S+ ){{0,2}}{_PAGE}\)|(?::| (?:on|at|via))? ?{_PAGE}")
 _FILLER = re.compile(r"\d|\w{4,}ly$")
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|es|e|s|ments?)$")
 # Neither a cause nor an action: grammar, and the vocabulary of incidents as such.
@@ -63,16 +65,12 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(map(stem, kept))
 
 
-def either(table: str) -> str:
-    """A pattern for any entry of a table.
-
-    A comma and a space, or a new line, separate entries. "~3 " stands for up to three words.
-    """
-    entries = "|".join(re.split(r"\n\s*|, ", table.strip()))
-    spelt_out = re.sub(r"~(\d+) ", r"([^\\s,;]+ ){0,\1}", entries)
-    return re.sub(r"(?<!\\)\((?!\?)", "(?:", f"({spelt_out})")
-
-
-def phrases(table: str) -> re.Pattern[str]:
-    """Finds any entry of a table as whole words, in any letter case."""
-    return re.compile(rf"(?<!\w){either(table)}(?!\w)", re.IGNORECASE)
+def as_sentence(text: str) -> str:
+    """On one line, with a capital and a full stop, and with no link and no quotation left open."""
+    text = " ".join(_LINK.sub("", text).split()).rstrip(" ,;:")
+    if not words_of(text):
+        return ""
+    if re.match(r"[a-z'’-]+[.,]?(?: |$)", text):
+        text = text[0].upper() + text[1:]
+    text += "" if text[-1] in '.!?"”' else "."
+    return text + "”" * (text.count("“") > text.count("”")) + '"' * (text.count('"') % 2)

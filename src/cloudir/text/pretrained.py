@@ -53,7 +53,11 @@ def device_for(name: str) -> str:
 
 
 def load(
-    name: str, auto_class: str = "AutoModel", gpu_dtype: str = "float32", revision: str = "main"
+    name: str,
+    auto_class: str = "AutoModel",
+    gpu_dtype: str = "float32",
+    revision: str = "main",
+    **options: Any,
 ) -> tuple[Any, Any]:
     """A model's tokenizer and the model, ready for inference."""
     import transformers
@@ -63,7 +67,7 @@ def load(
     with downloading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
         model = getattr(transformers, auto_class).from_pretrained(
-            name, dtype=dtype, revision=revision
+            name, dtype=dtype, revision=revision, **options
         )
     return tokenizer, model.to(device).eval()
 

@@ -9,7 +9,7 @@ _NO_ABBREVIATION = (
 )
 _NO_DAY = rf"(?!(?<=\d)\. (?:{'|'.join(MONTHS[:8])}|\w+[mo]ber) )"
 _NO_MONTH = rf"(?!(?<=\b(?:{ABBREVIATED.replace('May|', '')}))\. \d)"
-_STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}{_NO_MONTH}[.!?][\"”’)]?(?= +[A-Z0-9\"“~])"
+_STOP = rf"{_NO_ABBREVIATION}{_NO_DAY}{_NO_MONTH}[.!?][\"”’)]?(?= +[A-Z0-9\"“~<])"
 # Some sites run a list's items, and the heading after them, into one line.
 _RUN_IN = r"(?<=[.:])(?= +(?:[-*•]|##) [A-Z~\d])"
 # A line that stops short before a lower-case word was only wrapped.

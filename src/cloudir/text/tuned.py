@@ -24,9 +24,11 @@ def signature(adapters: Path) -> str:
     return f"{name}@{revision[:12]}|adapters:{digest[:12]}"
 
 
-def load_base(name: str, revision: str) -> tuple[Any, Any]:
+def load_base(name: str, revision: str, **tagger: int) -> tuple[Any, Any]:
+    """A classifier of whole texts or, given a `tagger`'s outputs and layers, of each token."""
+    kind = f"AutoModelFor{'Token' if tagger else 'Sequence'}Classification"
     tokenizer, model = pretrained.load(
-        name, "AutoModelForSequenceClassification", revision=revision
+        name, kind, revision=revision, ignore_mismatched_sizes=True, **tagger
     )
     # DeBERTa's attention to 512 distances is a third of its work on a short text.
     encoder = model.base_model.encoder
@@ -38,10 +40,10 @@ def load_base(name: str, revision: str) -> tuple[Any, Any]:
 
 
 @partial(pretrained.kept, most=None)
-def load(adapters: Path, half_precision: bool) -> tuple[Any, Any]:
+def load(adapters: Path, half_precision: bool, **tagger: int) -> tuple[Any, Any]:
     from peft import PeftModel
 
-    tokenizer, base = load_base(*_base_of(adapters))
+    tokenizer, base = load_base(*_base_of(adapters), **tagger)
     model = PeftModel.from_pretrained(base, adapters).merge_and_unload()
     if half_precision and pretrained.has_bf16(model.device.type):
         pretrained.halve_linear_parts(model.base_model.encoder.layer)

@@ -10,7 +10,7 @@ from cloudir.annotation.cases import ReportToLabel
 from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import TIMES, YEARS, Report, Work
 from cloudir.annotation.writing import MARKS_OF, Finished, disputes, faults_in, text_of, whole
-from cloudir.labelling.excerpts import INPUT_FIELDS, cut_from, marked_case
+from cloudir.labelling.marked import INPUT_FIELDS, as_marked, marked_case
 from cloudir.records import Case
 from cloudir.text.sentences import sentence_bounds
 from cloudir.web.wording import MARKS, NAMES
@@ -55,7 +55,7 @@ def preview_of(work: Work, case: ReportToLabel) -> dict[str, Any]:
     for task, each in written.references.items():
         is_kept = any(text_of(shown.case, task) == each.text for shown in case.shown)
         is_marked = not is_kept and getattr(work.typed, task) is None
-        cut = cut_from(case.report.report, work.spans, task) if is_marked else ""
+        cut = as_marked(case.report.report, work.spans, task)[1] if is_marked else ""
         items.append({"task": task, "outcome": each.outcome, "reason": each.objection, "cut": cut})
     return texts | {"items": items, "faults": list(faults_in(work.typed, written, case.shown))}
 

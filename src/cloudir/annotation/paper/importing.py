@@ -10,7 +10,7 @@ from cloudir.annotation.paper.layout import FIELD_KEYS, UPDATE_STAMP, bare, zone
 from cloudir.annotation.paper.reading import PaperRecord
 from cloudir.annotation.work import tidy
 from cloudir.errors import BadInputError
-from cloudir.labelling.excerpts import imported_case
+from cloudir.labelling.marked import imported_case
 from cloudir.records import Field, Incident, Label, Span, content_hash
 from cloudir.settings import Settings
 from cloudir.settings.section import unknown_name
