@@ -1,4 +1,4 @@
-"""The loop that tunes an encoder's adapters, as benchmarks/match/fit.py does for `match`."""
+"""The tuning of the adapters of `match` and of the labeller, which share their base."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 import torch
+from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import get_linear_schedule_with_warmup
 
@@ -14,6 +15,21 @@ from cloudir.text import pretrained, tuned
 BASE = "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
 # A batch's tokens, and what they should give.
 Step = tuple[list[list[int]], Any]
+
+
+def adapted(base: Any, layers: str, earlier: Path | None) -> Any:
+    """With new adapters on the layers whose numbers match, or with those of an earlier round."""
+    if earlier:
+        return PeftModel.from_pretrained(base, earlier, is_trainable=True).eval()
+    targets = rf".*layer\.{layers}\..*(_proj|dense)"
+    config = LoraConfig(
+        r=32,
+        lora_alpha=64,
+        target_modules=targets,
+        modules_to_save=["classifier"],
+        revision=BASE[1],
+    )
+    return get_peft_model(base, config)
 
 
 def tune(

@@ -15,11 +15,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
 
 from benchmarks.labeller import examples
 from benchmarks.labeller.examples import LEFT_OUT, Example, Mark
-from benchmarks.tuning import BASE, tune
+from benchmarks.tuning import BASE, adapted, tune
 from cloudir.labelling import roles
 from cloudir.labelling.default_labeller import SURE
 from cloudir.labelling.outline import sentences_in
@@ -27,7 +26,7 @@ from cloudir.text import tuned
 
 # Each round is one epoch, at this learning rate.
 ROUNDS = {1: 7e-4, 2: 6e-4, 3: 4e-4}
-RANK, BATCH_TOKENS = 32, 800
+BATCH_TOKENS = 800
 TOPICS = dict(zip("camldt", roles.TOPICS, strict=True))
 # The letters that count for each head, word by word and for a whole sentence.
 OF_WORDS = {"symptom": "SA", "finding": "camldt", "root_cause": "C", "mitigation": "F"}
@@ -99,17 +98,7 @@ def train(real: list[Example], number: int, resume: Path | None) -> None:
     torch.manual_seed(0)
     chance, (tokenizer, base) = random.Random(number), tuned.load_base(*BASE, **roles.SHAPE)
     torch.nn.init.constant_(base.classifier.bias, -2)
-    config = LoraConfig(
-        r=RANK,
-        lora_alpha=2 * RANK,
-        target_modules=r".*layer\.[2-8]\..*(_proj|dense)",
-        modules_to_save=["classifier"],
-        revision=BASE[1],
-    )
-    if number == 1:
-        model = get_peft_model(base, config)
-    else:
-        model = PeftModel.from_pretrained(base, roles.ADAPTERS, is_trainable=True).eval()
+    model = adapted(base, "[2-8]", roles.ADAPTERS if number > 1 else None)
     windows = [each for e in epoch_of(real, chance) for each in windows_of(tokenizer, e)]
     texts, wanted = zip(*chance.sample(windows, len(windows)), strict=True)
     batches = [*tuned.batches(texts, BATCH_TOKENS)]

@@ -16,21 +16,19 @@ from typing import NamedTuple
 from zlib import crc32
 
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
 from sklearn.metrics import roc_auc_score
 
 import cloudir
-from benchmarks.tuning import tune
+from benchmarks.tuning import BASE, adapted, tune
 from cloudir.scoring.judge import POINTS
 from cloudir.scoring.metrics import match
 from cloudir.text import tuned
 
 HERE = Path(__file__).parent
-BASE = "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
 STYLES_LEFT_OUT = "json", "chat", "broken"
 # Each round is one epoch: its learning rate, and the share of the earlier pairs that it repeats.
 ROUNDS = {1: (4e-4, 0), 2: (3e-4, 0.2), 3: (2e-4, 0.15)}
-RANK, BATCH_TOKENS = 32, 1200
+BATCH_TOKENS = 1200
 PADDED_SHARE, DRESSED_SHARE = 0.04, 0.08
 
 
@@ -81,17 +79,7 @@ def varied(pairs: list[Graded], chance: random.Random) -> list[Graded]:
 def train(pairs: list[Graded], number: int, resume: Path | None) -> None:
     torch.manual_seed(0)
     chance, (tokenizer, base) = random.Random(number), tuned.load_base(*BASE)
-    config = LoraConfig(
-        r=RANK,
-        lora_alpha=2 * RANK,
-        target_modules=r".*layer\.([4-9]|1[01])\..*(_proj|dense)",
-        modules_to_save=["classifier"],
-        revision=BASE[1],
-    )
-    if number == 1:
-        model = get_peft_model(base, config)
-    else:
-        model = PeftModel.from_pretrained(base, match.ADAPTERS, is_trainable=True).eval()
+    model = adapted(base, "([4-9]|1[01])", match.ADAPTERS if number > 1 else None)
     (learning_rate, share), steps = ROUNDS[number], []
     earlier = [pair for pair in pairs if pair.round < number and chance.random() < share]
     epoch = varied([*earlier, *(pair for pair in pairs if pair.round == number)], chance)

@@ -9,6 +9,7 @@ import cloudir
 from cloudir import core
 from cloudir.errors import BadInputError
 from cloudir.scoring.metrics import match, metric
+from cloudir.scoring.pinning import pinned_metric
 from cloudir.scoring.scorer import Pair
 from cloudir.settings.evaluation import ScoringSettings
 from cloudir.text import pretrained, tuned
@@ -78,12 +79,22 @@ def test_no_text_overflows_the_model_or_passes_for_its_separator(text, times):
     assert tokens.count(tokenizer.sep_token_id) == 2
 
 
-def test_the_signature_keeps_its_scores():
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("base@6c749ce3425c|adapters:c6609746b065", [99.39, 0.24, 80.57]),
+        pytest.param(
+            "small@fa2804872c3b|adapters:c76a22cfc670", [99.83, 0.15, 99.86], marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_a_signature_keeps_its_scores(model, expected):
     """Releases are scored under it for ever, so code that moves these must change it too."""
-    assert metric("match", ScoringSettings()).signature == (
-        "match|cross-encoder/nli-deberta-v3-small@fa2804872c3b|adapters:c76a22cfc670"
-    )
-    assert scores(PROBES, half_precision=False) == pytest.approx([99.83, 0.15, 99.86], abs=0.02)
+    signature = f"match|cross-encoder/nli-deberta-v3-{model}"
+    frozen = {"settings": {}, "signatures": {"match": signature}}
+    scorer = pinned_metric("match", ScoringSettings(half_precision=False), frozen)
+    assert scorer.signature == signature
+    assert [each.score for each in scorer.score(PROBES)] == pytest.approx(expected, abs=0.02)
 
 
 def test_a_score_depends_on_no_neighbour_and_a_second_call_loads_nothing(monkeypatch):
