@@ -19,6 +19,11 @@ README = Path(__file__).parents[2] / "README.md"
 COPIES = "80a9cc5ca2688f5c"
 
 
+def test_it_is_final_and_has_the_hash_that_the_readme_states():
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    assert core.manifest()["content_hash"] in readme
+
+
 def test_its_hash_is_that_of_its_content(store):
     """After a change to the cases, run benchmarks/core/freeze.py."""
     with store.transaction() as session:

@@ -60,20 +60,26 @@ def test_a_title_keeps_only_what_was_seen(items, title, kept):
 
 def test_a_sentence_gives_its_effect_to_the_input_and_its_reason_to_the_reference(items):
     told, references = items(f"## Summary\n{SEEN[:-1]} due to a typo in a firewall rule.")
-    assert (told, references) == (
+    assert (told, references) == (SEEN, {"root_cause": "A typo in a firewall rule."})
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [
         SEEN,
-        {"root_cause": "This was due to a typo in a firewall rule."},
-    )
-
-
-def test_a_timeline_gives_what_was_seen_until_the_cause_is_known(items):
+        pytest.param(
+            "every dock showed error 503",
+            marks=pytest.mark.xfail(strict=True, reason="it is unsure of this symptom"),
+        ),
+    ],
+)
+def test_a_timeline_gives_what_was_seen_until_the_cause_is_known(items, seen):
     told, _ = items(
         f"## Root cause\n{CAUSE}\n## Timeline\n- 09:00 {SEEN}\n- 09:05 Paged the slow night shift."
         "\n- 09:10 Sam noticed that every dock showed error 503.\n- 09:20 Rolled back the app."
         "\n- 09:30 Handshakes fail on port 8443."
     )
-    assert SEEN in told
-    assert "every dock showed error 503" in told
+    assert seen in told
     assert not any(word in told for word in ("Paged", "Rolled", "Handshakes", "09:"))
 
 

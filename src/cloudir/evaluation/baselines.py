@@ -11,21 +11,25 @@ _ANSWERS = 5
 # A change would move every floor.
 CONSTANT: dict[Task, tuple[str, ...]] = {
     "root_cause": (
-        "A change, whether to code, configuration, or infrastructure, caused a core component "
-        "to fail or become overloaded, and the impact spread to the services that depend on it.",
-        "config push broke prod",
-        "bad change -> more load -> resource exhaustion -> errors",
-        "Trigger: a change. Mechanism: overload. Result: timeouts and failed requests.",
-        "An infrastructure problem.",
+        "A change, whether to code, configuration, or infrastructure, caused a core component to "
+        "fail or become overloaded, and the impact spread to the services that depend on it.",
+        "A recent change.",
+        "Most likely a recent production change, although overload or a dependency failure could "
+        "also explain it.",
+        "Either a recent code change or a surge in load degraded the service.",
+        "An operational change had a wider impact than intended.",
     ),
     "mitigation": (
-        "Reverted the change.",
+        "Once the source was identified, engineers stopped the rollout and restored the previous "
+        "version, restarted unhealthy instances, shifted traffic away from the degraded cluster, "
+        "and temporarily increased capacity, then monitored until the queues were empty and errors"
+        " had ended.",
+        "They reverted or corrected the change, whether in code, configuration, or infrastructure,"
+        " and brought the affected component back with enough capacity to serve normal traffic.",
+        "Engineers identified the offending change, rolled it back, restarted the affected "
+        "services, and added capacity until the backlog cleared.",
         "Engineers undid the triggering change and relieved pressure on the affected system by "
         "adding resources and redirecting requests.",
-        "They reverted or corrected the change, whether in code, configuration, or "
-        "infrastructure, and brought the affected component back with enough capacity to serve "
-        "normal traffic.",
-        "They reverted the configuration change that caused the problem.",
         "Actions taken: reverted the change, added capacity, rerouted traffic, and monitored "
         "recovery.",
     ),

@@ -41,9 +41,9 @@ def is_usable(input_text: str, reference: str) -> bool:
 
 def gives_away(input_text: str, reference: str) -> bool:
     """Whether an input holds all of a reference's telling words, or most of its wording."""
-    if secrets := telling_words(reference):
-        return len(secrets & content_words(input_text)) >= _MOST_SHARED_WORDS * len(secrets)
-    return repeats(input_text, reference)
+    secrets = telling_words(reference)
+    is_told = len(secrets & content_words(input_text)) >= _MOST_SHARED_WORDS * len(secrets) > 0
+    return is_told or repeats(input_text, reference)
 
 
 def repeats(input_text: str, reference: str) -> bool:

@@ -46,7 +46,7 @@ def as_marked(report: str, spans: Sequence[Span], task: Task) -> tuple[str, str]
 
 def imported_case(report: str, texts: Mapping[Field, str], spans: Sequence[Span]) -> Case:
     """Of the fields that people agreed on elsewhere. It has only the parts that they gave."""
-    case = released(answers_in(texts))
+    case = released(answers_in(texts, kept_words=0))
     if texts.keys().isdisjoint(INPUT_FIELDS):
         return case
     answers = {task: each.text for task, each in case.references.items()}
@@ -56,16 +56,21 @@ def imported_case(report: str, texts: Mapping[Field, str], spans: Sequence[Span]
     return released(Case(told, None, cause, fix, case.failure_type))
 
 
-def answers_in(texts: Mapping[Field, str]) -> Case:
-    """Of fields such as a table's, where "Root cause" may say no more than "Still unknown"."""
+def answers_in(texts: Mapping[Field, str], kept_words: int = quoting.LONGEST_REFERENCE) -> Case:
+    """Of fields such as a table's, where "Root cause" may say no more than "Still unknown".
+
+    A text of more than `kept_words` is cut to its passages that answer.
+    """
 
     def answer(task: Task) -> Reference | None:
         if task not in texts:
             return None
         passages = quoting.passages_of(_under(task, texts[task]), task)
-        if any(each.chance >= POSSIBLE for each in passages):
-            return Reference(quoting.reference_from(passages))
-        return Reference(quoting.cut_to_fit(as_sentence(texts[task])), UNSURE)
+        whole = quoting.cut_to_fit(" ".join(map(as_sentence, sentences_of(texts[task]))))
+        if not any(each.chance >= POSSIBLE for each in passages):
+            return Reference(whole, UNSURE)
+        is_kept = len(words_of(texts[task])) <= kept_words
+        return Reference(whole if is_kept else quoting.reference_from(passages))
 
     cause, fix = map(answer, TASKS)
     return Case(None, None, cause, fix, failure_type(cause.text) if cause else None)

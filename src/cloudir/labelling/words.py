@@ -67,7 +67,7 @@ def content_words(text: str) -> frozenset[str]:
 
 def as_sentence(text: str) -> str:
     """On one line, with a capital and a full stop, and with no link and no quotation left open."""
-    text = " ".join(_LINK.sub("", text).split()).rstrip(" ,;:")
+    text = " ".join(_LINK.sub("", text).split()).removeprefix("- ").rstrip(" ,;:")
     if not words_of(text):
         return ""
     if re.match(r"[a-z'’-]+[.,]?(?: |$)", text):
