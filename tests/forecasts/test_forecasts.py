@@ -212,7 +212,7 @@ def test_the_reference_decides_what_counts_and_corrections_are_followed(server, 
     assert states_given("We are investigating reports of degraded service.") == {"late"}
     quoted = "We are investigating reports of degraded service."
     assert states_given("A fault, as a model would word it.", passage=quoted) == {"late"}
-    assert states_given("Deployments repeated, as twice a fifth of workflows started.") == {"void"}
+    assert states_given("Twice, a fifth of scheduled workflows started.") == {"void"}
     assert states_given("A lease had expired.") == {"resolved"}
     assert sql("SELECT DISTINCT reference FROM forecasts WHERE state = 'resolved'") == [
         ("A lease had expired.",)

@@ -3,7 +3,7 @@ import pytest
 from cloudir.labelling.default_labeller import symptoms_of
 from cloudir.labelling.leaks import gives_away
 from cloudir.labelling.linear import failure_type
-from cloudir.labelling.marked import imported_case, marked_case
+from cloudir.labelling.marked import answers_in, imported_case, marked_case
 from cloudir.labelling.words import words_of
 from cloudir.records import Reference, Span
 from cloudir.sample.sites import load_reports
@@ -101,7 +101,17 @@ def test_an_open_incident_gives_an_input_with_the_symptoms_of_every_update():
     assert symptoms_of("Incident\nWe are looking into it.") == ""
 
 
-@pytest.mark.parametrize(("incident_id", "symptom"), [("qf17", "started twice")])
+@pytest.mark.parametrize(
+    ("incident_id", "symptom"),
+    [
+        ("qf17", "started twice"),
+        pytest.param(
+            "qf17",
+            "deployments were repeated",
+            marks=pytest.mark.xfail(strict=True, reason="it loses the second symptom"),
+        ),
+    ],
+)
 def test_a_forecasts_input_has_the_samples_symptom(incident_id, symptom):
     [report] = [each for each in load_reports() if each.id == incident_id]
     assert symptom in symptoms_of(f"{report.title}\n\n[undated] resolved\n{report.summary}")
@@ -236,6 +246,14 @@ def test_a_consensus_overrules_the_guard():
 def test_an_input_that_says_nothing_is_held():
     case = marked_in("We apologize for the trouble.", CAUSE)
     assert case.root_cause.objection == "The input says too little to answer from."
+
+
+@pytest.mark.parametrize(
+    ("cell", "outcome"), [("DNS", "included"), (CAUSE, "included"), ("Still unknown", "held")]
+)
+def test_a_tables_cell_stands_as_typed_unless_it_says_nothing(cell, outcome):
+    reference = answers_in({"root_cause": cell}).root_cause
+    assert (reference.text, reference.outcome) == (f"{cell.removesuffix('.')}.", outcome)
 
 
 def test_an_imported_label_gives_only_the_parts_that_it_has():

@@ -8,7 +8,7 @@ from cloudir.labelling.default_labeller import POSSIBLE, UNSURE
 from cloudir.labelling.leaks import is_usable, objection_to
 from cloudir.labelling.linear import failure_type
 from cloudir.labelling.roles import Reading, read
-from cloudir.labelling.words import as_sentence, words_of
+from cloudir.labelling.words import as_sentence, content_words, words_of
 from cloudir.records import TASKS, Case, Field, Reference, Span, Task, texts_of
 from cloudir.text.sentences import sentences_of
 
@@ -65,12 +65,13 @@ def answers_in(texts: Mapping[Field, str], kept_words: int = quoting.LONGEST_REF
     def answer(task: Task) -> Reference | None:
         if task not in texts:
             return None
-        passages = quoting.passages_of(_under(task, texts[task]), task)
-        whole = quoting.cut_to_fit(" ".join(map(as_sentence, sentences_of(texts[task]))))
-        if not any(each.chance >= POSSIBLE for each in passages):
-            return Reference(whole, UNSURE)
-        is_kept = len(words_of(texts[task])) <= kept_words
-        return Reference(whole if is_kept else quoting.reference_from(passages))
+        text = texts[task]
+        if len(words_of(text)) > kept_words:
+            passages = quoting.passages_of(_under(task, text), task)
+            if any(each.chance >= POSSIBLE for each in passages):
+                return Reference(quoting.reference_from(passages))
+        whole = quoting.cut_to_fit(" ".join(map(as_sentence, sentences_of(text))))
+        return Reference(whole, None if content_words(whole) else UNSURE)
 
     cause, fix = map(answer, TASKS)
     return Case(None, None, cause, fix, failure_type(cause.text) if cause else None)
