@@ -24,7 +24,7 @@ def signature(adapters: Path) -> str:
     return f"{name}@{revision[:12]}|adapters:{digest[:12]}"
 
 
-def load_base(name: str, revision: str, **tagger: int) -> tuple[Any, Any]:
+def load_base(name: str, revision: str, /, **tagger: Any) -> tuple[Any, Any]:
     """A classifier of whole texts or, given a `tagger`'s outputs and layers, of each token."""
     kind = f"AutoModelFor{'Token' if tagger else 'Sequence'}Classification"
     tokenizer, model = pretrained.load(
