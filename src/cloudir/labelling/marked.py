@@ -1,8 +1,10 @@
 """Write a case from the fields that people marked in a report, or typed."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from cloudir.errors import DownloadError
 from cloudir.labelling import quoting
 from cloudir.labelling.default_labeller import POSSIBLE, UNSURE
 from cloudir.labelling.leaks import is_usable, objection_to
@@ -13,6 +15,12 @@ from cloudir.records import TASKS, Case, Field, Reference, Span, Task, texts_of
 from cloudir.text.sentences import sentences_of
 
 INPUT_FIELDS: tuple[Field, ...] = ("summary", "impact", "diagnosis")
+
+
+def prepare() -> None:
+    """Load the encoder, which takes seconds. If that fails, its first use tells why."""
+    with suppress(DownloadError):
+        read("")
 
 
 def marked_case(report: str, spans: Sequence[Span]) -> Case:

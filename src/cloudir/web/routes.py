@@ -7,12 +7,14 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, PackageLoader
+from starlette.background import BackgroundTask
 
 from cloudir.annotation.assignments import Assignments
 from cloudir.annotation.cases import Activity, Judgement, ReportToLabel
 from cloudir.annotation.history import Submission
 from cloudir.annotation.in_progress import Assignment
 from cloudir.annotation.work import ASPECTS, LONGEST_TEXT, Work
+from cloudir.labelling import marked
 from cloudir.records import TOPICS, VERDICT_NAMES
 from cloudir.store.snapshot import reading
 from cloudir.web import wording
@@ -55,7 +57,9 @@ def activity_page(request: Request, annotator: SignedIn, correct: str = "") -> R
     if not isinstance(case, ReportToLabel):
         return _page(request, annotator, "review.html", review=case, **context)
     editor = {"state": editor_state(assignment, case), "removed": revision_changes(case)[1]}
-    return _page(request, annotator, "editor.html", case=case, **context, **editor)
+    page = _page(request, annotator, "editor.html", case=case, **context, **editor)
+    page.background = BackgroundTask(marked.prepare)  # while the annotator reads
+    return page
 
 
 for _activity in get_args(Activity):
