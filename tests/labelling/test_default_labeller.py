@@ -54,12 +54,16 @@ def test_an_unsure_answer_is_held_and_the_user_is_told(configure, store, sql, mo
     assert 'labeller = "MODEL"' in told
 
 
-def test_a_short_input_gains_the_incidents_length_and_a_shorter_one_is_held():
+def test_a_short_input_gains_the_incidents_length():
     report = f"Uploads fail\nImage uploads failed for some customers in Europe. {CAUSE}"
     timed = label(MainPost("acme", "one", 1, report, minutes=40)).case
     assert timed.symptoms.endswith("in Europe. It lasted about 40 minutes.")
     assert timed.root_cause.outcome == "included"
-    assert case_of(report).root_cause.objection == "The input says too little to answer from."
+
+
+def test_a_symptom_keeps_how_long_it_lasted():
+    seen = "For an hour, riders could not open their maps in the app."
+    assert case_of(f"Review\n## Summary\n{seen} {CAUSE}").symptoms == seen
 
 
 def test_of_a_pasted_log_only_the_ends_are_read():

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from cloudir.labelling import built_in, keywords, quoting, storage
-from cloudir.labelling.leaks import TOO_LITTLE, objection_to, says_enough
+from cloudir.labelling.leaks import objection_to, says_enough
 from cloudir.labelling.linear import failure_type
 from cloudir.labelling.outline import Sentence
 from cloudir.labelling.roles import Reading, read
 from cloudir.labelling.storage import MainPost
-from cloudir.labelling.words import words_of
 from cloudir.progress import Progress
 from cloudir.records import TASKS, Case, Field, Label, Reference, Span, Task, texts_of
 from cloudir.settings.labelling import LabellingSettings, Screen
@@ -23,8 +22,6 @@ POSSIBLE, SURE = 0.15, 0.6
 # A sentence with this chance joins a surer one's answer, or a field that no item uses.
 _PART_OF_IT = 0.25
 _PARTS: dict[Task, str] = {"root_cause": "explanation", "mitigation": "response"}
-# A quoted input needs more words than one that a model or a person wrote.
-_FEWEST_WORDS = 12
 _SAVED_AT_ONCE = 500
 
 
@@ -68,8 +65,7 @@ def label(post: MainPost, screen: Screen = "specific", version: str = VERSION) -
         if not (text := answers[task]):
             return Reference.missing(task, finder="The default labeller")
         is_sure = is_paper or _chance(accounts[task], task) >= SURE
-        lack = TOO_LITTLE if len(words_of(told)) < _FEWEST_WORDS else None
-        return Reference(text, (objection_to(told, text) or lack) if is_sure else UNSURE)
+        return Reference(text, objection_to(told, text) if is_sure else UNSURE)
 
     cause, fix = map(reference, TASKS)
     kind = failure_type(cause.text)

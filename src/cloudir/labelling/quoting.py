@@ -18,6 +18,7 @@ _FAINT, _LIKELY, _SURE, _CERTAIN, _FINDING = 0.03, 0.2, 0.7, 0.9, 0.6
 _FAIR_EDGES, _CLEAN_EDGES = 0.05, 0.3
 # A reference's further passages need this share of the best one's chance.
 _WORTH_KEEPING = 0.3
+_HOW_LONG = re.compile(r"For (?:\S+ ){1,4}(?:minute|hour|day)s?, ")
 # Five or more names in a row, of which the first three are kept.
 _NAME = r"(?!and |or )[A-Za-z][\w/-]*(?: (?:for |and )?[A-Z\d][\w/-]*| ?\([^()]{1,120}\)){0,5}"
 _LONG_LIST = re.compile(
@@ -118,7 +119,10 @@ def cut_to_fit(text: str) -> str:
 
 def _worded(symptom: Passage) -> str:
     text = _LONG_LIST.sub(lambda names: f"{names[1]} and other{'s' * (not names[2])}", symptom.text)
-    return as_sentence(f"An issue {text}" if symptom.lacks_subject else text)
+    # The encoder often leaves out "For an hour,", as it rightly does a time of day.
+    opening = symptom.sentence.text[: symptom.start - symptom.sentence.start]
+    lead = opening if _HOW_LONG.fullmatch(opening) else ""
+    return as_sentence(f"An issue {text}" if symptom.lacks_subject else lead + text)
 
 
 def _size(symptoms: Iterable[Passage]) -> int:
