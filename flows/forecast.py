@@ -11,11 +11,11 @@ from cloudir.flows import forms
 from cloudir.flows.asking import ask_models
 from cloudir.flows.crawl import crawl
 from cloudir.flows.evaluate import score_answers
-from cloudir.flows.outcome import attempt, exclusive, named_after
+from cloudir.flows.outcome import attempt, exclusive, named_after, problems_of
 from cloudir.flows.run_log import results
 from cloudir.records import FORECASTS
 from cloudir.scoring.scorer import JUDGE
-from cloudir.settings import load_settings
+from cloudir.settings import Settings, load_settings
 from cloudir.store.files import BusyError
 from cloudir.store.live import Store
 from cloudir.tasks.forecast import check_chain, resolve_forecasts, seal_forecasts
@@ -38,8 +38,8 @@ def forecast(models: forms.Models = None) -> list[Problem]:
     with exclusive(settings, "forecast"):
         if problems := attempt(check_chain, settings):
             return raise_if_failed(problems)
-        asking = Asking(forecasts.ForecastPlanner(settings))
-        problems += ask_models(asking, forecasts.models_to_ask(settings, models))
+        names = forecasts.models_to_ask(settings, models)
+        problems += problems_of("run", "forecast", _ask, settings, names)
         if sources := forecasts.sources_to_read(settings):
             read_since = Store(settings.home).advance()
             problems += _read_again(sources)
@@ -54,6 +54,11 @@ def forecast(models: forms.Models = None) -> list[Problem]:
         if is_recorded():
             _log_totals(Store(settings.home))
         return raise_if_failed(problems)
+
+
+def _ask(settings: Settings, names: list[str]) -> list[Problem]:
+    """If no input can be made, as with no download, earlier answers must still be sealed."""
+    return ask_models(Asking(forecasts.ForecastPlanner(settings)), names)
 
 
 def _log_totals(store: Store) -> None:

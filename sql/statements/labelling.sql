@@ -2,8 +2,6 @@
 -- Those with no label by this $version of the default labeller, newest first.
 SELECT
     source, incident_id, revision, report,
-    source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
-        AND status = 'postmortem' AS is_postmortem,
     source IN (SELECT source FROM internal.sources WHERE private) AS is_private,
     coalesce(date_diff('minute', started_at, ended_at), 0) AS minutes
 FROM internal.posts

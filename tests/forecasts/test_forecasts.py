@@ -122,6 +122,17 @@ def test_a_report_that_says_too_little_is_read_once(server, cloudir, sql, monkey
     assert (cloudir("forecast").code, read) == (0, [])
 
 
+def test_answers_are_sealed_though_no_new_input_can_be_made(server, cloudir, sql, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(seals, "_store", None)
+        patch.setattr(seals, "write_atomically", None)
+        cloudir("forecast")
+    assert {state for _, state in sql(STATES)} == {"waiting"}
+    monkeypatch.setattr(forecasts, "open_items", None)
+    assert cloudir("forecast").code == 1
+    assert {state for _, state in sql(STATES)} == {"sealed"}
+
+
 def test_what_a_faulty_setup_gives_is_not_sealed(server, cloudir, sql):
     server.respond = lambda body: [choice("")] * body["n"]
     assert (cloudir("forecast").code, sql(STATES)) == (1, [("constant", "sealed")])

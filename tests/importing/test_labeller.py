@@ -110,6 +110,20 @@ def test_a_table_that_is_imported_again_does_not_outdo_an_annotator(
     assert sql("SELECT author FROM labels") == [("tester",)]
 
 
+def test_nor_does_a_sheet_whose_failure_type_is_now_guessed_otherwise(
+    home, run, store, sql, tmp_path, monkeypatch
+):
+    (sheet := tmp_path / "sheet.csv").write_text(
+        f'incident_id,title,input,root_cause,mitigation\none,{TITLE},"{SUMMARY}",{CAUSE},\n'
+    )
+    run(path=sheet)
+    with store.transaction() as session:
+        append_labels(session, [typed("ours", "one", symptoms=SEEN, root_cause="It had lapsed.")])
+    monkeypatch.setattr("cloudir.importing.sheets.failure_type", lambda _: "cascading_failure")
+    run(path=sheet)
+    assert sql("SELECT author FROM labels") == [("tester",)]
+
+
 def test_a_reply_stays_until_each_source_with_that_report_is_removed(
     server, run, cloudir, configure, tmp_path
 ):

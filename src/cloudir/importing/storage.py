@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -76,14 +76,14 @@ def save_reports(
         append_revisions(session, source, unseen)
         revisions = _revisions(session, source, reports)
         corrections = {
-            each.incident_id: each
+            each.incident_id: each.as_typed
             for each in session.records(_Correction, "importing.corrections", source=source)
         }
         labels = [
             _label(source, row, revisions, SHEET, row.case)
             for row in rows
             if row.case
-            and _Correction.of(row, row.case) != corrections.get(row.incident.incident_id)
+            and _Correction.of(row, row.case).as_typed != corrections.get(row.incident.incident_id)
         ]
         append_labels(session, labels)
     corrected = {*corrections, *(each.incident_id for each in labels)}
@@ -104,6 +104,11 @@ class _Correction:
     @classmethod
     def of(cls, row: ImportedReport, case: Case) -> Self:
         return cls(row.incident.incident_id, row.incident.started_at, case)
+
+    @property
+    def as_typed(self) -> Self:
+        """A later version may guess another failure type from the same words."""
+        return replace(self, case=replace(self.case, failure_type=None))
 
 
 def _label_rows(
