@@ -48,8 +48,10 @@ def stand_ins(posts: Sequence[MainPost], version: str) -> dict[MainPost, Label]:
 
     Those writers are the better readers, so the encoder is spared years of incidents.
     """
+    if not (public := [post for post in posts if not post.is_private]):
+        return {}
     labels, known, words_without_case = {}, _known(), core.words_without_case()
-    for post in (each for each in posts if not each.is_private):
+    for post in public:
         key, words = (post.source, post.incident_id), len(words_of(post.report))
         if key in words_without_case and abs(words - words_without_case[key]) < _FEWEST_NEW_WORDS:
             labels[post] = post.default_label(version, Case("", (), _NONE, _NONE), (), confidence=1)

@@ -31,7 +31,7 @@ def label_pending(store: Store, settings: LabellingSettings, source: str | None 
     version = VERSION + f"+{screen}" * (screen != "specific") + "+no-built-in" * (not shipped)
     posts = store.records(MainPost, "labelling.unlabelled", version=version)
     posts = [post for post in posts if source in (None, post.source)]
-    known = built_in.stand_ins(posts, version) if shipped and posts and screen == "specific" else {}
+    known = built_in.stand_ins(posts, version) if shipped and screen == "specific" else {}
     storage.save(store, [*known.values()])
     posts = [post for post in posts if post not in known]
     progress = Progress("Labelling", len(posts))

@@ -1,13 +1,11 @@
 """A report that waits for a label, and the saving of labels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from cloudir.records import TASKS, Case, Label, Span, Task, texts_of
+from cloudir.records import TASKS, Case, Label, Span, Task, Tier, texts_of
 from cloudir.store.appends import append_labels
 from cloudir.store.live import Store
-
-DEFAULT_AUTHOR = "rules"
 
 
 @dataclass(frozen=True)
@@ -25,10 +23,14 @@ class MainPost:
     def default_label(
         self, version: str, case: Case, spans: Iterable[Span], confidence: float
     ) -> Label:
+        return replace(self._label("auto", "rules", version, case, {*spans}), confidence=confidence)
+
+    def _label(
+        self, tier: Tier, author: str, version: str, case: Case, spans: Iterable[Span]
+    ) -> Label:
         key = self.source, self.incident_id, self.revision
-        ordered = tuple(sorted({*spans}, key=lambda span: (span.start, span.field)))
-        texts = texts_of(self.report, ordered)
-        return Label(*key, "auto", DEFAULT_AUTHOR, case, texts, ordered, version, confidence)
+        ordered = tuple(sorted(spans, key=lambda span: (span.start, span.field)))
+        return Label(*key, tier, author, case, texts_of(self.report, ordered), ordered, version)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,9 +48,8 @@ class Unwritten(MainPost):
         kept = [each for each in self.spans if each.field not in ("summary", *TASKS)]
         taken = {each.start for each in kept if each.field in ("impact", "diagnosis")}
         own = [each for each in passages if each.field != "summary" or each.start not in taken]
-        spans = tuple(sorted([*own, *kept], key=lambda span: (span.start, span.field)))
-        key, texts = (self.source, self.incident_id, self.revision), texts_of(self.report, spans)
-        return Label(*key, "model", author, case, texts, spans, version, is_pinned=is_pinned)
+        label = self._label("model", author, version, case, [*own, *kept])
+        return replace(label, is_pinned=is_pinned)
 
 
 @dataclass(frozen=True)

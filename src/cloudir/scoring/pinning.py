@@ -39,11 +39,8 @@ def pinned_metric(name: str, current: ScoringSettings, frozen: Frozen | None) ->
     if name not in frozen["signatures"]:
         return None
     known = {k: v for k, v in frozen["settings"].items() if k in ScoringSettings.model_fields}
-    settings, declared = (
-        ScoringSettings.model_validate(current.model_dump() | known),
-        DECLARED[name],
-    )
-    then, now = frozen["signatures"][name], metric(name, settings)
+    settings = ScoringSettings.model_validate(current.model_dump() | known)
+    then, now, declared = frozen["signatures"][name], metric(name, settings), DECLARED[name]
     if then == now.signature or (declared.replaces and then.startswith(declared.replaces)):
         return now
     for scorer in declared.earlier(settings):
