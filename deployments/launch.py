@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec
+from typing import TYPE_CHECKING, Any, ParamSpec
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment
 
@@ -22,7 +22,7 @@ from cloudir.tasks.environment import configure_prefect
 from cloudir.watchdog import watchdog
 
 if TYPE_CHECKING:
-    from cloudir.tasks.step import Launchable
+    from prefect import Flow
 
 _log = logging.getLogger(__name__)
 _Parameters = ParamSpec("_Parameters")
@@ -30,7 +30,7 @@ _Parameters = ParamSpec("_Parameters")
 
 def launch(
     settings: Settings,
-    flow: "Launchable[_Parameters]",
+    flow: "Flow[_Parameters, Any]",
     /,
     *arguments: _Parameters.args,
     **named: _Parameters.kwargs,

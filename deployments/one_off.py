@@ -13,9 +13,8 @@ from cloudir.annotation.paper.reading import read_records
 from cloudir.atomic import write_atomically
 from cloudir.deployments.launch import launch
 from cloudir.errors import BadInputError, Problem
-from cloudir.importing.part_names import PartNames
-from cloudir.importing.reading import ImportedReport, Reading, read_reports
-from cloudir.importing.storage import check_source, outcomes, register, save_reports, stored_titles
+from cloudir.importing.reading import ImportedReport
+from cloudir.importing.storage import check_source, outcomes, register, save_reports
 from cloudir.labelling.storage import Named
 from cloudir.models.json_model import language_model
 from cloudir.records import text_hash
@@ -46,18 +45,12 @@ def run_demo(home: Path) -> list[Problem]:
     return launch(load_settings(), demo)
 
 
-def read_report_files(
-    settings: Settings, source: str, files: list[Path], maps: Sequence[str], day_first: bool | None
-) -> Reading:
+def check_import(settings: Settings, source: str, labeller: str | None) -> None:
     check_source(settings, source)
-    names = PartNames(maps)
-    return read_reports(files, names, day_first, stored_titles(Store(settings.home), source))
-
-
-def check_labeller(settings: Settings, source: str, labeller: str) -> None:
-    language_model(settings, labeller, "label")
-    if not settings.may_read(labeller, source, private=True):
-        raise BadInputError(settings.why_withheld(labeller, source))
+    if labeller:
+        language_model(settings, labeller, "label")
+        if not settings.may_read(labeller, source, private=True):
+            raise BadInputError(settings.why_withheld(labeller, source))
 
 
 def preview_reports(
@@ -81,10 +74,6 @@ def preview_reports(
         rows = sheet_of(settings, source, reports, write)
         store.publish()
     return rows, problems
-
-
-def cost_of_cases(settings: Settings, source: str, labeller: str) -> dict[str, Any]:
-    return Store(settings.home).rows("labelling.cost", source=source, model=labeller)[0]
 
 
 def import_reports(

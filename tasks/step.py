@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from inspect import iscoroutinefunction
-from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from prefect import Flow, State, Task
 from prefect.cache_policies import NO_CACHE
@@ -12,7 +12,6 @@ from cloudir.tasks.workers import WorkerLostError
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
-Launchable: TypeAlias = Flow[_Parameters, Any]
 _RETRIES_AFTER_LOST_WORKER = 3
 
 

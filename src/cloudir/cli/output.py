@@ -5,7 +5,8 @@ import json
 import math
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, fields
 from datetime import date, datetime
 from decimal import Decimal
@@ -16,6 +17,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cloudir.errors import Problem
 from cloudir.progress import write_line
 from cloudir.spreadsheet import inert
 
@@ -39,6 +41,20 @@ def note(message: str) -> None:
 
 def complain(level: str, message: str) -> None:
     note(f"{level}: {message}")
+
+
+def show_problems(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        complain("Error" if problem.failed else "Warning", str(problem))
+
+
+@contextmanager
+def reported(problems: Sequence[Problem]) -> Iterator[None]:
+    """Print a run's problems, let the block print its results, then exit 1 if a part failed."""
+    show_problems(problems)
+    yield
+    if any(problem.failed for problem in problems):
+        sys.exit(1)
 
 
 def show_rows(rows: Sequence[Row], form: Format, columns: Sequence[str] | None = None) -> None:

@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from cloudir.cli.app import OPERATE, app
-from cloudir.cli.output import note
-from cloudir.cli.running import exit_if_failed, show_problems
+from cloudir.cli.output import note, reported, show_problems
 from cloudir.settings import home_folder, load_settings
 from cloudir.store import backups
 from cloudir.store.files import job_lock
@@ -48,8 +47,7 @@ def restore(
             f"The backup's settings were not used, as this home has others. To use them, copy "
             f"{restored.unused_settings} to {home}."
         )
-    show_problems(problems)
-    Store(home).publish()
-    exit_if_failed(problems)  # the site may have the only good copy of the chain
+    with reported(problems):  # a failure ends it here, as the site may have the only good chain
+        Store(home).publish()
     show_problems(settle(load_settings()))
     writer.write(home)

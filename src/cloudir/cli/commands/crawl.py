@@ -5,8 +5,7 @@ import typer
 
 from cloudir.cli.app import RUN, app
 from cloudir.cli.options import FormatOption, SourcesOption
-from cloudir.cli.output import show_rows
-from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.cli.output import reported, show_rows
 from cloudir.settings import load_settings
 from cloudir.store.snapshot import reading
 
@@ -25,9 +24,9 @@ def crawl(
     """Fetch new reports, validate and label them, and queue them for annotation."""
     settings = load_settings()
     day = since and since.date()
+    from cloudir.deployments.launch import launch
     from cloudir.flows.crawl import crawl as crawl_flow
 
-    problems = run_flow(settings, crawl_flow, sources=sources, since=day, reparse=reparse)
-    with reading(settings.home) as session:
+    problems = launch(settings, crawl_flow, sources=sources, since=day, reparse=reparse)
+    with reported(problems), reading(settings.home) as session:
         show_rows(session.rows("crawl.totals"), form)
-    exit_if_failed(problems)

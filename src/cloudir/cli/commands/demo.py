@@ -8,8 +8,7 @@ import typer
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.forecast import show_forecast_totals
 from cloudir.cli.commands.leaderboard import show_leaderboard
-from cloudir.cli.output import note
-from cloudir.cli.running import exit_if_failed, show_problems
+from cloudir.cli.output import note, show_problems
 from cloudir.settings import load_settings
 
 _NEXT = """
@@ -46,4 +45,5 @@ def demo(
     show_forecast_totals(home, "table")
     command = "cloudir" if sys.argv[0].endswith(".py") else shlex.quote(sys.argv[0])
     note(_NEXT.format(home=shlex.quote(str(home)), cloudir=command))
-    exit_if_failed([problem for problem in problems if problem.cause != "download"])
+    if any(problem.failed and problem.cause != "download" for problem in problems):
+        raise typer.Exit(1)

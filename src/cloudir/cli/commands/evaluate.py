@@ -11,8 +11,7 @@ from cloudir import core
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.options import FormatOption, options_of, takes_filter
-from cloudir.cli.output import Format, complain, note, show_rows
-from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.cli.output import Format, complain, note, reported, show_rows
 from cloudir.errors import BadInputError, Problem, raise_if_failed
 from cloudir.evaluation.endpoint import as_entry, check_endpoint, endpoint, name_on_boards
 from cloudir.evaluation.item_filter import ItemFilter
@@ -87,12 +86,12 @@ def evaluate(
     if not (reason or dry_run):
         named = list(entries) if models else []
         run = _Run(settings, chosen, named, form, is_endpoint=bool(base_url))
+        from cloudir.deployments.launch import launch
         from cloudir.flows.evaluate import evaluation_with
 
         flow = evaluation_with(settings, run.announce)
-        problems = run_flow(settings, flow, chosen, models, judge, wait)
-        run.conclude(problems, judge, f"cloudir report report.html{options_of(typed.boards)}")
-        exit_if_failed(problems)
+        with reported(problems := launch(settings, flow, chosen, models, judge, wait)):
+            run.conclude(problems, judge, f"cloudir report report.html{options_of(typed.boards)}")
 
 
 @dataclass

@@ -5,8 +5,7 @@ import typer
 
 from cloudir.cli.app import RUN, app
 from cloudir.cli.options import FormatOption, ModelsOption
-from cloudir.cli.output import Format, note, show_rows
-from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.cli.output import Format, note, reported, show_rows
 from cloudir.settings import home_folder, load_settings
 from cloudir.store.snapshot import reading
 
@@ -23,11 +22,11 @@ def forecast(
         return
     settings = load_settings()
     settings.chosen_models(models)
+    from cloudir.deployments.launch import launch
     from cloudir.flows.forecast import forecast as forecast_flow
 
-    problems = run_flow(settings, forecast_flow, models=models)
-    show_forecast_totals(settings.home, form)
-    exit_if_failed(problems)
+    with reported(launch(settings, forecast_flow, models=models)):
+        show_forecast_totals(settings.home, form)
 
 
 @forecasts.command()

@@ -7,8 +7,7 @@ import typer
 from cloudir.cli.app import importer
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.options import FormatOption, ReleaseOption
-from cloudir.cli.output import complain, note
-from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.cli.output import complain, note, reported
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import LIVE, Mode
 from cloudir.settings import load_settings
@@ -52,8 +51,8 @@ def import_answers(
         count, items = sum(map(len, imported.answers.values())), len(imported.answers)
         note(f"Stored {count:,} answers of {imported.about.model} to {items:,} items.")
         item_ids.setdefault(imported.about.mode, []).extend(i.item_id for i in imported.answers)
+    from cloudir.deployments.launch import launch
     from cloudir.flows.evaluate import score_imported
 
-    problems = run_flow(settings, score_imported, release, item_ids)
-    show_leaderboard(settings, form, ItemFilter(release))
-    exit_if_failed(problems)
+    with reported(launch(settings, score_imported, release, item_ids)):
+        show_leaderboard(settings, form, ItemFilter(release))

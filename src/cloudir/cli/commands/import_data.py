@@ -9,8 +9,15 @@ import typer
 
 from cloudir.cli.app import importer
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import WIDTH, Row, complain, note, printable, show_rows
-from cloudir.cli.running import exit_if_failed, show_problems
+from cloudir.cli.output import (
+    WIDTH,
+    Row,
+    complain,
+    note,
+    printable,
+    reported,
+    show_rows,
+)
 from cloudir.errors import Problem
 from cloudir.settings import load_settings
 from cloudir.store.live import Store
@@ -56,11 +63,14 @@ def import_reports(
 ) -> None:
     """Make private items of your own postmortems."""
     from cloudir.deployments import one_off
+    from cloudir.importing.part_names import PartNames
+    from cloudir.importing.reading import read_reports
+    from cloudir.importing.storage import stored_titles
 
     settings = load_settings()
-    found = one_off.read_report_files(settings, source, files, mappings or (), day_first)
-    if labeller:
-        one_off.check_labeller(settings, source, labeller)
+    one_off.check_import(settings, source, labeller)
+    titles = stored_titles(Store(settings.home), source)
+    found = read_reports(files, PartNames(mappings or ()), day_first, titles)
     rows: one_off.Rows = []
     state, problems = "nothing was stored", list[Problem]()
     if found.reports and dry_run:
@@ -73,24 +83,23 @@ def import_reports(
         _show_items(rows)
     else:
         show_rows(rows, form)
-    problems += [Problem("source", source, refusal) for refusal in found.refusals]
-    show_problems(problems)
-    if found.passed_over:
-        named = ", ".join(path.name for path in found.passed_over[:_NAMED_FILES])
-        more = ", …" if len(found.passed_over) > _NAMED_FILES else ""
-        note(f"Passed over, as not reports: {len(found.passed_over):,} ({named}{more}).")
-    items = [row["items"] for row in rows]
-    note(
-        f"Reports read: {len(rows):,} ({state}). "
-        f"Items: {sum(items):,}. Reports that gave none: {items.count(0):,}."
-    )
-    if labeller and found.reports:
-        cost = one_off.cost_of_cases(settings, source, labeller)
+    with reported(problems + [Problem("source", source, refusal) for refusal in found.refusals]):
+        if found.passed_over:
+            named = ", ".join(path.name for path in found.passed_over[:_NAMED_FILES])
+            more = ", …" if len(found.passed_over) > _NAMED_FILES else ""
+            note(f"Passed over, as not reports: {len(found.passed_over):,} ({named}{more}).")
+        items = [row["items"] for row in rows]
         note(
-            f"The cases that {labeller} wrote for {source} have cost ${cost['dollars']:,.2f} "
-            f"in all ({cost['calls']:,} calls, {cost['tokens']:,} tokens). None is paid for twice."
+            f"Reports read: {len(rows):,} ({state}). "
+            f"Items: {sum(items):,}. Reports that gave none: {items.count(0):,}."
         )
-    exit_if_failed(problems)
+        if labeller and found.reports:
+            [cost] = Store(settings.home).rows("labelling.cost", source=source, model=labeller)
+            note(
+                f"The cases that {labeller} wrote for {source} have cost ${cost['dollars']:,.2f} "
+                f"in all ({cost['calls']:,} calls, {cost['tokens']:,} tokens). "
+                "None is paid for twice."
+            )
 
 
 def _show_items(rows: Sequence[Row]) -> None:
@@ -118,9 +127,8 @@ def import_labels(
     rows, left_out, problems = import_label_files(load_settings(), source, files)
     if left_out:
         complain("Warning", f'{left_out:,} left out, because "is_completed" is false.')
-    show_problems(problems)
-    show_rows(rows, form)
-    exit_if_failed(problems)
+    with reported(problems):
+        show_rows(rows, form)
 
 
 @importer.command()

@@ -6,8 +6,7 @@ import typer
 from cloudir.cli.app import RUN, app
 from cloudir.cli.commands.leaderboard import show_leaderboard
 from cloudir.cli.options import FormatOption, takes_filter
-from cloudir.cli.output import Format, note, show_records, show_rows
-from cloudir.cli.running import exit_if_failed, run_flow
+from cloudir.cli.output import Format, note, reported, show_records, show_rows
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.settings import Settings, load_settings
@@ -48,11 +47,11 @@ def judge(
         chosen = chosen.or_release(session)
         chosen.check(session, settings)
         Entrants(tuple(models or ())).check(session, settings)
+    from cloudir.deployments.launch import launch
     from cloudir.flows.evaluate import score_answers
 
-    problems = run_flow(settings, score_answers, chosen=chosen, judge=name, models=models)
-    show_leaderboard(settings, form, chosen, judge=name)
-    exit_if_failed(problems)
+    with reported(launch(settings, score_answers, chosen=chosen, judge=name, models=models)):
+        show_leaderboard(settings, form, chosen, judge=name)
 
 
 def _check(settings: Settings, name: str, form: Format) -> None:

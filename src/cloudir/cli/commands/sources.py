@@ -6,8 +6,7 @@ import typer
 
 from cloudir.cli.app import DATA, app
 from cloudir.cli.options import FormatOption
-from cloudir.cli.output import note, printable, show_rows
-from cloudir.cli.running import show_problems
+from cloudir.cli.output import note, printable, show_problems, show_rows
 from cloudir.errors import BadInputError
 from cloudir.records import TASKS
 from cloudir.settings import load_settings
