@@ -4,16 +4,14 @@ Prefect takes seconds to import, so nothing here imports it before it is needed.
 """
 
 import logging
-import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec
-from urllib.parse import urlsplit
-from urllib.request import getproxies_environment
 
+from cloudir._environment import keep_off_the_proxy
 from cloudir.deployments.local_server import await_health, running_server, temporary_server
 from cloudir.errors import CloudirError, PartlyFailedError, Problem, describe
 from cloudir.settings import Settings, home_folder
@@ -90,12 +88,6 @@ def alerting(job: str) -> Iterator[None]:
 
             report_stop(job, error)
         raise
-
-
-def keep_off_the_proxy(api: str) -> None:
-    direct = getproxies_environment().get("no", "")
-    if direct != "*":
-        os.environ["no_proxy"] = f"{direct},{urlsplit(api).netloc}".lstrip(",")
 
 
 def check_connection() -> None:

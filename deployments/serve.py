@@ -11,7 +11,8 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from cloudir.deployments.launch import check_connection, keep_off_the_proxy
+from cloudir._environment import keep_off_the_proxy
+from cloudir.deployments.launch import check_connection
 from cloudir.deployments.local_server import api_address, listen, local_server
 from cloudir.errors import CloudirError
 from cloudir.settings import Settings

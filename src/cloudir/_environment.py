@@ -4,6 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 _NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -24,15 +25,15 @@ _NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE"}
 _BUNDLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
-def keep_loopback_off_the_proxy() -> None:
-    """A proxy cannot reach this machine's own Prefect server, browser driver or model servers."""
+def keep_off_the_proxy(*addresses: str) -> None:
+    """A proxy cannot reach this machine's own servers: on loopback, or at these addresses."""
     if not {"http_proxy", "https_proxy", "all_proxy"} & {name.lower() for name in os.environ}:
         return
     listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     hosts = [host.strip() for host in listed.split(",") if host.strip()]
     if "*" not in hosts:
-        hosts = list(dict.fromkeys([*hosts, "localhost", "127.0.0.1", "::1"]))
-        os.environ.update(dict.fromkeys(["no_proxy", "NO_PROXY"], ",".join(hosts)))
+        hosts += ["localhost", "127.0.0.1", "::1", *(urlsplit(each).netloc for each in addresses)]
+        os.environ.update(dict.fromkeys(["no_proxy", "NO_PROXY"], ",".join(dict.fromkeys(hosts))))
 
 
 def share_certificate_authorities() -> None:

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from cloudir._environment import keep_loopback_off_the_proxy
+from cloudir._environment import keep_off_the_proxy
 from cloudir.settings.sources import CrawlSettings
 from cloudir.sources.errors import CertificateError, ProxyError
 from cloudir.sources.http_client import HttpClient
@@ -48,7 +48,7 @@ def test_requests_go_through_the_proxy_and_its_password_is_never_shown(faulty, m
 def test_this_machine_is_reached_without_the_proxy(faulty, monkeypatch):
     monkeypatch.setenv("http_proxy", faulty.address)
     monkeypatch.setenv("NO_PROXY", "wiki.example")
-    keep_loopback_off_the_proxy()
+    keep_off_the_proxy()
     get(f"{faulty.address}/status.nimbrel.example/summary")
     assert faulty.log[-1].path.startswith("/")  # a proxy is sent the whole address
     assert os.environ["no_proxy"].startswith("wiki.example,")
