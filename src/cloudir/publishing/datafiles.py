@@ -9,7 +9,7 @@ import polars as pl
 
 from cloudir.importing.files import read_bytes
 from cloudir.publishing.release import PublicItem
-from cloudir.spreadsheet import inert
+from cloudir.spreadsheet import as_typed, inert
 
 DataFormat = Literal["parquet", "jsonl", "csv"]
 
@@ -39,7 +39,7 @@ def write_splits(folder: Path, items: Sequence[PublicItem], form: DataFormat) ->
     schema = dict(_COLUMNS)
     if form == "csv":  # which has no lists
         rows = [row | {"findings": json.dumps(row["findings"], ensure_ascii=False)} for row in rows]
-        rows = [{name: _escaped(cell) for name, cell in row.items()} for row in rows]
+        rows = [{name: inert(cell) for name, cell in row.items()} for row in rows]
         schema["findings"] = pl.String()
     frame = pl.DataFrame(rows, schema=schema)
     splits: list[str] = sorted({item.split for item in items})
@@ -58,22 +58,8 @@ def read_items(path: Path, form: DataFormat) -> list[PublicItem]:
         rows = pl.read_ndjson(data, schema=_AS_TEXT).to_dicts()
     else:
         escaped = pl.read_csv(data, infer_schema=False).to_dicts()
-        rows = [{name: _unescaped(cell) for name, cell in row.items()} for row in escaped]
+        rows = [{name: cell and as_typed(cell) for name, cell in row.items()} for row in escaped]
         rows = [row | {"findings": json.loads(row.get("findings") or "[]")} for row in rows]
     return [
         PublicItem.model_validate(row | {"findings": row.get("findings") or ()}) for row in rows
     ]
-
-
-def _escaped(cell: object) -> object:
-    """An apostrophe before a formula, even if it has one already, so reading can undo it."""
-    return f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell
-
-
-def _unescaped(cell: str | None) -> str | None:
-    return cell.removeprefix("'") if cell and _is_formula(cell) else cell
-
-
-def _is_formula(text: str) -> bool:
-    bare = text.lstrip("'")
-    return inert(bare) != bare
