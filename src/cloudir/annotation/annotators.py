@@ -12,6 +12,7 @@ from pathlib import Path
 from cloudir.atomic import write_atomically
 from cloudir.errors import BadInputError
 from cloudir.settings import Settings, check_names
+from cloudir.settings.section import heading
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -78,11 +79,10 @@ def withheld(session: Session, settings: Settings, names: Sequence[str]) -> Iter
         left_out = [n for n in names if source not in readable_sources(settings, is_private, n)]
         if left_out:
             allowed = json.dumps([*_allowed(settings, source), *left_out], ensure_ascii=False)
-            heading = f'"{source}"' if "." in source else source
             yield (
                 f"{source} is private, so it is not shown to {', '.join(left_out)}. To allow that, "
                 "put this in cloudir.toml and start cloudir serve again:\n"
-                f"[sources.{heading}]\nallow_annotators = {allowed}"
+                f"{heading('sources', source)}\nallow_annotators = {allowed}"
             )
 
 

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from cloudir.errors import BadInputError
 from cloudir.evaluation.investigation import briefing
@@ -23,7 +23,7 @@ from cloudir.models.request import Answer, Briefing, Outcome, Reply, Sampling
 from cloudir.models.thinking import answer_from_elsewhere
 from cloudir.records import EVIDENCE_MODES, LIVE, Item, Mode, content_hash, text_hash
 from cloudir.settings import Settings
-from cloudir.settings.section import Name
+from cloudir.settings.section import check_new_name
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -150,12 +150,7 @@ def _check_name(settings: Settings, session: Session, model: str) -> None:
     known = settings.models.get(model)
     if known and (known.enabled or known.backend == "baseline"):
         raise BadInputError(f"{model} is a model that is asked from here. Give --model a new name.")
-    try:
-        TypeAdapter(Name).validate_python(model)
-    except ValidationError:
-        raise BadInputError(
-            f"--model {model!r}: use only letters, digits, dots, dashes and underscores."
-        ) from None
+    check_new_name("model", model)
     if set(session.values("questions.setups", model=model)) - {_SETUP}:
         raise BadInputError(
             f"{model} has answers that were asked for here. Give --model a new name."

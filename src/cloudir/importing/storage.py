@@ -6,14 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
-
 from cloudir.errors import BadInputError
 from cloudir.importing.reading import ImportedReport
 from cloudir.labelling.marked import answers_in
 from cloudir.records import TASKS, Case, Label
 from cloudir.settings import Settings
-from cloudir.settings.section import Name
+from cloudir.settings.section import check_new_name
 from cloudir.settings.sources import IMPORTED
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
@@ -25,12 +23,7 @@ TABLE, SHEET = "import", "sheet"
 
 
 def check_source(settings: Settings, source: str) -> None:
-    try:
-        TypeAdapter(Name).validate_python(source)
-    except ValidationError:
-        raise BadInputError(
-            f"--source {source!r}: use only letters, digits, dots, dashes and underscores."
-        ) from None
+    check_new_name("source", source)
     if source.lower() == "all" or (source in settings.sources and settings.sources[source].urls):
         raise _public_source_error(source)
 

@@ -1,5 +1,6 @@
 """What every table of the settings file shares: its types, and the messages about mistakes."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from cloudir.errors import BadInputError
 
 
 class Section(BaseModel):
@@ -21,7 +24,8 @@ def web_address(text: str) -> str:
 
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
+_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+Name = Annotated[str, StringConstraints(pattern=f"^{_NAME}$")]
 
 
 _ADVICE = {
@@ -50,6 +54,14 @@ def explain(path: Path, error: ValidationError) -> str:
         advice = _GONE[place].format(mistake["input"]) if place in _GONE else advice
         lines.append(": ".join(filter(None, (str(path), place, advice))) + ".")
     return "\n".join(lines)
+
+
+def check_new_name(what: str, name: str) -> None:
+    if not re.fullmatch(_NAME, name):
+        raise BadInputError(
+            f"{name!r} cannot name a {what}: use only letters, digits, dots, dashes and "
+            "underscores, and start with a letter or a digit."
+        )
 
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:

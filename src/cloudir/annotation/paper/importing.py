@@ -10,6 +10,7 @@ from cloudir.annotation.paper.layout import FIELD_KEYS, UPDATE_STAMP, bare, zone
 from cloudir.annotation.paper.reading import PaperRecord
 from cloudir.annotation.work import tidy
 from cloudir.errors import BadInputError
+from cloudir.importing.storage import check_source
 from cloudir.labelling.marked import imported_case
 from cloudir.records import Field, Incident, Label, Span, content_hash
 from cloudir.settings import Settings
@@ -57,10 +58,7 @@ def _register(session: Session, settings: Settings, source: str) -> None:
     """A source that is not crawled is private, like any other that is imported."""
     known = {*settings.sources, *(row["source"] for row in session.rows("crawl.sources"))}
     if source not in known:
-        if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", source, re.ASCII) or source.lower() == "all":
-            raise BadInputError(
-                f"{source!r} cannot name a source. Choose another, of letters, digits and dashes."
-            )
+        check_source(settings, source)
         # A misspelling would silently make a private copy of a public source.
         if bare(source) in map(bare, known):
             raise BadInputError(unknown_name("source", source, known))
