@@ -8,9 +8,9 @@ from typing import Any
 from dateutil.parser import parse as parse_time
 
 from cloudir.records import Incident
-from cloudir.sources.aws_posts import aws_incident
 from cloudir.sources.html_text import typed_text
 from cloudir.sources.kind import Document, Link, quarter, read_each
+from cloudir.sources.kinds.aws import aws_incident
 from cloudir.sources.report import UpdateText, nearest_year
 from cloudir.sources.time_windows import ZONES
 
