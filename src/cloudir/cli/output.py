@@ -5,11 +5,12 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, fields
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any, Literal
 
 from rich import box
@@ -77,32 +78,40 @@ def show_records(kind: type[Any], records: Sequence[Any], form: Format) -> None:
 
 def show_table(rows: Sequence[Row], columns: Sequence[str], title: str | None = None) -> None:
     """As many of the columns as fit; long text wraps, and numbers do not."""
-    table = Table(
-        title=Text(printable(title), "bold") if title else None,
-        title_justify="left",
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        padding=(0, 1, 0, 0),
-        pad_edge=False,
-    )
-    cells = {name: [_cell(row[name]) for row in rows] for name in columns}
-    room = WIDTH
-    shown: list[str] = []
-    for name in columns:
-        is_text = any(isinstance(row[name], str | list | dict) for row in rows)
-        widest = max(len(cell) for cell in [name, *cells[name]])
-        wraps = is_text and widest > _NARROWEST_TEXT * 1.5
-        room -= (_NARROWEST_TEXT if wraps else widest) + 2
-        if room < -1 and shown:
-            break
-        shown.append(name)
-        justify: Literal["left", "right"] = "left" if is_text else "right"
-        table.add_column(Text(printable(name)), justify=justify, no_wrap=not wraps, overflow="fold")
-    for number in range(len(rows)):
-        table.add_row(*(Text(cells[name][number]) for name in shown))
-    Console(width=WIDTH).print(table)
+    cells = [{name: _cell(row[name]) for name in columns} for row in rows]
+    texts = {n for n in columns if any(isinstance(row[n], str | list | dict) for row in rows)}
+    widths = {name: width_of(name, cells) for name in columns}
+    wrapped = {name for name in texts if widths[name] > _NARROWEST_TEXT * 1.5}
+    ends = accumulate((_NARROWEST_TEXT if n in wrapped else widths[n]) + 2 for n in columns)
+    shown = columns[: max(1, sum(end <= WIDTH + 1 for end in ends))]
+    draw_table(title, [cells], shown, texts, wrapped)
     if hidden := columns[len(shown) :]:
         note(f"No room for {', '.join(hidden)}. --format csv or json gives every column.")
+
+
+def width_of(column: str, rows: Sequence[Mapping[str, str]]) -> int:
+    return max(map(len, [column, *(row[column] for row in rows)]))
+
+
+def draw_table(
+    title: str | None,
+    sections: Sequence[Sequence[Mapping[str, str]]],
+    columns: Sequence[str],
+    left_aligned: Container[str],
+    wrapped: Container[str],
+    gap: int = 1,
+) -> None:
+    """The sections are spaced apart."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap, 0, 0))
+    for name in columns:
+        side: Literal["left", "right"] = "left" if name in left_aligned else "right"
+        heading = Text(printable(name))
+        table.add_column(heading, justify=side, no_wrap=name not in wrapped, overflow="fold")
+    for section in sections:
+        for row in section:
+            table.add_row(*(Text(printable(row[name])) for name in columns))
+        table.add_section()
+    Console(width=WIDTH).print(*[Text(printable(title), "bold")] if title else [], table)
 
 
 def _cell(value: object) -> str:

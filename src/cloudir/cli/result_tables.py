@@ -8,17 +8,12 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from cloudir.analysis.intervals import FEWEST_ITEMS
 from cloudir.analysis.leaderboard import Standing
 from cloudir.analysis.results import LEAST_COVERAGE
 from cloudir.analysis.table_formats import Estimate
 from cloudir.analysis.timeline import CutoffChange, MonthlyScore
-from cloudir.cli.output import WIDTH, note, printable
+from cloudir.cli.output import WIDTH, draw_table, note, width_of
 from cloudir.records import ALL, EVIDENCE_MODES, FORECASTS, LIVE
 from cloudir.scoring.metrics import DECLARED, family_of, in_order_shown
 from cloudir.scoring.scorer import JUDGE
@@ -285,25 +280,12 @@ def _conclusion(row: "Comparison") -> str:
 
 
 def _show_table(title: str, *sections: Sequence[Mapping[str, str]]) -> None:
-    """Sections are spaced apart, and empty columns are left out. Names wrap to fit."""
+    """Empty columns are left out, and names wrap to fit."""
     rows = [row for section in sections for row in section]
     columns = [name for name in rows[0] if any(row[name] for row in rows)]
-    needed = sum(max(len(name), *(len(row[name]) for row in rows)) + 2 for name in columns)
-    table = Table(
-        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, needed <= WIDTH, 0, 0)
-    )
-    for name in columns:
-        table.add_column(
-            name,
-            justify="left" if name in _LEFT_ALIGNED else "right",
-            no_wrap=name not in _WRAPPED,
-            overflow="fold",
-        )
-    for section in sections:
-        for place, row in enumerate(section, start=1):
-            cells = (Text(printable(row[name])) for name in columns)
-            table.add_row(*cells, end_section=place == len(section))
-    Console(width=WIDTH).print(Text(printable(title), "bold"), table, "")
+    has_room = sum(width_of(name, rows) + 2 for name in columns) <= WIDTH
+    draw_table(title, sections, columns, _LEFT_ALIGNED, _WRAPPED, gap=int(has_room))
+    print()
 
 
 def _footnote(text: str) -> None:
