@@ -9,8 +9,8 @@ ORDER BY sample;
 -- name: forget_begun
 DELETE FROM internal.unranked_answers WHERE request IN (SELECT unnest($requests::TEXT[]));
 
--- name: first_texts
-SELECT request, text, outcome
+-- name: first
+SELECT request, text, confidence, outcome, unlikely_tokens, asked_without
 FROM internal.answers
 WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
 

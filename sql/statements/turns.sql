@@ -1,8 +1,3 @@
--- name: first_answers
-SELECT request, text, confidence, outcome, unlikely_tokens, asked_without
-FROM internal.answers
-WHERE sample = 1 AND request IN (SELECT unnest($requests::TEXT[]));
-
 -- name: forget_later
 DELETE FROM internal.turns
 USING (SELECT unnest($requests::TEXT[]) AS key, unnest($lengths::INTEGER[]) AS length)

@@ -8,7 +8,6 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.models import prices, storage
 from cloudir.models.request import Request, Usage
 from cloudir.settings import Settings
-from cloudir.settings.models import ModelSettings
 from cloudir.store.live import Store
 
 
@@ -32,21 +31,17 @@ def estimate_costs(
     counted: set[str] = set()
     planner, store = questions.Planner(settings, chosen), Store(settings.home)
     for name in names:
-        model = settings.models[name]
-        left = [] if model.is_retired else questions.unanswered(store, planner.plan(name))
-        requests = list(
-            {each.key: each.request for each in left if each.key not in counted}.values()
-        )
-        counted.update(each.key for each in left)
-        estimates.append(
-            estimate(name, storage.room_of(store, name, model).model, requests, model.batch)
-        )
+        left = questions.unanswered(store, plan := planner.plan(name))
+        new = {each.key: each.request for each in left if each.key not in counted}
+        counted.update(new)
+        estimates.append(estimate(settings, name, list(new.values()), plan.in_batches))
     return estimates
 
 
 def estimate(
-    name: str, model: ModelSettings, requests: Sequence[Request], in_batches: bool
+    settings: Settings, name: str, requests: Sequence[Request], in_batches: bool
 ) -> CostEstimate:
+    model = storage.room_of(settings, name).model
     sent = [] if model.backend in ("baseline", "python") else requests
     usages = [prices.greatest_usage(model, r, model.samples_per_request) for r in sent]
     read = sum(usage.prompt_tokens for usage in usages)

@@ -326,8 +326,8 @@ def resumed(store: Store, plan: Plan) -> Plan:
 
 
 def unanswered(store: Store, plan: Plan) -> list[Question]:
-    """The questions that are open, each with its next request."""
-    asked = resumed(store, plan).questions
+    """The questions that are open, each with its next request. A retired model has none."""
+    asked = [] if plan.model.is_retired else resumed(store, plan).questions
     left = {each.key: each for each in storage.unanswered(store, [q.request for q in asked])}
     return [
         replace(each, request=replace(each.request, answers=left[each.request.key].answers))

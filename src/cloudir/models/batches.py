@@ -62,8 +62,7 @@ class Batches:
     def __init__(self, settings: Settings, name: str, each_second: Callable[[], None]) -> None:
         self._name, self._model, self._store = name, settings.models[name], Store(settings.home)
         self._each_second, self._others = each_second, settings.models.keys() - {name}
-        room = storage.room_of(self._store, name, self._model).tokens
-        self._bodies = BodyBuilder(name, self._model, room)
+        self._bodies = BodyBuilder(name, self._model, storage.room_of(settings, name).tokens)
         self._has_answered = self.is_queue_full = False
 
     def submit(

@@ -119,8 +119,7 @@ class JsonModel:
         sources = [{"source": prompts[n].source, "request": key} for n, key in keys.items()]
         with self._store.transaction() as session:
             session.append("labeller_requests", [row for row in sources if row["source"]])
-            rows = session.rows("answers.first_texts", requests=[*keys.values()])
-            answers = {row.pop("request"): Answer(**row) for row in rows}
+            answers = storage.first_answers(session, [*keys.values()])
             overflows = [key for key, each in answers.items() if each.outcome == "too_long"]
             session.delete("answers", "request", overflows)
         return {number: answers[key] for number, key in keys.items() if key in answers}

@@ -12,8 +12,8 @@ from cloudir.models import prices, storage
 from cloudir.models.backends import generate
 from cloudir.models.budget import BudgetSpentError, Hold, Ledger
 from cloudir.models.request import ModelError, Reply, Request, SomeRequestsError, Workload
-from cloudir.models.room import Room
 from cloudir.models.screening import NoAnswersError
+from cloudir.models.storage import room_of
 from cloudir.progress import Progress
 from cloudir.records import Deliver
 from cloudir.settings import Settings
@@ -41,7 +41,7 @@ class Sender:
 
     def expect(self, name: str, requests: Sequence[Request], in_batches: bool = False) -> None:
         """Keep a part of the budget for requests that are about to be sent."""
-        model, requests = self._room(name).model, _as_sent(requests, in_batches)
+        model, requests = room_of(self.settings, name).model, _as_sent(requests, in_batches)
         self.budget.expect(name, prices.greatest_costs(model, requests, in_batches))
 
     def send(
@@ -58,7 +58,7 @@ class Sender:
             message = f"It was retired on {model.retired}. Name another model."
             return [Problem("model", name, message)]
         self.expect(name, requests, in_batches)
-        room = self._room(name).tokens
+        room = room_of(self.settings, name).tokens
         try:
             self._send_all(name, left, in_batches)
         except ModelError as error:
@@ -81,9 +81,6 @@ class Sender:
         if self.stop.is_set():
             raise StoppedError("The run was stopped. What was answered is kept.")
 
-    def _room(self, name: str) -> Room:
-        return storage.room_of(Store(self.settings.home), name, self.settings.models[name])
-
     def _send_all(self, name: str, left: dict[str, Request], in_batches: bool) -> None:
         """Share by share. A request is taken from `left` once it is answered or in a batch."""
         model, vllm = self.settings.models[name], self.settings.evaluation.vllm
@@ -96,7 +93,7 @@ class Sender:
         last = storage.on_last_try(store, name, [each.key for each in left.values()])
         while share := self.budget.share(name, self.raise_if_stopped):
             deliver, unsent = partial(save, share), set[str]()
-            room = self._room(name).tokens
+            room = room_of(self.settings, name).tokens
             [has_answered] = store.values("answers.any_with_text", model=name)
             try:
                 for part in self._by_machine([left[key] for key in share.requests], in_batches):
@@ -117,9 +114,9 @@ class Sender:
                 unsent = share.requests.keys() & left
             finally:
                 self.budget.release(share, unsent)
-            if self._room(name).tokens > room:  # the rest may now cost more
+            if (now := room_of(self.settings, name)).tokens > room:  # the rest may now cost more
                 waiting = left.keys() - (share.requests.keys() - unsent)
-                costs = prices.greatest_costs(self._room(name).model, [*left.values()], in_batches)
+                costs = prices.greatest_costs(now.model, [*left.values()], in_batches)
                 firsts = zip(left, costs.values(), strict=True)
                 self.budget.expect(name, {key: cost for key, cost in firsts if key in waiting})
             elif len(unsent) == len(share.requests):
@@ -144,7 +141,7 @@ class Sender:
         progress = Progress(f"Answers of {name}", sum(each.missing for each in left.values()))
         last_news, first_turns = time.monotonic(), dict[str, str]()
 
-        room = self._room(name).tokens
+        room = room_of(self.settings, name).tokens
 
         def count(reply: Reply) -> int:
             key = first_turns.get(reply.request, reply.request)

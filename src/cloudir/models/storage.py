@@ -62,8 +62,9 @@ def note_server(session: Session, name: str, model: ModelSettings) -> None:
     session.append("servers", [row])
 
 
-def room_of(store: Store, name: str, model: ModelSettings) -> Room:
-    [tokens] = store.values("answers.room", configuration=configuration(model))
+def room_of(settings: Settings, name: str) -> Room:
+    model = settings.models[name]
+    [tokens] = Store(settings.home).values("answers.room", configuration=configuration(model))
     return Room(name, model, tokens)
 
 
@@ -148,7 +149,7 @@ def _save_transcripts(session: Session, replies: Sequence[Reply]) -> None:
 
 
 def first_answers(session: Session, requests: Sequence[str]) -> dict[str, Answer]:
-    rows = session.rows("turns.first_answers", requests=list(requests))
+    rows = session.rows("answers.first", requests=list(requests))
     return {row.pop("request"): Answer(**row) for row in rows}
 
 
