@@ -7,9 +7,9 @@ import pytest
 from cloudir.errors import BadInputError
 from cloudir.evaluation.imported_answers import Origin, import_answers
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.prompts.export import question_rows
 from cloudir.evaluation.selection import read_benchmark
 from cloudir.publishing import training
+from cloudir.publishing.export import question_rows
 from cloudir.publishing.storage import public_items
 from cloudir.records import LIVE
 from tests.support.postmortems import add_postmortems

@@ -14,14 +14,16 @@ from cloudir.annotation.paper.export import export_paper, new_entry, write_files
 from cloudir.annotation.paper.layout import FIELD_KEYS, local_time
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
-from cloudir.evaluation.prompts.export import question_rows
+from cloudir.evaluation.prompt_config import prompt_config_of
+from cloudir.evaluation.prompts import conversation
+from cloudir.evaluation.selection import read_benchmark, read_findings
 from cloudir.publishing import storage
 from cloudir.publishing.card import write_card
 from cloudir.publishing.datafiles import DataFormat, write_splits
 from cloudir.publishing.release import PublicItem
 from cloudir.publishing.release_folder import write_manifest
 from cloudir.publishing.training import chats, safe_pool
-from cloudir.records import ALL, FORECASTS, LIVE
+from cloudir.records import ALL, FORECASTS, LIVE, Item, text_hash
 from cloudir.settings import Settings
 from cloudir.store.session import Session
 from cloudir.store.snapshot import reading
@@ -74,6 +76,38 @@ def export_to(
                     write_manifest(folder, frozen, form)
             write_card(folder, form, splits, items, frozen, chosen.is_whole)
     return len(items)
+
+
+def question_rows(settings: Settings, session: Session, chosen: ItemFilter) -> list[dict[str, Any]]:
+    """The chosen items' prompts, zero-shot or with the evidence. A private source's only if named.
+
+    With an `answer` added, a row can be imported.
+    """
+    if chosen.mode == "agent":
+        raise BadInputError(
+            "An agent's questions follow from its steps, so no file can hold them. Pass --mode "
+            'evidence, or plug the system in with backend = "python".'
+        )
+    ids, config = set(chosen.choose(session)), prompt_config_of(settings, session, chosen.release)
+    findings = read_findings(session, chosen.release) if chosen.mode == "evidence" else {}
+
+    def told(item: Item) -> Item:
+        seen = findings.get((item.source, item.incident_id))
+        return config.investigation.with_evidence(item, seen) if seen else item
+
+    return [
+        {
+            "item_id": item.item_id,
+            "input_hash": text_hash(item.input),
+            "source": item.source,
+            "task": item.task,
+            "split": item.split,
+            "input": told(item).input,
+            "prompt": conversation(config.prompts, told(item))[0].content,
+        }
+        for item in read_benchmark(session, chosen.release).items
+        if item.item_id in ids and (item.source in chosen.sources or not item.private)
+    ]
 
 
 def _export_private(folder: Path, form: str, rows: Sequence[dict[str, Any]]) -> int:
