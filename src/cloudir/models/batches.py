@@ -132,22 +132,22 @@ class Batches:
         """Store this home's batches that only the server knows of."""
         [known] = self._store.rows("batches.known")
         try:
-            for each in self._unless_missing(batch_api.listed(self._model)) or []:
+            for key, each in (self._unless_missing(batch_api.listed(self._model)) or {}).items():
                 # One from before 0.4.0 names no home, and is taken for ours while it is open.
                 home = each.notes.get("home") or (not each.has_ended and known["home"])
                 is_ours = home == known["home"] and each.notes.get("entry") not in self._others
-                is_paid_for = each.has_answers or not each.has_ended
-                if is_ours and is_paid_for and each.key not in known["keys"]:
-                    self._take_back(each)
+                is_paid_for = each.output_file or not each.has_ended
+                if is_ours and is_paid_for and key not in known["keys"]:
+                    self._take_back(key, each)
         except CallError as error:
             what = "Its server could not be searched for batches that the restored store lacks"
             raise self._explained(what, error) from None
         self._store.append("batch_searches", [{"model": self._name}])
 
-    def _take_back(self, listed: batch_api.Listed) -> None:
+    def _take_back(self, key: str, listed: batch_api.Status) -> None:
         file = self._unless_missing(batch_api.download(self._model, listed.input_file))
         if requests := batch_api.requests_in(file or b"", self._model):
-            batch = {"key": listed.key, "batch_id": listed.batch_id, "model": self._name}
+            batch = {"key": key, "batch_id": listed.batch_id, "model": self._name}
             batch |= {"state": "found", "asked_without": listed.notes.get("asked_without", "")}
             dollars = {"dollars": float(listed.notes.get("dollars", 0))}
             storage.open_batch(self._store, batch | dollars, requests)
@@ -253,8 +253,8 @@ class Batches:
             if not status.has_ended:
                 is_unwanted = batch.discarded and status.state != "cancelling"
                 return self._cancel(batch, batch_id) if is_unwanted else []
-            model = self._bodies.room.model
-            files = [self._call(batch_api.download(model, file)) for file in status.files]
+            model, names = self._bodies.room.model, (status.output_file, status.error_file)
+            files = [self._call(batch_api.download(model, name)) for name in names if name]
         except CallError as error:
             if error.status != 404:
                 raise

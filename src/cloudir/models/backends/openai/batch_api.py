@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from openai import AsyncOpenAI
+from openai.types import Batch
 
 from cloudir.models.backends.openai.bodies import BodyBuilder
 from cloudir.models.backends.openai.completions import read_completion, rejection
@@ -26,27 +27,29 @@ _READ_RETRIES = 3
 
 @dataclass(frozen=True)
 class Status:
-    """`codes` say why a batch failed as a whole."""
+    """A batch as its server has it. `notes` are those given to `create`.
 
+    `codes` say why it failed as a whole.
+    """
+
+    batch_id: str
     state: str
-    files: tuple[str, ...]
-    codes: tuple[str, ...]
+    notes: Mapping[str, str]
+    input_file: str
+    output_file: str | None
+    error_file: str | None
+    codes: list[str]
+
+    @classmethod
+    def of(cls, batch: Batch) -> Self:
+        files = batch.input_file_id, batch.output_file_id, batch.error_file_id
+        errors = (batch.errors and batch.errors.data) or []
+        codes = sorted({error.code for error in errors if error.code})
+        return cls(batch.id, batch.status, batch.metadata or {}, *files, codes)
 
     @property
     def has_ended(self) -> bool:
         return self.state in _ENDED
-
-
-@dataclass(frozen=True)
-class Listed:
-    """A batch that this program made, from whichever home. `notes` are those given to `create`."""
-
-    key: str
-    batch_id: str
-    input_file: str
-    notes: Mapping[str, str]
-    has_ended: bool
-    has_answers: bool
 
 
 def lines_of(request: Request, bodies: BodyBuilder) -> bytes:
@@ -96,24 +99,16 @@ async def create(model: ModelSettings, key: str, file: str, notes: Mapping[str, 
         return batch.id
 
 
-async def listed(model: ModelSettings) -> list[Listed]:
+async def listed(model: ModelSettings) -> dict[str, Status]:
+    """The batches that this program made, from whichever home, by their keys."""
     async with _calling(model) as client:
-        return [
-            Listed(
-                batch.metadata[_OUR_KEY],
-                batch.id,
-                batch.input_file_id,
-                batch.metadata,
-                has_ended=batch.status in _ENDED,
-                has_answers=bool(batch.output_file_id),
-            )
-            async for batch in client.batches.list(limit=100)
-            if batch.metadata and _OUR_KEY in batch.metadata
-        ]
+        every = [Status.of(batch) async for batch in client.batches.list(limit=100)]
+        return {each.notes[_OUR_KEY]: each for each in every if _OUR_KEY in each.notes}
 
 
 async def find(model: ModelSettings, key: str) -> str | None:
-    return next((each.batch_id for each in await listed(model) if each.key == key), None)
+    found = (await listed(model)).get(key)
+    return found.batch_id if found else None
 
 
 async def cancel(model: ModelSettings, batch_id: str) -> None:
@@ -123,13 +118,7 @@ async def cancel(model: ModelSettings, batch_id: str) -> None:
 
 async def status(model: ModelSettings, batch_id: str) -> Status:
     async with _calling(model) as client:
-        batch = await client.batches.retrieve(batch_id)
-        errors = (batch.errors and batch.errors.data) or []
-        return Status(
-            batch.status,
-            tuple(filter(None, (batch.output_file_id, batch.error_file_id))),
-            tuple(sorted({error.code for error in errors if error.code})),
-        )
+        return Status.of(await client.batches.retrieve(batch_id))
 
 
 async def download(model: ModelSettings, file: str) -> bytes:
