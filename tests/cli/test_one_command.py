@@ -64,8 +64,9 @@ def test_an_empty_home_gives_a_score_that_every_command_reads(server, ask, cloud
     mine, lines = board(cloudir)["mine"], result.out.splitlines()
     score = "{top1:.1f}, 95% interval {top1_low:.1f} to {top1_high:.1f}, on 2 items".format(**mine)
     assert lines[0] == f"mine, root_cause, zero-shot: rouge_l {score} (1 answer an item)"
-    assert lines[-3] == lines[0]
-    assert re.match(r"  Floors.*(constant|copy-input|nearest-incident) \d", lines[-2])
+    assert lines.count(lines[0]) == 1
+    floors = r"\nmine, root_cause, zero-shot: floors.*(constant|copy-input|nearest-incident) \d"
+    assert re.search(floors, result.out)
     assert lines[-1].startswith("mine read 200 tokens and wrote 20")
     assert result.err.endswith("cloudir report report.html --task root_cause --sample 2\n")
     assert ("unranked" in result.out, "is behind a baseline" in result.err) == (True, True)
@@ -173,7 +174,7 @@ def test_two_prompts_share_a_releases_board(server, cloudir, configure):
     )
     result = cloudir("evaluate", "--model", "mine", "--model", "terse", "--mode", "zero-shot", *FEW)
     assert "uses its own prompts" in result.err
-    assert re.search(r"After its cutoff, 1999-01-01: .* on 2 items", result.out)
+    assert re.search(r"after its cutoff, 1999-01-01: .* on 2 items", " ".join(result.out.split()))
     assert "for $0.02." in result.out
     asked = [body["messages"][0]["content"] for body in server.requests]
     assert [sum(text.startswith(start) for text in asked) for start in ("Why?", "Unused", "")] == [

@@ -1,4 +1,4 @@
-"""The scores of the models that a run named, as soon as they exist and again at its end."""
+"""The scores of the models that a run named, as soon as they exist, and their floors and cost."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -30,12 +30,9 @@ def own_scores(
         source = f", {board.source}" * (board.source != ALL)
         marks = f" ({marks})" if (marks := entry.marks(board.task, items) or "") else ""
         scores = entry.top1[board.metric]
-        lines.append(
-            f"{entry.model.name}, {board.task}, {board.mode}{source}: "
-            f"{board.metric} {_estimate(scores[items])}{marks}"
-        )
-        if is_final:
-            lines += _context(board, entry, items)
+        facts = [f"{board.metric} {_estimate(scores[items])}{marks}"]
+        facts += _context(board, entry, items) if is_final else ()
+        lines += [f"{entry.model.name}, {board.task}, {board.mode}{source}: {f}" for f in facts]
     for row in used if is_final else ():
         prices = settings.models[row["model"]].prices
         lines.append(
@@ -65,10 +62,10 @@ def _context(board: Board, entry: Entry, items: Mask) -> Iterator[str]:
     }
     if floors:
         ordered = sorted(floors, key=lambda name: -floors[name])
-        yield "  Floors, with no model: " + ", ".join(f"{n} {floors[n]:.1f}" for n in ordered)
+        yield "floors, with no model: " + ", ".join(f"{n} {floors[n]:.1f}" for n in ordered)
     if cutoff := entry.model.cutoff:
         later = entry.top1[metric][items & (results.items.day > np.datetime64(cutoff))]
-        yield f"  After its cutoff, {cutoff}: {_estimate(later) if len(later) else 'no item'}"
+        yield f"after its cutoff, {cutoff}: {_estimate(later) if len(later) else 'no item'}"
 
 
 def _estimate(scores: Values) -> str:

@@ -1,6 +1,6 @@
 import sys
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -104,6 +104,7 @@ class _Run:
     form: Format
     is_endpoint: bool
     has_ended: bool = False
+    printed: set[str] = field(default_factory=set)
 
     def announce(self, problems: list[Problem]) -> None:
         if not self._show_own_scores(is_final=False) and self.is_endpoint:
@@ -127,8 +128,9 @@ class _Run:
         from cloudir.cli.own_scores import own_scores
 
         lines = own_scores(self.settings, self.chosen, self.named, is_final)
-        for line in lines:
+        for line in (line for line in lines if line not in self.printed):
             print(line, file=sys.stdout if self.form == "table" else sys.stderr, flush=True)
+        self.printed.update(lines)
         return bool(lines)
 
 
