@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from cloudir.store.files import job_lock
+
 
 @pytest.mark.parametrize(
     "command", [["--help"], ["status"], ["leaderboard"], ["sql", "FROM items"]]
@@ -66,3 +68,13 @@ def test_results_are_utf8_in_any_locale(home):
 def test_json_has_no_nan_and_keeps_columns_that_share_a_name(home, cloudir):
     result = cloudir("sql", "SELECT 'nan'::DOUBLE AS a, 2 AS a", "--format", "json")
     assert [list(row.values()) for row in json.loads(result.out)] == [[None, 2]]
+
+
+def test_status_shows_whether_serve_is_running(home, cloudir):
+    def state():
+        result = cloudir("status", "--format", "json")
+        return result.code, [r["state"] for r in json.loads(result.out) if r["part"] == "serve"]
+
+    assert state() == (0, ["off"])
+    with job_lock(home, "serve"):
+        assert state() == (0, ["ok"])
