@@ -71,15 +71,15 @@ class ItemFilter:
         _log.info("This home has no items of its own, so the release %s is used.%s", used, more)
         return replace(self, release=used)
 
-    def check(self, session: Session | None, settings: Settings | None = None) -> None:
-        """Refuse names that neither the store, if there is one, nor the settings have."""
-        stored = session.rows("filter.names", release=self.release)[0] if session else {}
+    def check(self, session: Session, settings: Settings | None = None) -> None:
+        """Refuse names that neither the store nor the settings have."""
+        [stored] = session.rows("filter.names", release=self.release)
         for what, names, others in (
             ("release", {self.release} - {LIVE, FORECASTS}, []),
             ("source", self.sources, [ALL, *(settings.sources if settings else ())]),
             ("failure type", filter(None, [self.failure_type]), []),
         ):
-            check_names(what, list(names), {*stored.get(what, ()), *others})
+            check_names(what, list(names), {*stored[what], *others})
 
     def choose(self, session: Session, leave_one_out: Collection[str] | None = None) -> list[str]:
         """Fill the session's table `chosen_items`, and return its ids: newest first, or as drawn.

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 
-from cloudir import core
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.records import EVIDENCE_MODES, FORECASTS, Finding, Item, Mode, Task
@@ -67,22 +65,18 @@ def missing_baselines(
 
 
 def check_askable(settings: Settings, chosen: ItemFilter) -> None:
-    """Refuse a filter with an unknown name. Only a release needs a store to be made for that."""
     if chosen.release == FORECASTS:
         raise BadInputError("A forecast cannot be asked once it is resolved. Run cloudir forecast.")
-    store = Store(settings.home)
-    is_needed = store.live_path.exists() or chosen.release == core.NAME
-    with store.transaction() if is_needed else nullcontext() as session:
+    with Store(settings.home).transaction() as session:
         chosen.check(session, settings)
 
 
 def why_nothing_is_chosen(settings: Settings, chosen: ItemFilter) -> str | None:
     """None if there is an item to ask."""
     check_askable(settings, chosen)
-    if (store := Store(settings.home)).live_path.exists():
-        with store.transaction() as session:
-            if chosen.choose(session, settings.evaluation.leave_one_out):
-                return None
-            if ItemFilter(chosen.release).choose(session):
-                return "No item passes these filters. cloudir status shows what there is."
+    with Store(settings.home).transaction() as session:
+        if chosen.choose(session, settings.evaluation.leave_one_out):
+            return None
+        if ItemFilter(chosen.release).choose(session):
+            return "No item passes these filters. cloudir status shows what there is."
     return "There are no items yet. Run cloudir crawl or cloudir import reports first."
