@@ -76,7 +76,7 @@ class Crawler:
                 crawl = SiteCrawl(fetcher, queue, self._answered, save)
                 await crawl.run(kind.entries(site.url, today.date()), self._last_starts[site])
             problem, is_moved = _problem(site, crawl), crawl.new_host is not None
-            gap = crawl.gap and _gap_message(site, *crawl.gap)
+            gap = crawl.gap and f"{site.url} {crawl.gap}"
         except SiteError as error:
             # An archive, which has no page that is read every crawl, is expected to go one day.
             is_archive = not any(link.every_crawl for link in entries)
@@ -103,7 +103,7 @@ class SiteCrawl:
         self.failures: list[tuple[Page, SiteError]] = []
         self.pages_read = 0
         self.new_host: str | None = None
-        self.gap: tuple[datetime, datetime] | None = None
+        self.gap: str | None = None
         self._fetcher, self._queue, self._save = fetcher, queue, save
         self._answered = answered
         self._failures_in_a_row = 0
@@ -208,18 +208,15 @@ class SiteCrawl:
         return incident.is_open or self._queue.is_wanted(last.date() if last else None)
 
 
-def _gap(page: Page, fetched: FetchedPage) -> tuple[datetime, datetime] | None:
-    """The time between two reads of a page that had incidents, if it now shows only later ones."""
+def _gap(page: Page, fetched: FetchedPage) -> str | None:
+    """The days between two reads of a page that had incidents, if it now shows only later ones."""
     starts = [incident.started_at for incident in fetched.incidents if incident.started_at]
-    if fetched.links or not (starts and page.site_date and page.watch_until):
+    last_read = page.watch_until and page.site_date
+    if fetched.links or not (starts and last_read and last_read < min(starts)):
         return None
-    return (page.site_date, min(starts)) if page.site_date < min(starts) else None
-
-
-def _gap_message(site: StatusSite, last_read: datetime, oldest_shown: datetime) -> str:
     return (
-        f"{site.url} shows only its newest incidents, so there is a gap: any from "
-        f"{last_read:%Y-%m-%d} to {oldest_shown:%Y-%m-%d} were missed. Crawl it more often."
+        f"shows only its newest incidents, so there is a gap: any from {last_read:%Y-%m-%d} to "
+        f"{min(starts):%Y-%m-%d} were missed. Crawl it more often."
     )
 
 
