@@ -23,7 +23,6 @@ from cloudir.evaluation.investigation import Investigation
 from cloudir.evaluation.past_cases import PastCases
 from cloudir.evaluation.prompt_config import (
     PromptConfig,
-    current_ends,
     live_config,
     prompt_config_of,
 )
@@ -228,8 +227,6 @@ def _stored(release: str) -> _Data:
         benchmark = read_benchmark(session, release)
         public = replace(benchmark, items=[item for item in benchmark.items if not item.private])
         config = prompt_config_of(settings, session, release)
-        if release == records.LIVE:
-            config = config.model_copy(update={"ended": current_ends(session)})
         return _Data(public, read_findings(session, release), config, frozen_in(session, release))
 
 

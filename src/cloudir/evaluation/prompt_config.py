@@ -1,7 +1,6 @@
 """All that turns items into requests, so that a release asks the same later and elsewhere."""
 
 from dataclasses import replace
-from datetime import datetime
 from typing import Any, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
@@ -25,7 +24,7 @@ _FROZEN = (
 
 
 class PromptConfig(BaseModel):
-    """A release stores this as JSON. For the current data, the last four are worked out anew."""
+    """A release stores this as JSON. For the current data, the last three are worked out anew."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -57,7 +56,8 @@ def prompt_config_of(settings: Settings, session: Session, release: str) -> Prom
         return PromptConfig.model_validate_json(
             session.values("questions.asking", release=release)[0]
         )
-    return live_config(settings)
+    ends = {row["item_id"]: row["ended_at"] for row in session.rows("questions.ends")}
+    return live_config(settings).model_copy(update={"ended": ends})
 
 
 def frozen_settings(settings: Settings) -> list[str]:
@@ -77,23 +77,17 @@ def live_config(settings: Settings) -> PromptConfig:
     )
 
 
-def current_ends(session: Session) -> dict[str, datetime]:
-    """By item, when its incident ended, if that is known."""
-    return {row["item_id"]: row["ended_at"] for row in session.rows("questions.ends")}
-
-
 def freeze(settings: Settings, store: Store) -> dict[str, Any]:
     """The config of the public items that are final, with the examples that they have today."""
     with store.transaction() as session:
         benchmark, config = read_benchmark(session, LIVE), prompt_config_of(settings, session, LIVE)
-        ends = current_ends(session)
     items = [i for i in benchmark.items if not i.private and i.item_id not in benchmark.provisional]
     chooser = Examples(store, settings.evaluation, benchmark)
     examples = chooser.of(items)
     chooser.save()
     frozen = {
         "leave_one_out": tuple(sorted({*config.leave_one_out} & {i.source for i in items})),
-        "ended": {i.item_id: ends[i.item_id] for i in items if i.item_id in ends},
+        "ended": {i.item_id: config.ended[i.item_id] for i in items if i.item_id in config.ended},
         "copies": {item.item_id: baselines.copies(item.input) for item in items},
         "examples": {key: tuple(map(_key, chosen)) for key, chosen in examples.items()},
         "example_texts": {_key(each): each for chosen in examples.values() for each in chosen},

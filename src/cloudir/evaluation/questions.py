@@ -10,7 +10,7 @@ from cloudir.evaluation.examples import Example, Examples
 from cloudir.evaluation.investigation import Investigation, briefing, step_in
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.past_cases import PastCases
-from cloudir.evaluation.prompt_config import PromptConfig, current_ends, prompt_config_of
+from cloudir.evaluation.prompt_config import PromptConfig, prompt_config_of
 from cloudir.evaluation.prompts import conversation
 from cloudir.evaluation.selection import first_of_each_board, read_benchmark, read_findings
 from cloudir.models import storage
@@ -241,10 +241,7 @@ class Planner:
 
     @cached_property
     def _past_cases(self) -> PastCases:
-        if self.chosen.release != LIVE:
-            return PastCases(self._benchmark, self.config.ended)
-        with self._store.transaction() as session:
-            return PastCases(self._benchmark, current_ends(session))
+        return PastCases(self._benchmark, self.config.ended)
 
     def record(self, plan: Plan) -> None:
         """Store the plan's questions and examples. They show only once their setup is in force."""
