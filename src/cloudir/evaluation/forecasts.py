@@ -82,7 +82,7 @@ class ForecastPlanner(Planner):
     def plan(self, name: str, limit: int | None = None) -> Plan:
         plan = super().plan(name, limit)
         asked = [replace(q, request=replace(q.request, purpose="forecast")) for q in plan.questions]
-        return Plan(name, plan.model, FORECASTS, SETUP, None, asked, plan.withheld)
+        return Plan(name, plan.model, FORECASTS, SETUP, asked, plan.withheld)
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
         answered = set(self._store.values("forecasts.answered", model=name))

@@ -77,13 +77,11 @@ class Plan:
     model: ModelSettings
     release: str
     setup: str
-    prompts: str | None
     questions: list[Question]
     withheld: list[str]
     kindred: str | None = None
-    only_older: bool = False  # whether its examples began before their items
-    # Its `own_answers` and `own_prompts`, as `internal.setups` has them.
-    own: Mapping[str, object] = field(default_factory=dict)
+    # What else `internal.setups` says of it.
+    facts: Mapping[str, object] = field(default_factory=dict)
     # For a request's key, the keys of the same messages with other numbers of answers.
     siblings: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
@@ -155,28 +153,21 @@ class Planner:
                 siblings[question.key] += [sibling.key] * (sibling.key != question.key)
         tasks = [task for task in config.prompts if varied.prompts[task] != config.prompts[task]]
         is_usual = samples == config.sampling.samples
-        own = {"own_answers": None if is_usual else samples, "own_prompts": tasks}
         # A model that follows the protocol has no such part in its setup's hash.
         variant = [[varied.prompts, samples]] * (bool(tasks) or not is_usual)
         prompts = None if is_baseline else content_hash(config.prompts, vars(config.sampling))
         setup = content_hash(configuration(model), prompts, method, *variant)
-        kindred, only_older = None, bool(method) and settings.evaluation.only_older_examples
+        kindred = None
         if method and not retrieves:
             any_age = [method[0], False, method[2]]
             kindred = content_hash(configuration(model), prompts, any_age, *variant)
-        return Plan(
-            name,
-            model,
-            release,
-            setup,
-            prompts,
-            questions,
-            withheld,
-            kindred,
-            only_older,
-            own,
-            siblings,
-        )
+        facts = {
+            "prompts": prompts,
+            "only_older": bool(method) and settings.evaluation.only_older_examples,
+            "own_answers": None if is_usual else samples,
+            "own_prompts": tasks,
+        }
+        return Plan(name, model, release, setup, questions, withheld, kindred, facts, siblings)
 
     def _to_ask(self, name: str, limit: int | None) -> list[tuple[Item, Mode]]:
         modes = self._modes(self.settings.models[name])
@@ -366,9 +357,9 @@ def put_in_force(store: Store, plan: Plan) -> None:
     """Only a setup that has an answer comes into force, so a typo in the settings hides none."""
     with store.transaction() as session:
         if session.values("questions.has_answer", **plan.key)[0]:
-            rules = {"prompts": plan.prompts, "only_older": plan.only_older}
-            session.replace("setups", [plan.key | rules | dict(plan.own)])
-            if plan.prompts:
+            session.replace("setups", [{**plan.key, **plan.facts}])
+            if plan.facts.get("prompts"):
+                rules = {name: plan.facts[name] for name in ("prompts", "only_older")}
                 session.replace("prompts", [{"release": plan.release} | rules])
             if agents := [each.key for each in plan.questions if each.mode == "agent"]:
                 session.execute("questions.limit_steps", release=plan.release, requests=agents)
