@@ -55,6 +55,12 @@ class Settings(Section):
     def backup_folder(self) -> Path:
         return self.home / self.operations.backup_folder.expanduser()
 
+    def with_models(self, models: dict[str, ModelSettings]) -> Self:
+        return self.model_copy(update={"models": self.models | models})
+
+    def with_scoring(self, **changes: str) -> Self:
+        return self.model_copy(update={"scoring": self.scoring.model_copy(update=changes)})
+
     def chosen_sources(self, names: Sequence[str] | None = None) -> dict[str, SourceSettings]:
         """The named sources or, with no names, the enabled ones."""
         check_names("source", names or (), self.sources)

@@ -66,10 +66,8 @@ def evaluate(
         raise BadInputError("--api-key-env goes with --base-url. An entry names its own key.")
     entries = {n: m for n, m in settings.chosen_models(models).items() if m.backend != "baseline"}
     if answers:
-        own = {
-            name: model.model_copy(update={"answers": answers}) for name, model in entries.items()
-        }
-        settings = settings.model_copy(update={"models": settings.models | own})
+        own = {name: each.model_copy(update={"answers": answers}) for name, each in entries.items()}
+        settings = settings.with_models(own)
     with ExitStack() as scratch:
         if dry_run and not Store(settings.home).live_path.exists():  # it must not make one
             folder = Path(scratch.enter_context(TemporaryDirectory()))
@@ -85,13 +83,14 @@ def evaluate(
             _show_costs(settings, models, judge, chosen, form)
     if not (reason or dry_run):
         named = list(entries) if models else []
-        run = _Run(settings, chosen, named, form, is_endpoint=bool(base_url))
+        shown = settings.with_scoring(judge=judge, rank_by=JUDGE) if judge else settings
+        run = _Run(shown, chosen, named, form, is_endpoint=bool(base_url))
         from cloudir.deployments.launch import launch
         from cloudir.flows.evaluate import evaluation_with
 
         flow = evaluation_with(settings, run.announce)
         with reported(problems := launch(settings, flow, chosen, models, judge, wait)):
-            run.conclude(problems, judge, f"cloudir report report.html{options_of(typed.boards)}")
+            run.conclude(problems, f"cloudir report report.html{options_of(typed.boards)}")
 
 
 @dataclass
@@ -111,15 +110,12 @@ class _Run:
             self.has_ended = any(problem.failed for problem in problems)
             raise_if_failed(problems)  # a wrong key or name is told before any download
 
-    def conclude(self, problems: list[Problem], judge: str | None, next_command: str) -> None:
+    def conclude(self, problems: list[Problem], next_command: str) -> None:
         if self.is_endpoint and any(problem.subject in self.named for problem in problems):
             entry = as_entry(self.named[0], self.settings.models[self.named[0]])
             note(f"To give it settings, put this in cloudir.toml. It keeps its answers.\n{entry}")
         if self.has_ended:
             return
-        if judge:
-            scoring = self.settings.scoring.model_copy(update={"judge": judge, "rank_by": JUDGE})
-            self.settings = self.settings.model_copy(update={"scoring": scoring})
         show_leaderboard(self.settings, self.form, self.chosen)
         if self.named and self._show_own_scores(is_final=True):
             note(f"Next, read each answer: {next_command}")
@@ -143,7 +139,7 @@ def _with_endpoint(
     check_endpoint(model)
     if (name := name_on_boards(settings, model)) != model.model:
         note(f"On the boards, {model.model} at this address is named {name}.")
-    return settings.model_copy(update={"models": settings.models | {name: model}}), [name]
+    return settings.with_models({name: model}), [name]
 
 
 def _public(session: Session, chosen: ItemFilter) -> ItemFilter:

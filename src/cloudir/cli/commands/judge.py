@@ -51,7 +51,7 @@ def judge(
     from cloudir.flows.evaluate import score_answers
 
     with reported(launch(settings, score_answers, chosen=chosen, judge=name, models=models)):
-        show_leaderboard(settings, form, chosen, judge=name)
+        show_leaderboard(settings.with_scoring(judge=name), form, chosen)
 
 
 def _check(settings: Settings, name: str, form: Format) -> None:

@@ -55,16 +55,10 @@ def leaderboard(
     _show_boards(settings, form, query)
 
 
-def show_leaderboard(
-    settings: Settings, form: Format, chosen: ItemFilter | None = None, **scoring: str
-) -> None:
-    """The boards after a run on these items.
-
-    `scoring` holds what the run's options put in place of the settings under [scoring].
-    """
+def show_leaderboard(settings: Settings, form: Format, chosen: ItemFilter | None = None) -> None:
+    """The boards after a run on these items."""
     from cloudir.analysis.query import Query
 
-    settings = settings.model_copy(update={"scoring": settings.scoring.model_copy(update=scoring)})
     _show_boards(settings, form, Query((chosen or ItemFilter()).boards))
 
 
