@@ -158,7 +158,7 @@ def _model(settings: Settings, name: str, model: ModelSettings) -> Finding:
     from cloudir.models.backends.openai.refusals import CallError
 
     try:
-        asyncio.run(list_models(model.model_copy(update={"timeout": _WAIT_SECONDS})))
+        asyncio.run(list_models(model, _WAIT_SECONDS))
     except CloudirError as error:
         return Finding(check, "problem", str(error))
     except CallError as failure:

@@ -66,10 +66,11 @@ def as_entry(name: str, model: ModelSettings) -> str:
 
 def check_endpoint(model: ModelSettings) -> None:
     """By the server's list of models, which is free. If it has none, the first question tells."""
+    from cloudir.models.backends.openai.connection import list_models  # the SDK is slow to import
     from cloudir.models.backends.openai.refusals import CallError
 
     try:
-        names = _names(model)
+        names = asyncio.run(list_models(model, _SECONDS_TO_LIST))
     except ModelError as error:
         raise BadInputError(f"{model.version}: {error}") from None
     except CallError as failure:
@@ -84,8 +85,9 @@ def check_endpoint(model: ModelSettings) -> None:
     if not names:
         address = urlsplit(model.version)
         usual = address._replace(path=f"{address.path.partition('/v1')[0]}/v1").geturl()
+        there = model.model_copy(update={"base_url": usual})
         with suppress(CallError):
-            if usual != model.version and _names(model.model_copy(update={"base_url": usual})):
+            if usual != model.version and asyncio.run(list_models(there, _SECONDS_TO_LIST)):
                 raise BadInputError(f"{model.version} lists no models. Give --base-url {usual}")
     # Google lists models/NAME, and Ollama NAME:latest.
     elif not {model.model, f"models/{model.model}", f"{model.model}:latest"} & {*names}:
@@ -95,12 +97,3 @@ def check_endpoint(model: ModelSettings) -> None:
             f"{model.version} has no model named {model.model!r}. It has {', '.join(nearest)}"
             f"{more}. To ask for a name that it does not list, give that an entry in the settings."
         )
-
-
-def _names(model: ModelSettings) -> list[str]:
-    from cloudir.models.backends.openai.connection import list_models  # the SDK is slow to import
-
-    listed = asyncio.run(list_models(model.model_copy(update={"timeout": _SECONDS_TO_LIST})))
-    with suppress(ValueError, LookupError, TypeError):
-        return [str(each["id"]) for each in json.loads(listed)["data"]]
-    return []

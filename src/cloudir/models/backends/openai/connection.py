@@ -1,10 +1,11 @@
 """The SDK's client for one model, with a bound on each call's time and on each reply's size."""
 
 import asyncio
+import json
 import os
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -68,10 +69,14 @@ class Connection:
         raise failure from None
 
 
-async def list_models(model: ModelSettings) -> bytes:
-    """A call that costs nothing, to see whether the server answers."""
-    async with aclosing(Connection(model)) as connection, connection.calling() as client:
-        return await client.get("/models", cast_to=bytes)
+async def list_models(model: ModelSettings, seconds: float) -> list[str]:
+    """A call that costs nothing, to see whether the server answers. Empty if it is no list."""
+    brief = model.model_copy(update={"timeout": seconds})
+    async with aclosing(Connection(brief)) as connection, connection.calling() as client:
+        listed = await client.get("/models", cast_to=bytes)
+    with suppress(ValueError, LookupError, TypeError):
+        return [str(each["id"]) for each in json.loads(listed)["data"]]
+    return []
 
 
 class _BoundedClient(openai.DefaultAsyncHttpxClient):
