@@ -16,7 +16,7 @@ from prefect.blocks.notifications import (
 )
 from pydantic import SecretStr
 
-from cloudir.atomic import replacing
+from cloudir.atomic import write_atomically
 from cloudir.errors import BadInputError, Problem, ProblemKind, StoreError, describe
 from cloudir.settings import Settings, home_folder, load_settings
 from cloudir.settings.operations import AlertSettings
@@ -47,9 +47,8 @@ _LAST_GOOD_SETTINGS = "store/alert-settings.json"
 def remember_channels(settings: Settings) -> None:
     """Keep `[alerts]`, to tell of a later mistake that makes the settings unreadable."""
     text = json.dumps(settings.alerts.model_dump(), default=SecretStr.get_secret_value)
-    with suppress(OSError), replacing(settings.home / _LAST_GOOD_SETTINGS) as partial_file:
-        partial_file.touch(mode=0o600)
-        partial_file.write_text(text, encoding="utf-8")
+    with suppress(OSError):
+        write_atomically(settings.home / _LAST_GOOD_SETTINGS, text.encode(), is_private=True)
 
 
 def report_stop(job: str, error: Exception) -> list[Problem]:

@@ -32,8 +32,9 @@ def replacing(target: Path, series: str | None = None) -> Iterator[Path]:
         _remove(partial, old)
 
 
-def write_atomically(target: Path, content: bytes) -> None:
+def write_atomically(target: Path, content: bytes, is_private: bool = False) -> None:
     with replacing(target) as partial:
+        partial.touch(mode=0o600 if is_private else 0o666)
         partial.write_bytes(content)
 
 

@@ -3,6 +3,7 @@ from importlib.resources import files
 
 import typer
 
+from cloudir.atomic import write_atomically
 from cloudir.cli.app import OPERATE, app
 from cloudir.cli.options import FormatOption
 from cloudir.cli.output import show_rows
@@ -18,8 +19,8 @@ def init() -> None:
     if path.exists():
         raise BadInputError(f"{path} exists already. Edit it, or move it away and run this again.")
     make_home(path.parent)
-    path.touch(mode=0o600)  # it may come to hold a webhook's secret address
-    path.write_bytes((files("cloudir.settings") / "template.toml").read_bytes())
+    template = (files("cloudir.settings") / "template.toml").read_bytes()
+    write_atomically(path, template, is_private=True)  # it may come to hold a webhook's address
     print(path)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from cloudir.analysis.choice import Contest, fullest_mode, where_models_meet
 from cloudir.analysis.query import Query
 from cloudir.analysis.results import Mask, Results
-from cloudir.atomic import replacing
+from cloudir.atomic import write_atomically
 from cloudir.errors import BadInputError
 from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.publishing.site.boards import Boards
@@ -30,7 +30,7 @@ def write(path: Path, settings: Settings, query: Query) -> list[str]:
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):
         raise BadInputError(f"{path} exists, and would be lost. Name a file that ends in .html.")
     rank_by = settings.scoring.rank_by
-    with reading(settings.home, settings.scoring.judge) as session:
+    with reading(settings.home) as session:
         query = query.or_release(session)
         results = query.load(session, () if query.metric else ranking_order(rank_by), settings)
         metric = query.metric or results.ranking(rank_by)
@@ -58,9 +58,7 @@ def write(path: Path, settings: Settings, query: Query) -> list[str]:
         notice=None if query.metric else results.ranking_notice(rank_by),
         today=datetime.now(UTC),
     )
-    with replacing(path) as partial:
-        partial.touch(mode=0o600 if private else 0o666)
-        partial.write_text(page, encoding="utf-8")
+    write_atomically(path, page.encode(), is_private=bool(private))
     if private:
         notes.append(f"It holds private text of {', '.join(private)}, so only you can read it.")
     return notes
