@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from cloudir.settings.evaluation import ENCODER
 from cloudir.text import pretrained
+from cloudir.text.tuned import batches, padded
 
-_BATCH = 32
+_BATCH_TOKENS = 2048
 _REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"  # of the default encoder
 
 
@@ -34,19 +35,12 @@ def _mean_vectors(texts: Sequence[str]) -> NDArray[np.float32]:
 
     tokenizer, model = _load()
     vectors = np.empty((len(texts), model.config.hidden_size), np.float32)
-    by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-    for start in range(0, len(texts), _BATCH):
-        indices = by_length[start : start + _BATCH]
-        tokens = tokenizer(
-            [texts[index] for index in indices],
-            padding=True,
-            truncation=True,
-            max_length=256,
-            return_tensors="pt",
-        ).to(model.device)
+    tokens = [tokenizer(text, truncation=True, max_length=256)["input_ids"] for text in texts]
+    for batch in batches(tokens, _BATCH_TOKENS):
+        given = padded([tokens[index] for index in batch], model.device)
         with torch.inference_mode():
-            summed = (model(**tokens).last_hidden_state * tokens.attention_mask[..., None]).sum(1)
-        vectors[indices] = torch.nn.functional.normalize(summed).cpu().numpy()
+            summed = (model(**given).last_hidden_state * given["attention_mask"][..., None]).sum(1)
+        vectors[batch] = torch.nn.functional.normalize(summed).cpu().numpy()
     return vectors
 
 
