@@ -77,6 +77,4 @@ def why_nothing_is_chosen(settings: Settings, chosen: ItemFilter) -> str | None:
     with Store(settings.home).transaction() as session:
         if chosen.choose(session, settings.evaluation.leave_one_out):
             return None
-        if ItemFilter(chosen.release).choose(session):
-            return "No item passes these filters. cloudir status shows what there is."
-    return "There are no items yet. Run cloudir crawl or cloudir import reports first."
+    return "No item passes these filters. cloudir status shows what there is."

@@ -37,10 +37,7 @@ def create(
 def list_releases(form: FormatOption = "table") -> None:
     """List the releases, newest first."""
     with reading(home_folder()) as session:
-        rows = session.rows("releases.list")
-    if not rows:
-        note("There is no release yet. Make one with: cloudir release create NAME")
-    show_rows(rows, form)
+        show_rows(session.rows("releases.list"), form)
 
 
 @releases.command()
