@@ -63,11 +63,6 @@ class SourceSettings(Section):
             **CATALOGUE[name] | self.model_dump(exclude_unset=True, exclude={"urls"})
         )
 
-    @field_validator("urls")
-    @classmethod
-    def _once_each(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(urls))
-
     @model_validator(mode="after")
     def _has_both_or_neither(self) -> Self:
         if self.urls and self.kind == IMPORTED:
