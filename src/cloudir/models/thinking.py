@@ -90,7 +90,7 @@ def answer_from_elsewhere(whole: str, max_tokens: int) -> Answer:
 
 
 def holds_more_than_an_answer(text: str) -> bool:
-    """Thinking, or a call of a tool. The search is slow, and few texts can have a mark."""
+    """Thinking or a tool's call, for migration 021. The search is slow, and few texts need it."""
     may_have = not text.isascii() or any(sign in text for sign in ("<", "[", "final", "analysis"))
     return may_have and any(marks.search(text) for marks in (_OPENS, _CLOSES, _TOOL_CALL))
 
