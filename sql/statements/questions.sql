@@ -15,7 +15,7 @@ WITH ends AS (
     SELECT source, event_id, ended_at
     FROM internal.posts JOIN internal.revisions USING (source, incident_id, revision)
     UNION ALL
-    SELECT source, event_id, ended_at FROM internal.best_labels
+    SELECT source, event_id, ended_at FROM internal.standing_labels WHERE standing = 1
 )
 SELECT item_id, max(ended_at) AS ended_at
 FROM internal.current_items AS items

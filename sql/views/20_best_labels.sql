@@ -1,4 +1,5 @@
 -- The label that an event rests on. If its case lacks a part, `fallback_id` names the next best.
+-- A query that needs nothing borrowed is quicker on `standing_labels`, where `standing` is 1.
 CREATE OR REPLACE VIEW internal.best_labels AS
 WITH standing AS MATERIALIZED (
     FROM internal.standing_labels

@@ -29,7 +29,7 @@ SELECT
     ) AS provisional,
     coalesce(label.started_at, main_post.started_at) AS started_at,
     proposal.failure_type
-FROM internal.best_labels AS label
+FROM internal.standing_labels AS label
 JOIN internal.proposals AS proposal USING (label_id)
 JOIN internal.item_versions AS versions ON versions.version = proposal.version
 JOIN internal.sources AS sources ON sources.source = label.source
@@ -37,4 +37,4 @@ JOIN internal.current_revisions AS main_post
     ON (main_post.source, main_post.incident_id) = (label.source, label.incident_id)
 JOIN sides ON (sides.source, sides.event_id) = (label.source, label.event_id)
 LEFT JOIN internal.todays AS todays ON todays.source = label.source
-WHERE proposal.outcome = 'included' AND label.excluded IS NULL;
+WHERE label.standing = 1 AND proposal.outcome = 'included' AND label.excluded IS NULL;

@@ -47,6 +47,6 @@ SELECT
     END AS stage
 FROM internal.current_revisions AS post
 LEFT JOIN internal.posts AS posts USING (source, incident_id)
-LEFT JOIN internal.best_labels AS label
-    ON (label.source, label.event_id) = (post.source, post.incident_id)
+LEFT JOIN internal.standing_labels AS label
+    ON (label.source, label.event_id) = (post.source, post.incident_id) AND label.standing = 1
 LEFT JOIN outcomes USING (label_id);

@@ -5,7 +5,7 @@ SELECT
     post.incident_id AS post_id, post.revision, post.started_at,
     coalesce(post.ended_at, post.started_at) AS ended_at,
     proposal.outcome <> 'no_answer' OR label.excluded IS NOT NULL AS is_answered
-FROM internal.best_labels AS label
+FROM internal.standing_labels AS label
 JOIN internal.proposals AS proposal USING (label_id)
 JOIN internal.sources AS sources ON sources.source = label.source AND NOT private
 JOIN internal.todays AS todays ON todays.source = label.source
@@ -13,4 +13,5 @@ JOIN internal.standing_labels AS automatic
     ON (automatic.source, automatic.event_id, automatic.tier) = (label.source, label.event_id, 'auto')
 JOIN internal.current_revisions AS post
     ON (post.source, post.incident_id, post.revision)
-    = (automatic.source, automatic.incident_id, automatic.revision);
+    = (automatic.source, automatic.incident_id, automatic.revision)
+WHERE label.standing = 1;

@@ -7,8 +7,9 @@ SELECT
 FROM internal.current_items AS items
 LEFT JOIN (
     SELECT source, event_id AS incident_id, title, url
-    FROM internal.best_labels
+    FROM internal.standing_labels
     JOIN internal.current_revisions USING (source, incident_id)
+    WHERE standing = 1
 ) USING (source, incident_id)
 WHERE NOT private
 UNION ALL
