@@ -7,6 +7,7 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -112,9 +113,15 @@ class _BoundedClient(openai.DefaultAsyncHttpxClient):
 def _authorities() -> ssl.SSLContext:
     """The system's, or those in SSL_CERT_FILE or SSL_CERT_DIR. httpx2 uses truststore itself."""
     try:
-        return httpx2.create_ssl_context()
+        return _loaded(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
     except OSError:
         raise ModelError(
             f"SSL_CERT_FILE names {os.environ.get('SSL_CERT_FILE')}, which cannot be read as "
             "certificates. Name a file in PEM format."
         ) from None
+
+
+@cache
+def _loaded(file: str | None, folder: str | None) -> ssl.SSLContext:
+    """Once for each value of the two variables, as it takes longer than a call to a near server."""
+    return httpx2.create_ssl_context()
