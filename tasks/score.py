@@ -66,7 +66,7 @@ def _score_pending(
             stays_here=batch.is_private or scorer.is_judge,
         )
         taken += len(batch.pairs)
-        if saved.total() < taken:  # the rest must wait for a later run
+        if batch.is_last or saved.total() < taken:  # what got no score waits for a later run
             return saved
     if not saved:  # its scores were all stored before, perhaps when other settings were in force
         pairs.save(store, scorer, answers.chosen.release, [])

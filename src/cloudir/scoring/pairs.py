@@ -24,6 +24,7 @@ class Batch:
 
     pairs: Sequence[Pair]
     keys: Sequence[dict[str, str]]
+    is_last: bool
 
     @property
     def is_private(self) -> bool:
@@ -65,7 +66,8 @@ def pending(store: Store, scorer: Scorer, answers: Answers) -> Batch | None:
         store, answers, scorer.signature, scorer.ranks, scorer.reads_input, PAIRS_AT_ONCE
     )
     alike = [(pair, key) for _, key, pair in rows if pair.is_private == rows[0][2].is_private]
-    return Batch([pair for pair, _ in alike], [key for _, key in alike]) if alike else None
+    is_last = len(alike) == len(rows) < PAIRS_AT_ONCE
+    return Batch([pair for pair, _ in alike], [key for _, key in alike], is_last) if alike else None
 
 
 def score_batch(scorer: Scorer, batch: Batch, deliver: Deliver[ScoreRow]) -> None:
