@@ -297,4 +297,4 @@ def _scatter(values: Values, positions: NDArray[np.int64], size: int) -> Values:
 
 
 def _columns(session: Session, name: str, /, **parameters: object) -> dict[str, Any]:
-    return session.connection.sql(statement(name), params=parameters).fetchnumpy()
+    return session.connection.execute(statement(name), parameters).fetchnumpy()
