@@ -28,6 +28,7 @@ from cloudir.flows.stopping import followed_in_the_ui
 from cloudir.settings import Settings, load_settings
 from cloudir.store.files import BusyError, check_nothing_is_lost, check_space, job_lock
 from cloudir.store.health import WHOLE_RUN, forget_outcomes, record_outcomes
+from cloudir.store.holding import kept_open
 from cloudir.tasks.alerts import remember_channels, report_stop, send_alerts
 from cloudir.tasks.step import Step, is_recorded, runnable
 from cloudir.tasks.workers import new_run
@@ -86,6 +87,7 @@ def exclusive(settings: Settings, job: str) -> Iterator[None]:
             running.enter_context(watchdog())
         running.enter_context(followed_in_the_ui())
         running.enter_context(turn_at(home, job))
+        running.enter_context(kept_open())
         report_if_killed(home, job)
         check_space(home)
         check_nothing_is_lost(home)

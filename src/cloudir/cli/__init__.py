@@ -13,6 +13,7 @@ from cloudir.cli import commands
 from cloudir.cli.app import PANELS, app
 from cloudir.cli.output import complain, note
 from cloudir.errors import CloudirError
+from cloudir.store.holding import kept_open
 
 
 class _Notes(logging.Handler):
@@ -48,7 +49,8 @@ def main() -> None:
     log.propagate = False
     _load_commands(sys.argv[1:2])
     try:
-        app()
+        with kept_open():
+            app()
     except CloudirError as error:
         complain("Error", str(error))
         sys.exit(error.exit_code)

@@ -16,7 +16,7 @@ _ONE_SELECT = "cloudir sql only reads. Give it exactly one SELECT."
 
 def ask(home: Path, query: str, **parameters: object) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns and the rows. Columns that share a name are told apart by a number."""
-    with reading(home) as session:
+    with reading(home, own_engine=True) as session:
         connection = session.connection
         run(connection, "SET enable_external_access = false; SET lock_configuration = true")
         try:

@@ -10,6 +10,7 @@ import duckdb
 # DuckDB 1.x clients can read this format, and small row groups keep one-row updates quick.
 WRITABLE = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 2048"
 READ_ONLY = "READ_ONLY"
+_USE = "SET enable_progress_bar = false; USE cloudir"
 _FILE_ERRORS = (
     duckdb.Error,  # this class itself is raised for a block with a wrong checksum
     duckdb.IOException,
@@ -51,6 +52,14 @@ def briefly_attached(path: Path, options: str) -> Iterator[duckdb.DuckDBPyConnec
 
 
 @contextmanager
+def another_connection(attached: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    """To the same file, with its own transaction and temporary tables."""
+    with attached.cursor() as connection, interruptible(connection):
+        run(connection, _USE)
+        yield connection
+
+
+@contextmanager
 def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     """DuckDB turns a signal during a query into an error, after which a run would go on."""
     try:
@@ -69,11 +78,8 @@ def _new_engine() -> duckdb.DuckDBPyConnection:
 
 def _attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str) -> None:
     try:
-        run(
-            connection,
-            "SET TimeZone = 'UTC'; SET enable_progress_bar = false; "
-            f"ATTACH {quoted(str(path))} AS cloudir ({options}); USE cloudir",
-        )
+        run(connection, "SET GLOBAL TimeZone = 'UTC'")
+        run(connection, f"ATTACH {quoted(str(path))} AS cloudir ({options}); {_USE}")
     except duckdb.Error as error:  # whatever its class, it is about the file
         raise duckdb.IOException(str(error)) from None
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cloudir.errors import CloudirError, StoreError
+from cloudir.store.holding import close_all, database
 
 SNAPSHOT_NAME = "cloudir.duckdb"
 LIVE_NAME, VAULT_NAME = "store/live.duckdb", "store/vault.duckdb"
 JOBS = ("refresh", "crawl", "forecast", "evaluation", "judge", "backup")
-_LOCK_WAIT_SECONDS = 120
 _LEAST_FREE_BYTES = 10**6
 # `serve` takes each job's lock for a moment, when it looks for killed runs.
 _JOB_WAIT_SECONDS = 2
@@ -51,6 +51,7 @@ def scratch_folder(home: Path) -> Iterator[Path]:
         try:
             yield folder
         finally:
+            close_all()
             shutil.rmtree(folder)
 
 
@@ -87,17 +88,13 @@ def check_space(home: Path) -> None:
         raise StoreError(f"The disk of {home} is full. What was stored is kept. Make room.")
 
 
-def locked(database: Path) -> AbstractContextManager[object]:
-    """Wait for the database. A thread may lock it again while it holds it."""
-    store_folder(database.parents[1])
-    lock = FileLock(database.with_suffix(".lock"), is_singleton=True)
-    try:
-        return lock.acquire(timeout=_LOCK_WAIT_SECONDS, poll_interval=0.005)
-    except Timeout:
-        raise CloudirError(
-            f"The database {database} is in use by another cloudir process, and stayed so for "
-            f"{_LOCK_WAIT_SECONDS} seconds. Let that process end, then run this again."
-        ) from None
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a database with its file closed, so that it can be copied or replaced."""
+    store_folder(path.parents[1])
+    with database(path).held() as file:
+        file.close()
+        yield
 
 
 def job_lock(

@@ -17,10 +17,11 @@ from cloudir.store.files import (
     SNAPSHOT_NAME,
     VAULT_NAME,
     check_nothing_is_lost,
-    locked,
     log_of,
     receipt_of,
+    store_folder,
 )
+from cloudir.store.holding import Database, database
 from cloudir.store.schema import Schema, live_schema, stored_format, vault_schema
 from cloudir.store.session import Session
 
@@ -68,9 +69,10 @@ class Store:
 
     def publish(self) -> None:
         """Replace the snapshot in one step, so that a reader sees the old one or the new."""
-        with locked(self.live_path):
+        with self._held(self.live_path) as live:
             with self._connect(self.live_path, live_schema()) as connection:
                 run(connection, "CHECKPOINT cloudir")
+            live.close()  # DuckDB loses its own lock on a file that this process copies
             try:
                 log_of(self.home / SNAPSHOT_NAME).unlink(missing_ok=True)  # DuckDB would replay it
                 copy_atomically(self.live_path, self.home / SNAPSHOT_NAME)
@@ -80,9 +82,13 @@ class Store:
                     "stored is kept. Make room for one more copy of the store."
                 ) from None
 
+    def _held(self, path: Path) -> AbstractContextManager[Database]:
+        store_folder(self.home)
+        return database(path).held()
+
     @contextmanager
     def _transaction(self, path: Path, schema: Schema) -> Iterator[Session]:
-        with locked(path), self._connect(path, schema) as connection:
+        with self._held(path), self._connect(path, schema) as connection:
             run(connection, "BEGIN")
             yield Session(connection)
             run(connection, "COMMIT")
@@ -95,7 +101,7 @@ class Store:
                 _create(path, schema)
             if not receipt_of(path).exists():
                 receipt_of(path).touch()
-            with briefly_attached(path, WRITABLE) as connection:
+            with database(path).connection() as connection:
                 if schema.is_current(connection):
                     yield connection
                     return
@@ -107,8 +113,9 @@ class Store:
                 )
             if version < len(schema.migrations):
                 backups.back_up(self.home, self.home / "backups", "before-migration")
-            with briefly_attached(path, WRITABLE) as connection:
+            with database(path).connection() as connection:
                 schema.upgrade(connection)
+                run(connection, "CHECKPOINT cloudir")
                 yield connection
         except duckdb.Error as error:
             if not is_file_error(error):

@@ -82,7 +82,8 @@ def vault_schema() -> Schema:
 
 def stored_format(connection: duckdb.DuckDBPyConnection) -> tuple[int, str]:
     try:
-        [(version, views)] = connection.sql("SELECT version, views FROM internal.format").fetchall()
+        connection.execute("SELECT version, views FROM internal.format")
+        [(version, views)] = connection.fetchall()
     except duckdb.CatalogException:
         return 0, ""
     return version, views

@@ -21,6 +21,7 @@ from cloudir.scoring.scorer import JUDGE
 from cloudir.settings import Settings, load_settings
 from cloudir.settings.models import MOST_ANSWERS
 from cloudir.settings.section import heading
+from cloudir.store.holding import close_all
 from cloudir.store.live import Store
 from cloudir.store.session import Session
 
@@ -71,6 +72,7 @@ def evaluate(
     with ExitStack() as scratch:
         if dry_run and not Store(settings.home).live_path.exists():  # it must not make one
             folder = Path(scratch.enter_context(TemporaryDirectory()))
+            scratch.callback(close_all)
             settings = settings.model_copy(update={"home": folder})
         with Store(settings.home).transaction() as session:
             chosen = chosen.or_release(session)
