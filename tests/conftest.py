@@ -15,8 +15,8 @@ from cloudir.cli import _collect_garbage_seldom, main
 from cloudir.deployments.launch import launch, prefect_server
 from cloudir.sample import SampleSites, demo_settings
 from cloudir.settings import load_settings
-from cloudir.store.adhoc import ask
 from cloudir.store.live import Store
+from cloudir.store.snapshot import reading
 from cloudir.tasks.environment import configure_prefect
 
 _collect_garbage_seldom()  # importing the libraries is much of the suite
@@ -97,7 +97,8 @@ def sql(store):
 
     def query(text):
         store.publish()
-        return [tuple(row.values()) for row in ask(store.home, text)[1]]
+        with reading(store.home) as session:
+            return session.connection.execute(text).fetchall()
 
     return query
 

@@ -7,6 +7,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Planner
 from cloudir.models.backends import openai
 from cloudir.settings import load_settings
+from cloudir.store.holding import kept_open
 from cloudir.store.live import Store
 from cloudir.tasks.predict import Asking, predict
 from tests.support.agents import add_cases, investigate
@@ -34,6 +35,7 @@ def server(cases, configure):
 
 @pytest.fixture
 def ask():
+    @kept_open()
     def run(mode="agent", name="mine", wait=False, **chosen):
         planner = Planner(load_settings(), ItemFilter(mode=mode, **chosen))
         try:

@@ -8,6 +8,7 @@ from cloudir.evaluation.item_filter import ItemFilter
 from cloudir.evaluation.questions import Planner
 from cloudir.models.backends.openai import client
 from cloudir.settings import load_settings
+from cloudir.store.holding import kept_open
 from cloudir.store.live import Store
 from cloudir.tasks.predict import Asking, predict
 from tests.support.chat_server import ChatServer
@@ -68,6 +69,7 @@ def server(configure):
 
 @pytest.fixture
 def ask():
+    @kept_open()
     def run(name="mine", mode="zero-shot", wait=False, **selection):
         settings = load_settings()
         try:

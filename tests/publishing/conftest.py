@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from cloudir.settings import load_settings
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
 from cloudir.store.live import Store
+from cloudir.store.snapshot import reading
 from cloudir.tasks.predict import Asking, predict
 from cloudir.tasks.refresh import write_site
 from cloudir.tasks.score import score
@@ -41,8 +43,12 @@ def _add_report(session, source, incident_id, title, cause):
     append_labels(session, [typed(source, incident_id, symptoms=summary, root_cause=cause)])
 
 
-def _make_busy(home):
+def _make_busy(evaluated, home):
+    with reading(evaluated) as session:  # a pair is scored once, and `match` is slow
+        query = "FROM internal.pair_scores SEMI JOIN (FROM internal.metrics WHERE metric = 'match')"
+        scores = session.connection.sql(f"{query} USING (signature)").pl().to_dicts()
     with Store(home).transaction() as session:
+        session.append("pair_scores", scores)
         vendor = {"vendor": SECRET, "private": True}
         session.append("sources", [{"source": SECRET, "kind": "imported"} | vendor])
         cause = f"The {SECRET} ledger filled its volume after a retention job was switched off."
@@ -70,8 +76,8 @@ def _make_busy(home):
 
 
 @pytest.fixture(scope="session")
-def busy_once(made_once, crawled_once):
-    return made_once("busy", _make_busy, crawled_once)
+def busy_once(made_once, crawled_once, evaluated_once):
+    return made_once("busy", partial(_make_busy, evaluated_once), crawled_once)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from cloudir.labelling.linear import failure_type
 from cloudir.labelling.marked import marked_case
 from cloudir.records import TASKS, Case, Incident, Label, Reference, Span, texts_of
 from cloudir.store.appends import append_labels, append_revisions
+from cloudir.store.holding import kept_open
 from cloudir.store.live import Store
 from cloudir.tasks.items import label_reports, make_items, write_cases
 
@@ -33,6 +34,7 @@ def add_reports(store, reports, source="acme", private=False, is_final=False, re
         session.append("assignments", [key | {"event_id": key["incident_id"]} for key in keys])
 
 
+@kept_open()
 def curate(settings):
     label_reports.fn(settings)
     problems = write_cases.fn(settings)

@@ -15,6 +15,7 @@ from cloudir.labelling.marked import marked_case
 from cloudir.records import Case, Finding, Incident, Label, Reference, Span, texts_of
 from cloudir.sources.report import UpdateText, compose
 from cloudir.store.appends import append_labels, append_revisions
+from cloudir.store.holding import kept_open
 
 SOURCE = "quillforge"
 SUMMARY = (
@@ -78,6 +79,7 @@ def add_model_label(store, name, case=MODELS_CASE):
     publish(store)
 
 
+@kept_open()
 def publish(store):
     bring_up_to_date(store)
     store.publish()

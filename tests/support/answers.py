@@ -2,10 +2,12 @@
 
 from cloudir.records import LIVE, Item, content_hash, text_hash
 from cloudir.settings import load_settings
+from cloudir.store.holding import kept_open
 from cloudir.store.live import Store
 from cloudir.tasks.score import score
 
 
+@kept_open()
 def add_answers(
     model, answer, mode="zero-shot", release=LIVE, dollars=0.0, metrics=("rouge_l",), **description
 ):

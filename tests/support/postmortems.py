@@ -6,6 +6,7 @@ from itertools import count
 from cloudir.dataset.items import bring_up_to_date
 from cloudir.records import text_hash
 from cloudir.store.appends import append_labels
+from cloudir.store.holding import kept_open
 from tests.support.accounts import typed
 
 TITLE = "Incident on the hosted platform"
@@ -22,6 +23,7 @@ def incident_ids(source, split):
     )
 
 
+@kept_open()
 def add_postmortems(store, source, postmortems, private=False, findings=None, hours=None):
     """`postmortems` maps an id to `(day, summary, root cause)`. A known id is relabelled.
 

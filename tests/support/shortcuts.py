@@ -2,22 +2,31 @@
 
 import os
 import shutil
+from collections import Counter
 
 import pytest
 from filelock import FileLock
 
 from cloudir.store import live
+from cloudir.store.holding import kept_open
 from cloudir.validation import suites
 
 # A test that uses one of these starts other programs, and is left out of `make test`.
 SLOW_FIXTURES = {"chromium", "cluster", "recorded"}
+_QUICK_TESTS_IN_A_SLOW_ONE = 20
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    yield
+    if "PYTEST_XDIST_WORKER" in os.environ:  # long files first, so that the workers end together
+        cost = Counter()
+        for item in items:
+            cost[item.path] += _QUICK_TESTS_IN_A_SLOW_ONE if item.get_closest_marker("slow") else 1
+        items.sort(key=lambda item: (-cost[item.path], item.path))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,7 +57,8 @@ def made_once(tmp_path_factory):
                 patch.setenv("CLOUDIR_HOME", str(home := tmp_path_factory.mktemp(name)))
                 if copy_of:
                     shutil.copytree(copy_of, home, dirs_exist_ok=True)
-                fill(home)
+                with kept_open():
+                    fill(home)
                 home.rename(shared / name)
         return shared / name
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
+from cloudir.store.holding import kept_open
 from cloudir.store.live import Store
 from cloudir.web.app import create_app
 from tests.support.annotating import Seat, add_report, publish
@@ -15,7 +16,7 @@ class Lab:
     def __init__(self, settings):
         self.app = create_app(settings)
         self.store = Store(settings.home)
-        self.file = self.app.state.assignments.sync_with_store
+        self.file = kept_open()(self.app.state.assignments.sync_with_store)
 
     def client(self):
         return TestClient(self.app, base_url="http://127.0.0.1:8750")
