@@ -3,6 +3,8 @@
 SELECT
     source, incident_id, revision, report,
     source IN (SELECT source FROM internal.sources WHERE private) AS is_private,
+    source IN (SELECT source FROM internal.sources WHERE kind = 'imported')
+        AND status = 'postmortem' AS is_postmortem,
     coalesce(date_diff('minute', started_at, ended_at), 0) AS minutes
 FROM internal.posts
 ANTI JOIN (FROM internal.standing_labels WHERE tier = 'auto' AND version = $version)

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy import array
 
-from cloudir.labelling import default_labeller, roles
+from cloudir.labelling import default_labeller, drafts, roles
 from cloudir.labelling.default_labeller import label
 from cloudir.labelling.outline import sentences_in
 from cloudir.labelling.storage import MainPost
+from cloudir.records import TASKS, Reference
 from cloudir.text import tuned
 from tests.support.accounts import CAUSE, FIX, REPORT, SUMMARY, TITLE, add_reports, curate
 
@@ -32,7 +33,7 @@ def case_of(report):
 
 @pytest.fixture
 def no_encoder(monkeypatch, tmp_path):
-    roles.read.cache_clear()
+    roles.read_sentences.cache_clear()
     monkeypatch.setattr(tuned, "load", lambda *_, **__: tuned.load_base(str(tmp_path), "main"))
 
 
@@ -44,7 +45,7 @@ def test_a_timeline_gives_findings_in_order_and_none_to_the_input():
 
 
 def test_an_unsure_answer_is_held_and_the_user_is_told(configure, store, sql, monkeypatch, caplog):
-    monkeypatch.setattr(default_labeller, "SURE", 1)
+    monkeypatch.setattr(default_labeller, "SURE", dict.fromkeys(TASKS, 1))
     caplog.set_level("INFO")
     add_reports(store, {"one": REPORT})
     curate(configure())
@@ -56,9 +57,44 @@ def test_an_unsure_answer_is_held_and_the_user_is_told(configure, store, sql, mo
 
 def test_a_short_input_gains_the_incidents_length():
     report = f"Uploads fail\nImage uploads failed for some customers in Europe. {CAUSE}"
-    timed = label(MainPost("acme", "one", 1, report, minutes=40)).case
+    timed = label(MainPost("acme", "one", 1, report, is_postmortem=True, minutes=40)).case
     assert timed.symptoms.endswith("in Europe. It lasted about 40 minutes.")
     assert timed.root_cause.outcome == "included"
+
+
+@pytest.mark.parametrize(("status", "stage"), [("resolved", "held"), ("postmortem", "included")])
+def test_an_input_under_15_words_is_enough_only_in_a_teams_own_postmortem(
+    configure, store, sql, status, stage
+):
+    report = f"Uploads fail\nImage uploads failed for some customers in Europe. {CAUSE}"
+    add_reports(store, {"one": report}, status=status)
+    curate(configure())
+    assert sql("SELECT stage FROM incidents") == [(stage,)]
+
+
+def test_a_cause_that_is_the_subject_of_a_symptom_does_not_repeat_it():
+    effect = "caused a third of the image uploads in Europe to fail for about an hour"
+    case = case_of(f"Failed uploads\nA misconfigured routing rule {effect}.")
+    assert case.symptoms.endswith(f"An issue {effect}.")
+    assert case.root_cause == Reference("A misconfigured routing rule.")
+
+
+def test_the_second_look_takes_a_title_for_a_hint_only_beside_the_cause_that_it_names():
+    title = "Certificate errors on the thumbnail proxy"
+
+    def fits(cause):
+        texts = [("root_cause", cause), ("symptom", title), ("symptom", SUMMARY)]
+        return [each["fits"] for each in drafts.second_look(title, texts)[1:]]
+
+    named, summary = fits("The certificate on the thumbnail proxy had expired.")
+    unrelated, _ = fits("A firmware update had set the clocks of the clients back by a year.")
+    assert named < 0.5 < summary
+    assert named < unrelated
+
+
+@given(*[st.floats(1e-6, 1 - 1e-6)] * 2)
+def test_the_blend_of_two_chances_lies_between_them(first, second):
+    assert min(first, second) - 1e-9 <= drafts._blended(first, second) <= max(first, second) + 1e-9
 
 
 def test_a_symptom_keeps_how_long_it_lasted():
@@ -95,7 +131,7 @@ def test_a_quiet_night_needs_no_encoder(crawled, sites, cloudir, no_encoder):
 
 def test_a_case_does_not_depend_on_what_was_read_before():
     first = label(MainPost("acme", "one", 1, TIMELINE))
-    roles.read.cache_clear()
+    roles.read_sentences.cache_clear()
     case_of(REPORT)
     assert label(MainPost("acme", "one", 1, TIMELINE)) == first
 

@@ -16,7 +16,8 @@ SYMPTOM = "Slow uploads\nOn 2 May, some customers saw slow uploads of images in 
 
 
 def label_of(report):
-    return label(MainPost("acme", "one", 1, report))
+    """As a team's own, whose input may be shorter than a vendor's."""
+    return label(MainPost("acme", "one", 1, report, is_postmortem=True))
 
 
 def fields(report):

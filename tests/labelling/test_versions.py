@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from cloudir.labelling import default_labeller, linear, roles
+from cloudir.labelling import linear, roles
 from cloudir.labelling.default_labeller import VERSION, label
 from cloudir.labelling.keywords import screened
 from cloudir.labelling.storage import MainPost
@@ -28,7 +28,7 @@ def outputs():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pretrained, "has_bf16", lambda _: False)
         patch.setattr(tuned, "load", cache(tuned.load.__wrapped__))
-        patch.setattr(default_labeller, "read", roles.read.__wrapped__)
+        patch.setattr(roles, "read_sentences", roles.read_sentences.__wrapped__)
         for report in (style["report"] for style in STYLES.values()):
             made = label(MainPost("acme", "one", 1, report))
             output = content_hash(made.case, made.spans, screened(report, made.spans))

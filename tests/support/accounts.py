@@ -18,10 +18,12 @@ FIX = "We mitigated the incident by renewing the certificate."
 REPORT = f"{TITLE}\n{SUMMARY} {CAUSE} {FIX}"
 
 
-def add_reports(store, reports, source="acme", private=False, is_final=False, revision=1):
+def add_reports(
+    store, reports, source="acme", private=False, is_final=False, revision=1, status="resolved"
+):
     """`reports` maps an id to its text."""
     incidents = [
-        Incident(name, text.partition("\n")[0], "", None, "resolved", DAY, DAY, text, (),
+        Incident(name, text.partition("\n")[0], "", None, status, DAY, DAY, text, (),
                  has_final_report=is_final)
         for name, text in reports.items()
     ]  # fmt: skip

@@ -171,7 +171,7 @@ def test_only_a_part_whose_marks_changed_is_written_from_them(modelled, open_lab
     a.reopen()
     a.label(impact=SUMMARY, root_cause=OTHER, mitigation=FIX)
     lab.file()
-    assert sql(TEXTS) == [(f"Uploads fail (first)\n{SUMMARY}", OTHER, "It is vague.", 2)]
+    assert sql(TEXTS) == [(f"Uploads fail\n{SUMMARY}", OTHER, "It is vague.", 2)]
 
 
 def test_a_blank_page_hides_a_models_case_and_keeps_its_findings(modelled, open_lab, sql):

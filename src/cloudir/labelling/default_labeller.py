@@ -1,10 +1,10 @@
 """The labeller that needs no key: it writes a case in a report's own words, where it is sure."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
-from cloudir.labelling import built_in, keywords, quoting, storage
-from cloudir.labelling.leaks import objection_to, says_enough
+from cloudir.labelling import built_in, drafts, keywords, quoting, storage
+from cloudir.labelling.drafts import POSSIBLE
+from cloudir.labelling.leaks import FEWEST_WORDS, objection_to, says_enough
 from cloudir.labelling.linear import failure_type
 from cloudir.labelling.outline import Sentence
 from cloudir.labelling.roles import Reading, read
@@ -15,12 +15,10 @@ from cloudir.settings.labelling import LabellingSettings, Screen
 from cloudir.store.live import Store
 
 # Change it with any change to what `label` gives, and every report is labelled again.
-VERSION = "10"
+VERSION = "11"
 UNSURE = "The report may not give an answer."
-# An answer with less than the first chance is not marked, and with less than the second is held.
-POSSIBLE, SURE = 0.15, 0.6
-# A sentence with this chance joins a surer one's answer, or a field that no item uses.
-_PART_OF_IT = 0.25
+# An answer with less than this chance is held. Many steps of a response look like its remedy.
+SURE: dict[Task, float] = {"root_cause": 0.55, "mitigation": 0.75}
 _PARTS: dict[Task, str] = {"root_cause": "explanation", "mitigation": "response"}
 _SAVED_AT_ONCE = 500
 
@@ -46,68 +44,56 @@ def label_pending(store: Store, settings: LabellingSettings, source: str | None 
 def label(post: MainPost, screen: Screen = "specific", version: str = VERSION) -> Label:
     report, is_paper = post.report, screen == "keywords"
     readings = read(report)
-    accounts = {task: _account(readings, task) for task in TASKS}
-    answers = {
-        task: quoting.reference_from(quoting.passages_of(accounts[task], task)) for task in TASKS
+    draft = drafts.checked(readings)
+    symptoms = quoting.symptoms_among(draft)
+    offered = {
+        task: [quoting.without_effect(each, symptoms) for each in draft if each.role == task]
+        for task in TASKS
     }
-    spans = [*_spans(readings, accounts)]
+    chances = {task: max((p.answers for p in offered[task]), default=0) for task in TASKS}
+    answers = {
+        task: quoting.reference_from(offered[task]) if chances[task] >= POSSIBLE else ""
+        for task in TASKS
+    }
+    spans = [*_spans(readings, [task for task in TASKS if answers[task]])]
     if is_paper:
         spans = [*keywords.screened(report, (*spans,))]
         texts = texts_of(report, spans)
         answers = {task: answers[task] or quoting.cut_to_fit(texts.get(task, "")) for task in TASKS}
-    symptoms = quoting.symptoms_among(readings, answers.values())
     told = quoting.input_from(symptoms, post.minutes)
     findings = quoting.findings_among(readings, [*filter(None, [told, *answers.values()])])
     spans += [_whole(_symptom_field(p.sentence), p.sentence) for p in symptoms if p.sentence.update]
     spans += [Span("finding", each.start, each.end) for each in findings]
+    # A team has few postmortems and reads their items in a dry run. Nobody reads a vendor's.
+    fewest_words = FEWEST_WORDS if post.is_postmortem or is_paper else quoting.ENOUGH_WORDS
 
     def reference(task: Task) -> Reference:
         if not (text := answers[task]):
             return Reference.missing(task, finder="The default labeller")
-        is_sure = is_paper or _chance(accounts[task], task) >= SURE
-        return Reference(text, objection_to(told, text) if is_sure else UNSURE)
+        is_sure = is_paper or chances[task] >= SURE[task]
+        return Reference(text, objection_to(told, text, fewest_words) if is_sure else UNSURE)
 
     cause, fix = map(reference, TASKS)
     kind = failure_type(cause.text)
     case = Case(told, (*map(quoting.finding_from, findings),), cause, fix, kind)
-    of_cause, of_fix = (abs(2 * _chance(readings, task) - 1) for task in TASKS)
+    of_cause, of_fix = (abs(2 * chances[task] - 1) for task in TASKS)
     return post.default_label(version, case, spans, round((2 * of_cause + of_fix) / 3, 2))
 
 
 def symptoms_of(report: str) -> str:
     """The input of a report that need have no answer yet, or "" if it says too little."""
-    told = quoting.input_from(quoting.symptoms_among(read(report)))
+    told = quoting.input_from(quoting.symptoms_among(drafts.checked(read(report))))
     return told if says_enough(told) else ""
 
 
-def _chance(readings: Sequence[Reading], task: Task) -> float:
-    return max((each.chance_of(task) for each in readings), default=0)
-
-
-def _account(readings: Sequence[Reading], task: Task) -> list[Reading]:
-    """The sentences that answer a task, from the last full update of those that surely do.
-
-    The title counts only if it is surer than all of them.
-    """
-    least = max(POSSIBLE, min(SURE, _chance(readings, task)))
-    updates = [[*update] for _, update in groupby(readings, lambda each: each.sentence.update)]
-    answering = [update for update in updates if _chance(update, task) >= least]
-    lengths = [sum(len(each.sentence.text) for each in update) for update in answering]
-    full = [each for each, n in zip(answering, lengths, strict=True) if 2 * n >= max(lengths)]
-    least = min(least, _PART_OF_IT)
-    return [
-        each
-        for each in (full[-1] if full else [])
-        if each.chance_of(task) >= least or each.chances[_PARTS[task]] >= 0.5
-    ]
-
-
-def _spans(readings: Sequence[Reading], accounts: dict[Task, list[Reading]]) -> Iterator[Span]:
-    for task, account in accounts.items():
-        yield from (_whole(task, each.sentence) for each in account)
+def _spans(readings: Sequence[Reading], answered: Sequence[Task]) -> Iterator[Span]:
+    for task in answered:
+        for each in drafts.account_of(readings, task):
+            if each.chance_of(task) >= POSSIBLE or each.chances[_PARTS[task]] >= 0.5:
+                yield _whole(task, each.sentence)
     for field in ("prevention", "workaround"):
         yield from (
-            _whole(field, each.sentence) for each in readings if each.chances[field] >= _PART_OF_IT
+            _whole(field, each.sentence) for each in readings if each.chances[field] >= POSSIBLE
         )
 
 

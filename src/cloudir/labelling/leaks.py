@@ -5,18 +5,18 @@ from cloudir.labelling.words import content_words, words_of
 
 _MOST_SHARED_TRIPLES = 0.5
 _MOST_SHARED_WORDS = 0.8
-_FEWEST_WORDS = 8
+FEWEST_WORDS = 8
 TOO_MUCH, TOO_LITTLE = (
     "The input gives the answer away.",
     "The input says too little to answer from.",
 )
 
 
-def objection_to(input_text: str, reference: str) -> str | None:
+def objection_to(input_text: str, reference: str, fewest_words: int = FEWEST_WORDS) -> str | None:
     """Why the two make no fair item, if they do not."""
     if input_text and (gives_away(input_text, reference) or not is_usable(input_text, reference)):
         return TOO_MUCH
-    return None if says_enough(input_text) else TOO_LITTLE
+    return None if says_enough(input_text, fewest_words) else TOO_LITTLE
 
 
 def clash(input_text: str, reference: str) -> str | None:
@@ -30,8 +30,8 @@ def restates(text: str, reference: str) -> bool:
     return repeats(text, reference) or not is_usable(text, reference)
 
 
-def says_enough(input_text: str) -> bool:
-    return len(words_of(input_text)) >= _FEWEST_WORDS and bool(content_words(input_text))
+def says_enough(input_text: str, fewest_words: int = FEWEST_WORDS) -> bool:
+    return len(words_of(input_text)) >= fewest_words and bool(content_words(input_text))
 
 
 def is_usable(input_text: str, reference: str) -> bool:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cloudir.errors import DownloadError
-from cloudir.labelling import quoting
-from cloudir.labelling.default_labeller import POSSIBLE, UNSURE
+from cloudir.labelling import drafts, quoting
+from cloudir.labelling.default_labeller import UNSURE
 from cloudir.labelling.leaks import is_usable, objection_to
 from cloudir.labelling.linear import failure_type
 from cloudir.labelling.roles import Reading, read
@@ -75,8 +75,8 @@ def answers_in(texts: Mapping[Field, str], kept_words: int = quoting.LONGEST_REF
             return None
         text = texts[task]
         if len(words_of(text)) > kept_words:
-            passages = quoting.passages_of(_under(task, text), task)
-            if any(each.chance >= POSSIBLE for each in passages):
+            passages = [each for each in drafts.checked(_under(task, text)) if each.role == task]
+            if any(each.chance >= drafts.POSSIBLE for each in passages):
                 return Reference(quoting.reference_from(passages))
         whole = quoting.cut_to_fit(" ".join(map(as_sentence, sentences_of(text))))
         return Reference(whole, None if content_words(whole) else UNSURE)
@@ -116,7 +116,7 @@ def _symptoms(
 
     body = "".join(f"\n## {field}\n{described(field)}" for field in INPUT_FIELDS if field in texts)
     readings = read(shown(0, title_end) + (body or shown(title_end, len(report))))
-    return quoting.input_from(quoting.symptoms_among(readings, answers.values()))
+    return quoting.input_from(quoting.symptoms_among(drafts.checked(readings, answers)))
 
 
 def _under(task: Task, text: str) -> tuple[Reading, ...]:

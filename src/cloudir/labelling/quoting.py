@@ -1,24 +1,21 @@
 """Turn the passages of a report into the parts of a case."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from cloudir.labelling.leaks import repeats
-from cloudir.labelling.linear import telling_words
 from cloudir.labelling.moments import has_duration, spoken, without_moments
 from cloudir.labelling.outline import TITLE
 from cloudir.labelling.roles import Passage, Reading, Role
-from cloudir.labelling.words import as_sentence, content_words, stem, words_of
+from cloudir.labelling.words import as_sentence, stem, words_of
 from cloudir.records import Finding
 
-LONGEST_REFERENCE = 100
-_REFERENCE_WORDS, _INPUT_WORDS, _ENOUGH_WORDS, _MOST_FINDINGS = 85, 130, 15, 10
+LONGEST_REFERENCE, ENOUGH_WORDS = 100, 15
+_REFERENCE_WORDS, _INPUT_WORDS, _MOST_FINDINGS = 85, 130, 10
 # A wrong symptom leaks or is noise, and one that is left out costs little.
-_FAINT, _LIKELY, _SURE, _CERTAIN, _FINDING = 0.03, 0.2, 0.7, 0.9, 0.6
-_FAIR_EDGES, _CLEAN_EDGES = 0.05, 0.3
-# A reference's further passages need this share of the best one's chance.
-_WORTH_KEEPING = 0.3
-_HOW_LONG = re.compile(r"For (?:\S+ ){1,4}(?:minute|hour|day)s?, ")
+_LIKELY, _SURE, _FINDING, _CLEAN_EDGES = 0.4, 0.85, 0.6, 0.3
+# A reference's further passages need this chance of fitting.
+_WORTH_KEEPING = 0.6
 # Five or more names in a row, of which the first three are kept.
 _NAME = r"(?!and |or )[A-Za-z][\w/-]*(?: (?:for |and )?[A-Z\d][\w/-]*| ?\([^()]{1,120}\)){0,5}"
 _LONG_LIST = re.compile(
@@ -34,44 +31,41 @@ def passages_of(readings: Iterable[Reading], role: Role) -> list[Passage]:
 
 def reference_from(passages: Sequence[Passage]) -> str:
     """The likeliest that fit and add something, in the report's order."""
-    least = _WORTH_KEEPING * max((each.chance for each in passages), default=0)
     # Among the sure ones the earlier win, since writers come to side issues later.
-    ranked = sorted(
-        passages, key=lambda each: (each.sentence.place == TITLE, -min(each.chance, 0.8))
-    )
-    chosen = _distinct([each for each in ranked if each.chance >= least], _REFERENCE_WORDS)
-    ordered = sorted(chosen or ranked[:1], key=lambda each: each.start)
+    ranked = sorted(passages, key=lambda p: (p.sentence.place == TITLE, -min(p.answers, 0.8)))
+    best = max(passages, key=lambda each: each.answers, default=None)
+    kept = [each for each in ranked if each is best or each.chance >= _WORTH_KEEPING]
+    chosen = distinct(kept, _REFERENCE_WORDS) or kept[:1]
+    ordered = sorted(chosen, key=lambda each: each.start)
     return cut_to_fit(" ".join(as_sentence(each.text) for each in ordered))
 
 
-def symptoms_among(readings: Sequence[Reading], answers: Collection[str] = ()) -> list[Passage]:
+def symptoms_among(checked: Sequence[Passage]) -> list[Passage]:
     """The sure ones and, while those say little, the next likeliest.
 
     Of two that say the same, the later update's is kept, since it is the fuller.
     """
-    secrets = telling_words(" ".join(answers))
-    alerts = [each for each in passages_of(readings, "finding") if each.topic == "alerts"]
-    found = [
-        each
-        for each in passages_of(readings, "symptom")
-        if each.edges >= _FAIR_EDGES and each.chance >= _FAINT
-        if each.chance >= _CERTAIN or secrets.isdisjoint(content_words(each.text))
-    ]
-    sure = [each for each in found if each.chance >= _SURE and each.edges >= _CLEAN_EDGES]
+    found = [each for each in checked if each.role == "symptom" and each.chance >= _LIKELY]
+    sure = [each for each in found if each.chance >= _SURE]
     titled = [each for each in sure if each.sentence.place == TITLE]
     told = sorted({*sure} - {*titled}, key=lambda each: (-each.sentence.update, each.start))
-    chosen = [*titled, *_distinct(told, _INPUT_WORDS - _size(titled))]
-    spare = [p for p in found if p.chance >= (_LIKELY if p.sentence.place == TITLE else _FAINT)]
-    spare.sort(key=lambda each: -each.chance)
-    spare += [
-        p for p in alerts if p.chance >= _FINDING and secrets.isdisjoint(content_words(p.text))
-    ]
-    for each in spare:
+    chosen = [*titled, *distinct(told, _INPUT_WORDS - _size(titled))]
+    for each in sorted(found, key=lambda each: -each.chance):
         said = " ".join(passage.text for passage in chosen)
         is_new = not {*words_of(each.text)} <= {*words_of(said)}
-        if is_new and _size(chosen) < _ENOUGH_WORDS and _size([*chosen, each]) <= _INPUT_WORDS:
+        if is_new and _size(chosen) < ENOUGH_WORDS and _size([*chosen, each]) <= _INPUT_WORDS:
             chosen.append(each)
     return sorted(chosen, key=lambda each: each.start)
+
+
+def without_effect(answer: Passage, symptoms: Iterable[Passage]) -> Passage:
+    """Only the subject of "A bad deploy caused pushes to fail", if most of it is in the input."""
+    for each in symptoms:
+        is_its_end = each.lacks_subject and answer.start < each.start < answer.end <= each.end
+        if is_its_end and repeats(each.text, answer.text):
+            subject = answer.text[: each.start - answer.start]
+            return answer._replace(text=re.sub(r",? (?:that |which )?$", "", subject))
+    return answer
 
 
 def input_from(symptoms: Sequence[Passage], minutes: int = 0) -> str:
@@ -79,11 +73,11 @@ def input_from(symptoms: Sequence[Passage], minutes: int = 0) -> str:
 
     Where the symptoms say little, how long they lasted is worth adding.
     """
-    title = " ".join(_worded(p).removesuffix(".") for p in symptoms if p.sentence.place == TITLE)
-    told = " ".join(_worded(each) for each in symptoms if each.sentence.place != TITLE)
+    title = " ".join(worded(p).removesuffix(".") for p in symptoms if p.sentence.place == TITLE)
+    told = " ".join(worded(each) for each in symptoms if each.sentence.place != TITLE)
     title, told = without_moments(title), without_moments(told)
     told = told if title.casefold() in told.casefold() else f"{title}\n{told}"
-    if 0 < len(words_of(told)) < _ENOUGH_WORDS and minutes > 1 and not has_duration(told):
+    if 0 < len(words_of(told)) < ENOUGH_WORDS and minutes > 1 and not has_duration(told):
         told += f" It lasted about {spoken(minutes)}."
     return told.replace("\n ", "\n").strip()
 
@@ -100,7 +94,7 @@ def findings_among(readings: Sequence[Reading], told: Sequence[str]) -> list[Pas
         and finding_from(passage).text
         and not any(repeats(text, passage.text) or repeats(passage.text, text) for text in told)
     ]
-    return _distinct(found, _MOST_FINDINGS * 60)[:_MOST_FINDINGS]
+    return distinct(found, _MOST_FINDINGS * 60)[:_MOST_FINDINGS]
 
 
 def finding_from(passage: Passage) -> Finding:
@@ -117,23 +111,24 @@ def cut_to_fit(text: str) -> str:
     return f"{clauses if 2 * len(clauses) > len(fitting) else fitting}."
 
 
-def _worded(symptom: Passage) -> str:
-    text = _LONG_LIST.sub(lambda names: f"{names[1]} and other{'s' * (not names[2])}", symptom.text)
-    # The encoder often leaves out "For an hour,", as it rightly does a time of day.
-    opening = symptom.sentence.text[: symptom.start - symptom.sentence.start]
-    lead = opening if _HOW_LONG.fullmatch(opening) else ""
-    return as_sentence(f"An issue {text}" if symptom.lacks_subject else lead + text)
+def worded(passage: Passage) -> str:
+    """As a case has it. A symptom that only said when is empty."""
+    if passage.role != "symptom":
+        return as_sentence(passage.text)
+    text = _LONG_LIST.sub(lambda names: f"{names[1]} and other{'s' * (not names[2])}", passage.text)
+    text = as_sentence(f"An issue {text}" if passage.lacks_subject else text)
+    return without_moments(text.removesuffix(".") if passage.sentence.place == TITLE else text)
 
 
 def _size(symptoms: Iterable[Passage]) -> int:
-    return sum(len(_worded(each).split()) for each in symptoms)
+    return sum(len(worded(each).split()) for each in symptoms)
 
 
-def _distinct(passages: Iterable[Passage], room: int) -> list[Passage]:
+def distinct(passages: Iterable[Passage], room: int) -> list[Passage]:
     """As many as have room, without those that mostly repeat an earlier one."""
     kept, said = list[Passage](), set[str]()
     for each in passages:
-        words, length = {*map(stem, words_of(each.text))}, len(_worded(each).split())
+        words, length = {*map(stem, words_of(each.text))}, len(worded(each).split())
         if length <= room and 3 * len(words - said) > len(words):
             kept.append(each)
             said, room = said | words, room - length

@@ -23,22 +23,26 @@ Role = Literal["symptom", "finding", "root_cause", "mitigation"]
 ROLES: tuple[Role, ...] = get_args(Role)
 # The encoder's outputs. After the roles: whether a passage begins or ends at the word, whether a
 # symptom lacks its subject ("caused pushes to fail"), what the whole sentence is part of, and a
-# finding's topic.
+# finding's topic. The last two are for a draft: whether a passage fits in the case, and whether
+# it is an answer by itself.
 HEADS = (
     *ROLES, "first", "last", "effect",
-    "explanation", "response", "prevention", "workaround", *TOPICS,
+    "explanation", "response", "prevention", "workaround", *TOPICS, "fits", "answers",
 )  # fmt: skip
 # The base's last layers are for comparing two texts, so a tagger does without them.
 SHAPE = {"num_labels": len(HEADS), "num_hidden_layers": 9}
-_WINDOW_TOKENS, _SENTENCE_TOKENS, _CONTEXT_TOKENS = 192, 400, 24
-_FAINTEST = 0.03
+WINDOW_TOKENS, _SENTENCE_TOKENS, _CONTEXT_TOKENS = 192, 400, 24
+_FAINTEST = 0.01
 # The annotation app has threads, and neither the loading nor the tokenizer is safe for them.
 _one_at_a_time = Lock()
 _Runs = tuple[tuple[int, int], ...]
 
 
 class Passage(NamedTuple):
-    """`edges` is the chance that it begins and ends where a person would cut it."""
+    """`edges` is the chance that it begins and ends where a person would cut it.
+
+    The second look adds `answers`, the chance that it is an answer by itself.
+    """
 
     role: Role
     sentence: Sentence
@@ -48,6 +52,7 @@ class Passage(NamedTuple):
     edges: float
     lacks_subject: bool
     topic: Topic
+    answers: float = 0
 
     @property
     def end(self) -> int:
@@ -73,13 +78,17 @@ class Window(NamedTuple):
     places: dict[Sentence, list[int]]
 
 
-@lru_cache(maxsize=256)
 def read(report: str) -> tuple[Reading, ...]:
-    """A report is a batch of its own, so that no other can move its chances."""
+    return read_sentences((*sentences_in(report),), WINDOW_TOKENS)
+
+
+@lru_cache(maxsize=512)
+def read_sentences(sentences: tuple[Sentence, ...], most_tokens: int) -> tuple[Reading, ...]:
+    """They are a batch of their own, so that no other report can move their chances."""
     with _one_at_a_time:
         tokenizer, model = tuned.load(ADAPTERS, True, **SHAPE)
-        windows = [*windows_of(tokenizer, sentences_in(report))]
-        outputs = tuned.logits(model, [window.tokens for window in windows])
+        windows = [*windows_of(tokenizer, sentences, most_tokens)]
+        outputs = tuned.logits(model, [window.tokens for window in windows], step=16)
     return tuple(
         _reading(sentence, 1 / (1 + np.exp(-logits[places].clip(-12, 12))))
         for window, logits in zip(windows, outputs, strict=True)
@@ -93,7 +102,7 @@ def word_bounds(text: str) -> list[tuple[int, int]]:
     return [word.span() for word in re.finditer(r"[^\s—]+", text)]
 
 
-def windows_of(tokenizer: Any, sentences: Sequence[Sentence]) -> Iterator[Window]:
+def windows_of(tokenizer: Any, sentences: Sequence[Sentence], most_tokens: int) -> Iterator[Window]:
     """Each begins with the title, and names the heading or the update that a sentence is under."""
 
     def encode(text: str) -> Any:
@@ -105,7 +114,7 @@ def windows_of(tokenizer: Any, sentences: Sequence[Sentence]) -> Iterator[Window
     for sentence in sentences:
         encoded = encode(sentence.text)
         tokens = encoded["input_ids"][:_SENTENCE_TOKENS]
-        if window.places and len(window.tokens) + len(tokens) > _WINDOW_TOKENS:
+        if window.places and len(window.tokens) + len(tokens) > most_tokens:
             yield window
             window, place = Window([start, *title, stop], {}), None
         if place != (place := (sentence.update, sentence.place)):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -50,14 +51,20 @@ def load(adapters: Path, half_precision: bool, **tagger: int) -> tuple[Any, Any]
     return tokenizer, model
 
 
-def logits(model: Any, texts: Sequence[Sequence[int]]) -> "list[NDArray[np.float32]]":
-    """The model's outputs for each text, given as its tokens."""
+def logits(
+    model: Any, texts: Sequence[Sequence[int]], step: int = 1
+) -> "list[NDArray[np.float32]]":
+    """The model's outputs for each text, given as its tokens.
+
+    Lengths are padded to a multiple of `step`, since torch keeps a kernel for each that it meets.
+    """
     import torch
 
     found: dict[int, NDArray[np.float32]] = {}
     for batch in batches(texts, _BATCH_TOKENS):
+        given = padded([texts[index] for index in batch], model.device, step)
         with torch.inference_mode():
-            outputs = model(**padded([texts[index] for index in batch], model.device)).logits
+            outputs = model(**given).logits
         found.update(zip(batch, outputs.float().cpu().numpy(), strict=True))
     return [found[index] for index in range(len(texts))]
 
@@ -71,14 +78,15 @@ def batches(texts: Sequence[Sequence[int]], most_tokens: int) -> Iterator[list[i
         waiting = waiting[size:]
 
 
-def padded(texts: Sequence[Sequence[int]], device: Any) -> dict[str, Any]:
+def padded(texts: Sequence[Sequence[int]], device: Any, step: int = 1) -> dict[str, Any]:
     import torch
 
-    rows = [torch.tensor(text, device=device) for text in texts]
-    pad = torch.nn.utils.rnn.pad_sequence
+    length = step * math.ceil(max(map(len, texts)) / step)
+    ids = [[*text, *[0] * (length - len(text))] for text in texts]
+    mask = [[1] * len(text) + [0] * (length - len(text)) for text in texts]
     return {
-        "input_ids": pad(rows, batch_first=True),
-        "attention_mask": pad([torch.ones_like(row) for row in rows], batch_first=True),
+        "input_ids": torch.tensor(ids, device=device),
+        "attention_mask": torch.tensor(mask, device=device),
     }
 
 
