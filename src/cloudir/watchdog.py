@@ -117,7 +117,10 @@ def _watch(mark: str, owner: int) -> None:
             break
     else:
         os.kill(owner, signal.SIGKILL)
-    end(_watched(mark))
+    ended: set[psutil.Process] = set()
+    while found := {*_watched(mark)} - ended:  # a process may start another as it is ended
+        end(found)
+        ended |= found
 
 
 def _watched(mark: str) -> Iterator["psutil.Process"]:

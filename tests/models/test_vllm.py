@@ -24,7 +24,7 @@ from cloudir.settings.models import BUILT_IN_MODELS, ModelSettings
 from cloudir.text import pretrained
 
 STAND_IN = """#!{python}
-import json, os, subprocess, sys, time
+import json, os, signal, subprocess, sys, time
 sys.path.insert(0, {root!r})
 from tests.support.chat_server import ChatServer
 if "--crash" in sys.argv:
@@ -33,6 +33,12 @@ assert os.environ["VLLM_USE_FLASHINFER_SAMPLER"] == "0", "RuntimeError: Could no
 worker = subprocess.Popen(["sleep", "60"])
 with open({starts!r}, "a") as starts:
     print(json.dumps([sys.argv[1:], [os.getpid(), worker.pid], time.time()]), file=starts)
+def start_another(*_):
+    with open({starts!r}, "a") as starts:
+        print(json.dumps([[], [subprocess.Popen(["sleep", "60"]).pid], time.time()]), file=starts)
+    os._exit(0)
+if "--late-worker" in sys.argv:
+    signal.signal(signal.SIGTERM, start_another)
 if "--hang" in sys.argv:
     time.sleep(60)
 ChatServer(port=int(sys.argv[sys.argv.index("--port") + 1])).serve_forever()
@@ -134,6 +140,12 @@ def test_a_gpu_that_is_full_or_too_old_gives_way_to_the_cpu(
     monkeypatch.setitem(sys.modules, "torch", torch)
     assert pretrained.device_for("a scorer") == ("cpu" if said else "cuda")
     assert said in caplog.text
+
+
+def test_a_worker_that_starts_while_the_server_is_ended_is_ended_too(vllm):
+    generate(vllm.workload("--late-worker"), lambda replies: None)
+    assert len(vllm.starts) == 2
+    assert eventually(vllm.has_left)
 
 
 def test_a_cancelled_run_frees_the_gpus(vllm):
