@@ -13,7 +13,7 @@ from cloudir.records import Finding
 LONGEST_REFERENCE, ENOUGH_WORDS = 100, 15
 _REFERENCE_WORDS, _INPUT_WORDS, _MOST_FINDINGS = 85, 130, 10
 # A wrong symptom leaks or is noise, and one that is left out costs little.
-_LIKELY, _SURE, _FINDING, _CLEAN_EDGES = 0.4, 0.85, 0.6, 0.3
+_LIKELY, _SURE, _FINDING, _CLEAN_EDGES = 0.4, 0.84, 0.6, 0.3
 # A reference's further passages need this chance of fitting.
 _WORTH_KEEPING = 0.6
 # Five or more names in a row, of which the first three are kept.
