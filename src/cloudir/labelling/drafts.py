@@ -96,15 +96,16 @@ def lines_of(title: str, texts: Iterable[tuple[Role, str]]) -> tuple[Sentence, .
 
 def _likeliest(passages: Sequence[Passage], most: int, room: int) -> list[Passage]:
     """Those that say something new come first. Of two updates, the later is the fuller."""
+    texts = {each: quoting.worded(each) for each in passages if each.chance >= _FAINT}
     ranked = sorted(
-        (each for each in passages if each.chance >= _FAINT and quoting.worded(each)),
+        filter(texts.get, texts),
         key=lambda p: (p.sentence.place != TITLE, -min(p.chance, 0.8), -p.sentence.update, p.start),
     )
     titled = [each for each in ranked if each.sentence.place == TITLE]
     fresh = titled + quoting.distinct(ranked[len(titled) :], room)
     kept: dict[str, Passage] = {}
     for each in fresh + ranked:
-        text = quoting.worded(each)
+        text = texts[each]
         if text not in kept and (not kept or len(text.split()) <= room) and len(kept) < most:
             kept[text] = each
             room -= len(text.split())

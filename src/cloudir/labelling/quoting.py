@@ -33,11 +33,11 @@ def reference_from(passages: Sequence[Passage]) -> str:
     """The likeliest that fit and add something, in the report's order."""
     # Among the sure ones the earlier win, since writers come to side issues later.
     ranked = sorted(passages, key=lambda p: (p.sentence.place == TITLE, -min(p.answers, 0.8)))
-    best = max(passages, key=lambda each: each.answers, default=None)
+    best = max(passages, key=lambda each: each.answers)
     kept = [each for each in ranked if each is best or each.chance >= _WORTH_KEEPING]
     chosen = distinct(kept, _REFERENCE_WORDS) or kept[:1]
     ordered = sorted(chosen, key=lambda each: each.start)
-    return cut_to_fit(" ".join(as_sentence(each.text) for each in ordered))
+    return cut_to_fit(" ".join(map(worded, ordered)))
 
 
 def symptoms_among(checked: Sequence[Passage]) -> list[Passage]:
